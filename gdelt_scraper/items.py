@@ -1,0 +1,94 @@
+"""The records that travel from the seeds to the store."""
+
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from typing import NamedTuple
+
+from gdelt_scraper.outcomes import Failure, Via
+
+
+def utc_now() -> str:
+    return datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
+class Seed(NamedTuple):
+    """A URL, and what GDELT knew of it."""
+
+    url: str
+    source: str | None = None
+    publish_date: str | None = None
+    themes: str | None = None
+    tone_scores: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Page:
+    """What a site served for a seed's URL. For a capture, `final_url` is the site's, not the archive's."""
+
+    url: str
+    final_url: str
+    body: bytes = field(repr=False)
+    content_type: str = ""
+    via: Via = Via.HTTP
+    captured_at: str = field(default_factory=utc_now)
+    http_status: int = 200
+
+
+@dataclass(frozen=True, slots=True)
+class KeptPage:
+    """Where a page lies in the WARC files."""
+
+    file: str
+    offset: int
+    length: int
+
+
+@dataclass(frozen=True, slots=True)
+class Refresh:
+    """A page that holds no article and sends its reader on with a meta refresh."""
+
+    url: str
+
+
+@dataclass(slots=True)
+class Article:
+    """An article. Extraction fills the first group of fields, and the store the second."""
+
+    url: str
+    final_url: str
+    full_text: str = field(repr=False)
+    headline: str | None
+    authors: list[str]
+    publish_date: str | None
+    language: str | None
+    word_count: int
+    text_hash: str
+    has_markup: bool
+    extractor: str
+    fetched_via: str
+    captured_at: str
+
+    article_id: int | None = None
+    source: str | None = None
+    site: str | None = None
+    date_source: str | None = None
+    seen_at: str | None = None
+    gdelt_themes: str | None = None
+    gdelt_tone: str | None = None
+    tone: float | None = None
+
+
+Verdict = Article | Failure
+
+
+@dataclass(slots=True)
+class Outcome:
+    """The spider's one item for each URL, whatever happened."""
+
+    url: str
+    verdict: Verdict
+    attempts: int = 0
+    kept: list[KeptPage] = field(default_factory=list)
+    # The archive was asked and had no article, so the URL keeps its site's own reason.
+    archive_lacks_it: bool = False
+    is_stored: bool = False
