@@ -1,0 +1,1 @@
+"""Tables, GKG files and GDELT's feed, as streams of seeds."""

@@ -1,0 +1,151 @@
+"""The client for GDELT's feed: downloads that are checked, retried, and cut off when the feed is down."""
+
+import hashlib
+import logging
+import random
+import re
+import time
+import zipfile
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import IO, TypeVar
+
+import httpx
+import pybreaker
+import tenacity
+
+from gdelt_scraper import __version__
+from gdelt_scraper.errors import UserError
+from gdelt_scraper.sources.feed_cache import FileCache
+from gdelt_scraper.sources.files import SeedFile, files_in
+from gdelt_scraper.sources.gkg import MAX_FILE_BYTES
+from gdelt_scraper.sources.slots import STEP, Slot
+from gdelt_scraper.urls import without_credentials
+
+logger = logging.getLogger(__name__)
+T = TypeVar("T")
+
+RETRY_WAITS_SECONDS = (5, 10, 20)
+_JITTER = 0.1
+# A file can be listed before it exists, and its 404 can stay cached for an hour.
+_SLOTS_TO_LOOK_BACK = 5
+_LISTING = re.compile(r"^(\d+) ([0-9a-fA-F]{32}) \S*?(\d{14})(?:\.translation)?\.gkg\.csv\.zip\s*$", re.MULTILINE)
+
+
+class FeedDownError(UserError):
+    pass
+
+
+class MissingSlotError(Exception):
+    """A gap in the feed, which is no outage."""
+
+
+class BadAnswerError(Exception):
+    pass
+
+
+@dataclass(frozen=True)
+class Listing:
+    """A slot, with its file's size and MD5 if the feed gave them."""
+
+    slot: Slot
+    size: int | None = None
+    md5: str | None = None
+
+    def and_earlier(self) -> Iterator["Listing"]:
+        yield self
+        for steps in range(1, _SLOTS_TO_LOOK_BACK + 1):
+            yield Listing(Slot(self.slot.time - steps * STEP, self.slot.translated))
+
+    def check(self, stream: IO[bytes]) -> None:
+        size = stream.seek(0, 2)
+        stream.seek(0)
+        if self.md5 and (size, hashlib.file_digest(stream, "md5").hexdigest()) != (self.size, self.md5):  # type: ignore[arg-type]
+            raise BadAnswerError(f"{self.slot.file_name} does not have the size and MD5 that the feed lists")
+        if size and not zipfile.is_zipfile(stream):
+            raise BadAnswerError(f"{self.slot.file_name} is not a whole zip file")
+
+
+class Feed:
+    def __init__(self, base_url: str, cache: FileCache, sleep: Callable[[float], None] = time.sleep) -> None:
+        self.base_url = base_url.rstrip("/") + "/"
+        self.cache = cache
+        self.sleep = sleep
+        self.breaker = pybreaker.CircuitBreaker(
+            fail_max=5,
+            reset_timeout=300,
+            success_threshold=2,
+            exclude=[MissingSlotError],
+            throw_new_error_on_trip=False,
+        )
+        self.client = httpx.Client(
+            follow_redirects=True,
+            timeout=httpx.Timeout(20, connect=10),
+            headers={"User-Agent": f"gdelt-scraper/{__version__}"},
+        )
+
+    def latest(self, translated: bool = False, *, patient: bool = True) -> Listing:
+        return self._attempt(partial(self._read_listing, translated), patient)
+
+    def fetch(self, listing: Listing, *, patient: bool = True) -> list[SeedFile]:
+        """The slot's files, from the cache or the feed. An empty slot has none."""
+        path = self.cache.folder / listing.slot.file_name
+        if not self._is_cached(listing, path):
+            self._attempt(partial(self._download, listing), patient)
+        return [file for file in files_in(path) if file.declared_size()] if path.stat().st_size else []
+
+    def _attempt(self, request: Callable[[], T], patient: bool) -> T:
+        faults = (httpx.HTTPError, BadAnswerError)
+        retrying = tenacity.Retrying(
+            retry=tenacity.retry_if_exception_type(faults),
+            stop=tenacity.stop_after_attempt(1 + len(RETRY_WAITS_SECONDS) * patient),
+            wait=lambda state: self._wait(state.attempt_number),
+            before_sleep=lambda state: logger.warning("The feed failed; next try in %.0f s", state.upcoming_sleep),
+            sleep=self.sleep,
+            reraise=True,
+        )
+        try:
+            return retrying(self.breaker.call, request)
+        except (*faults, pybreaker.CircuitBreakerError, httpx.InvalidURL) as error:
+            problem = f"GDELT's feed at {self.base_url} failed: {str(error).partition(chr(10))[0]}."
+            mend = " Check the network and GDELT_BASE_URL, then run the same command again."
+            raise FeedDownError(without_credentials(problem) + mend) from error
+        except OSError as error:
+            raise FeedDownError(f"Cannot write to the cache: {error}. Free space or set GDELT_CACHE_DIR.") from error
+
+    @staticmethod
+    def _wait(attempt: int) -> float:
+        seconds = RETRY_WAITS_SECONDS[min(attempt, len(RETRY_WAITS_SECONDS)) - 1]
+        return seconds * random.uniform(1 - _JITTER, 1 + _JITTER)
+
+    def _read_listing(self, translated: bool) -> Listing:
+        name = "lastupdate-translation.txt" if translated else "lastupdate.txt"
+        match = _LISTING.search(self.client.get(self.base_url + name).raise_for_status().text)
+        if not match:
+            raise BadAnswerError(f"{name} lists no GKG file")
+        return Listing(Slot.at(match[3], translated), int(match[1]), match[2].lower())
+
+    def _download(self, listing: Listing) -> None:
+        name = listing.slot.file_name
+        with self.client.stream("GET", self.base_url + name) as response:
+            if response.status_code == httpx.codes.NOT_FOUND:
+                raise MissingSlotError(name)
+            response.raise_for_status()
+            with self.cache.writing(name) as stream:
+                for chunk in response.iter_bytes():
+                    self.sleep(0)  # lets a crawl that is stopping break off
+                    stream.write(chunk)
+                    if stream.tell() > MAX_FILE_BYTES:
+                        raise UserError(f"{name} is refused: it is over the limit of 2 GB for a GKG file.")
+                listing.check(stream)
+
+    @staticmethod
+    def _is_cached(listing: Listing, path: Path) -> bool:
+        try:
+            with path.open("rb") as stream:
+                listing.check(stream)
+        except (OSError, BadAnswerError):
+            return False
+        return True

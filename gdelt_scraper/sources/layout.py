@@ -1,0 +1,107 @@
+"""Works out a table's separator and header from its first lines."""
+
+import csv
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from gdelt_scraper.errors import UserError
+from gdelt_scraper.sources import columns
+from gdelt_scraper.sources.columns import Columns, Row, is_url
+from gdelt_scraper.sources.files import MAX_ROW_CHARS
+
+_SEPARATORS = "\t,;|"
+_EVENTS_WITHOUT_URLS = 57
+
+csv.field_size_limit(MAX_ROW_CHARS)
+
+
+@dataclass(frozen=True)
+class Layout:
+    columns: Columns
+    separator: str | None  # None for one URL a line
+    header: Row = ()
+    first_row: int = 0
+    quoted: bool = True
+
+    def rows(self, lines: Iterable[str]) -> Iterator[Row]:
+        return _split(lines, self.separator, self.quoted)
+
+
+def _split(lines: Iterable[str], separator: str | None, quoted: bool = True) -> Iterator[Row]:
+    if separator is None:
+        return ([_unquote(line.strip())] for line in lines)
+    if not quoted:
+        return (line.rstrip("\n").split(separator) for line in lines)
+    return csv.reader(lines, delimiter=separator, skipinitialspace=separator != "\t")
+
+
+def _unquote(cell: str) -> str:
+    return cell[1:-1].replace('""', '"') if cell.startswith('"') and cell.endswith('"') else cell
+
+
+def _width(rows: list[Row]) -> int:
+    """The usual number of cells in a row."""
+    widths = Counter(len(row) for row in rows if any(map(str.strip, row)))
+    return max(widths, key=lambda width: (widths[width], width), default=0)
+
+
+def detect_layout(lines: list[str], name: object) -> Layout:
+    readings = {separator: list(_split(lines, separator)) for separator in _SEPARATORS}
+    layout = _by_header(readings) or _by_width(lines, readings)
+    if layout:
+        return layout
+    separator = max(readings, key=lambda separator: _width(readings[separator]))
+    return _by_content(readings[separator], separator, name)
+
+
+def _by_header(readings: dict[str, list[Row]]) -> Layout | None:
+    layouts = []
+    for separator, rows in readings.items():
+        for index, row in enumerate(rows):
+            if any(map(is_url, row)):
+                break
+            if (url := columns.named_url_column(row)) is None:
+                continue
+            # R's write.table leaves the column of row names out of the header.
+            below = rows[index + 1 :]
+            shifted = _width(below) == len(row) + 1 and all(r[0].isdigit() for r in below if r)
+            header = ["", *row] if shifted else row
+            found = columns.from_header(header, url + shifted)
+            layouts.append(Layout(found, separator if len(header) > 1 else None, header, index + 1))
+    return max(layouts, key=lambda layout: len(layout.header), default=None)
+
+
+def _by_width(lines: list[str], readings: dict[str, list[Row]]) -> Layout | None:
+    raw = list(_split(lines, "\t", quoted=False))
+    if _width(raw) == _EVENTS_WITHOUT_URLS and not any(is_url(cell) for row in raw for cell in row):
+        return Layout(columns.RAW_LAYOUTS[58], "\t", quoted=False)
+    for separator, rows in (("\t", raw), *readings.items()):
+        for width, known in columns.RAW_LAYOUTS.items():
+            fitting = (row for row in rows if len(row) == width and is_url(row[known.url]))
+            if any(row[known.date[0]][:1].isdigit() for row in fitting):
+                return Layout(known, separator, quoted=rows is not raw)
+    return None
+
+
+def _by_content(rows: list[Row], separator: str, name: object) -> Layout:
+    """For a table whose header names no URL column that we know, or that has no header."""
+    width = _width(rows)
+    first = next((index for index, row in enumerate(rows) if any(map(is_url, row))), None)
+    if width <= 1 and first is not None:
+        return Layout(Columns(url=0), None, first_row=first)
+    headers = [index for index, row in enumerate(rows[:first]) if _could_be_header(row, width)]
+    header = rows[headers[0]] if headers else [""] * width
+    start = headers[0] + 1 if headers else first or 0
+    found = columns.columns_with_urls(header, rows[start:])
+    if len(found) == 1:
+        return Layout(columns.from_header(header, found[0]), separator, header, start)
+    if not width:
+        raise UserError(f"{name} is empty. Give a table with a column of URLs.")
+    problem = "several columns of URLs" if found else "no URL column"
+    seen = ", ".join(" ".join(cell.split())[:40] for cell in (header if headers else rows[start])[:70])
+    raise UserError(f"{name} has {problem}. Name the articles' column 'url'. Columns seen: {seen}")
+
+
+def _could_be_header(row: Row, width: int) -> bool:
+    return len(row) == width and 2 * sum(bool(cell.strip()) for cell in row) > width - (width == 2)
