@@ -1,0 +1,56 @@
+"""Reads lists of proxies as vendors give them. A password never becomes part of a message."""
+
+import base64
+import logging
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from urllib.parse import unquote
+
+from gdelt_scraper.errors import UserError
+
+logger = logging.getLogger(__name__)
+
+_ADDRESS = r"(?P<host>[\w.-]+|\[[0-9a-fA-F:]+\]):(?P<port>\d{1,5})"
+_FORMS = [
+    re.compile(rf"(?:(?P<user>[^:]+)(?::(?P<password>.*))?@)?{_ADDRESS}/?"),
+    re.compile(rf"{_ADDRESS}:(?P<user>[^:]+):(?P<password>.*)"),
+]
+
+
+@dataclass(frozen=True)
+class Proxy:
+    server: str
+    user: str = field(default="", repr=False)
+    password: str = field(default="", repr=False)
+
+    @property
+    def authorization(self) -> bytes | None:
+        return b"Basic " + base64.b64encode(f"{self.user}:{self.password}".encode()) if self.user else None
+
+
+def _parse(line: str) -> Proxy:
+    has_scheme = re.match(r"(\w+)://(.*)", line)
+    if has_scheme and has_scheme[1].lower() != "http":
+        raise ValueError("only http:// proxies work (they carry HTTPS too)")
+    match = next(filter(None, (form.fullmatch(has_scheme[2] if has_scheme else line) for form in _FORMS)), None)
+    if not match or not 0 < int(match["port"]) < 2**16:
+        raise ValueError("expected host:port, user:password@host:port or host:port:user:password")
+    # Only in a URL is a password percent-encoded.
+    user, password = ((unquote if has_scheme else str)(match[part] or "") for part in ("user", "password"))
+    return Proxy(f"http://{match['host']}:{match['port']}", user, password)
+
+
+def read_proxies(lines: Iterable[str], name: str) -> list[Proxy]:
+    proxies, problems = [], []
+    for number, line in enumerate(lines, 1):
+        if entry := re.sub(r"(^|\s)#.*", "", line).strip():
+            try:
+                proxies.append(_parse(entry))
+            except ValueError as error:
+                problems.append(f"line {number}: {error}")
+    if not proxies:
+        raise UserError(f"{name} holds no usable proxy ({'; '.join(problems[:3]) or 'it is empty'}). Mend the list.")
+    for problem in problems:
+        logger.warning("%s, %s. The line is not used.", name, problem)
+    return list(dict.fromkeys(proxies))

@@ -1,0 +1,137 @@
+"""The kept pages: standard WARC files in a folder beside the database."""
+
+import io
+import os
+import sqlite3
+import threading
+import zlib
+from collections.abc import Iterator
+from contextlib import suppress
+from http.client import responses
+from pathlib import Path
+
+from warcio.archiveiterator import ArchiveIterator
+from warcio.statusandheaders import StatusAndHeaders
+from warcio.warcwriter import WARCWriter
+
+from gdelt_scraper.items import KeptPage, Page
+from gdelt_scraper.outcomes import Via
+
+MAX_FILE_BYTES = 2**30
+TYPICAL_PAGE_BYTES = 60_000
+# Level 1 takes a sixth of the time of warcio's own level 9, for files about a fifth larger.
+_GZIP_LEVEL = 1
+_GZIP_WINDOW = 16 + zlib.MAX_WBITS
+_VIA_HEADER = "GDELT-Fetched-Via"
+
+
+def folder_for(database: Path, setting: str | None) -> Path:
+    return Path(setting).expanduser().absolute() if setting else database.with_name(f"{database.stem}-pages")
+
+
+def _as_record(page: Page) -> bytes:
+    # Only these headers are kept, so no cookie or credential can be.
+    headers = [("Content-Length", str(len(page.body)))]
+    if page.content_type:
+        headers.append(("Content-Type", " ".join(page.content_type.split())))
+    status = f"{page.http_status} {responses.get(page.http_status, 'OK')}"
+    output = io.BytesIO()
+    writer = WARCWriter(output, gzip=False)
+    record = writer.create_warc_record(
+        page.final_url,
+        "response",
+        payload=io.BytesIO(page.body),
+        length=len(page.body),
+        http_headers=StatusAndHeaders(status, headers, protocol="HTTP/1.1"),
+        warc_headers_dict={"WARC-Date": page.captured_at, _VIA_HEADER: page.via.value},
+    )
+    writer.write_record(record)
+    return zlib.compress(output.getbuffer(), _GZIP_LEVEL, _GZIP_WINDOW)
+
+
+class PageKeeper:
+    """Appends pages to one run's files. Call it off the event loop."""
+
+    def __init__(self, folder: Path, run_uid: str) -> None:
+        self.folder = folder
+        self.run_uid = run_uid
+        self._file: io.FileIO | None = None
+        self._file_count = 0
+        self._lock = threading.Lock()
+
+    def keep(self, page: Page) -> KeptPage:
+        record = _as_record(page)
+        with self._lock:
+            file = self._file if self._file and self._file.tell() < MAX_FILE_BYTES else self._next_file()
+            offset = file.tell()
+            try:
+                while (written := file.tell() - offset) < len(record):
+                    file.write(record[written:])
+            except OSError:
+                file.truncate(file.seek(offset))
+                raise
+        return KeptPage(Path(str(file.name)).name, offset, len(record))
+
+    def sync(self) -> None:
+        """Puts the pages on the disk, before the database points to them."""
+        if file := self._file:
+            with suppress(ValueError):  # closed meanwhile, and synced then
+                os.fsync(file.fileno())
+
+    def close(self) -> None:
+        self.sync()
+        if self._file:
+            self._file.close()
+
+    def _next_file(self) -> io.FileIO:
+        self.close()
+        self._file = None
+        self.folder.mkdir(parents=True, exist_ok=True)
+        self._file_count += 1
+        self._file = io.FileIO(self.folder / f"{self.run_uid}-{self._file_count:04}.warc.gz", "x")
+        return self._file
+
+
+def read_page(folder: Path, url: str, kept: KeptPage) -> Page:
+    with (folder / kept.file).open("rb") as file:
+        file.seek(kept.offset)
+        whole = zlib.decompress(file.read(kept.length), _GZIP_WINDOW)  # raises if the record is damaged
+    record = next(ArchiveIterator(io.BytesIO(whole)))
+    return Page(
+        url=url,
+        final_url=record.rec_headers["WARC-Target-URI"],
+        body=record.raw_stream.read(),
+        content_type=record.http_headers.get_header("Content-Type", ""),
+        via=Via(record.rec_headers[_VIA_HEADER]),
+        captured_at=record.rec_headers["WARC-Date"],
+        http_status=int(record.http_headers.get_statuscode()),
+    )
+
+
+def known_length(db: sqlite3.Connection, file: str) -> int:
+    """Where the last record ends that the database points to."""
+    query = "SELECT offset + length FROM pages WHERE file = ? ORDER BY offset DESC LIMIT 1"
+    row = db.execute(query, (file,)).fetchone()
+    return row[0] if row else 0
+
+
+def cut_torn_ends(db: sqlite3.Connection, folder: Path, run_uid: str) -> None:
+    """A killed run may have left half a record. What is cut belongs to URLs that are still pending."""
+    for path in folder.glob(f"{run_uid}-*.warc.gz"):
+        length = known_length(db, path.name)
+        if not length:
+            path.unlink()
+        elif length < path.stat().st_size:
+            os.truncate(path, length)
+
+
+def kept_urls(db: sqlite3.Connection) -> Iterator[tuple[str, list[KeptPage]]]:
+    """Each URL with its pages. No read stays open between them, so the caller may write."""
+    url = ""
+    while url := db.execute("SELECT min(url) FROM pages WHERE url > ?", (url,)).fetchone()[0]:
+        rows = db.execute("SELECT file, offset, length FROM pages WHERE url = ?", (url,))
+        yield url, [KeptPage(*row) for row in rows]
+
+
+def count_kept_urls(db: sqlite3.Connection) -> int:
+    return int(db.execute("SELECT count(DISTINCT url) FROM pages").fetchone()[0])

@@ -1,0 +1,95 @@
+"""The `urls` table as the crawl's only queue."""
+
+import json
+import sqlite3
+from collections.abc import Callable, Collection, Container, Iterable
+
+from gdelt_scraper.items import Seed
+from gdelt_scraper.outcomes import Failure, Reason, Remedy, reasons_for
+
+_NO_CEILING = 2**63 - 1
+_PENDING = "urls INDEXED BY idx_urls_queue WHERE status = 'pending'"
+_ARCHIVE_REASONS = ", ".join(f"'{reason}'" for reason in reasons_for(Remedy.ARCHIVE))
+LOST = f"""urls INDEXED BY idx_urls_lost
+    WHERE status = 'failed' AND archive_checked IS NULL AND reason IN ({_ARCHIVE_REASONS})"""
+_BACK_TO_PENDING = "status = 'pending', reason = NULL, error_msg = NULL, http_status = NULL, final_url = NULL"
+
+
+class Queue:
+    """Reads the URLs that this run may fetch. In WAL mode no writer can make these reads wait."""
+
+    def __init__(self, db: sqlite3.Connection, in_shard: Callable[[str], bool] | None, with_lost: bool) -> None:
+        self.db = db
+        self.with_lost = with_lost
+        self.ceiling = _NO_CEILING
+        self.in_shard = in_shard or (lambda site: True)
+        self.scope = "shuffle <= :ceiling" + (" AND in_shard(site)" if in_shard else "")
+        db.create_function("in_shard", 1, self.in_shard)
+
+    def draw(self, limit: int) -> None:
+        """Narrows the run to the URLs with the lowest hashes, which are a fair and repeatable sample."""
+        tables = [_PENDING, LOST] if self.with_lost else [_PENDING]
+        candidates = " UNION ALL ".join(f"SELECT shuffle FROM {table} AND {self.scope}" for table in tables)
+        query = f"SELECT max(shuffle) FROM ({candidates} ORDER BY 1 LIMIT :limit)"
+        highest = self.db.execute(query, {"ceiling": _NO_CEILING, "limit": limit}).fetchone()[0]
+        self.ceiling = -1 if highest is None else highest
+
+    def pending_by_site(self) -> dict[str, int]:
+        query = f"SELECT site, count(*) FROM {_PENDING} AND shuffle <= ? GROUP BY site"
+        return {site: count for site, count in self.db.execute(query, (self.ceiling,)) if self.in_shard(site)}
+
+    def next_pending(self, site: str, taken: Container[str]) -> Seed | None:
+        query = f"SELECT url FROM {_PENDING} AND site = ? AND shuffle <= ? ORDER BY shuffle"
+        urls = (url for (url,) in self.db.execute(query, (site, self.ceiling)))
+        return next((Seed(url) for url in urls if url not in taken), None)
+
+    def count_lost(self) -> int:
+        query = f"SELECT count(*) FROM {LOST} AND {self.scope}"
+        return self.db.execute(query, {"ceiling": self.ceiling}).fetchone()[0] if self.with_lost else 0
+
+    def next_lost(self, taken: Container[str]) -> tuple[Seed, Failure] | None:
+        """A URL that is gone from its site, and that the archive has not been asked for."""
+        query = f"SELECT url, publish_date, reason, error_msg FROM {LOST} AND {self.scope}"
+        for url, date, reason, evidence in self.db.execute(query, {"ceiling": self.ceiling}):
+            if url not in taken:
+                return Seed(url, publish_date=date), Failure(Reason(reason), evidence or "")
+        return None
+
+    def answered_urls(self, most: int) -> list[str]:
+        """A URL for each of some sites that have answered, in this run or an earlier one."""
+        query = """SELECT min(url) FROM urls
+            WHERE status = 'success' AND http_status IS NULL OR http_status AND archive_checked IS NULL
+            GROUP BY site ORDER BY max(last_attempt) DESC LIMIT ?"""
+        return [url for (url,) in self.db.execute(query, (most,))]
+
+    def untried_urls(self, most: int) -> list[str]:
+        query = f"SELECT url, min(shuffle) FROM {_PENDING} GROUP BY site ORDER BY stable_hash(site) LIMIT ?"
+        return [row[0] for row in self.db.execute(query, (most,))]
+
+
+def reset(db: sqlite3.Connection) -> None:
+    """Takes back URLs that a run had in hand, and readies rows that other programs inserted."""
+    db.execute("UPDATE urls SET status = 'pending' WHERE status = 'processing'")
+    db.execute(f"""UPDATE urls SET site = site_of(url), shuffle = stable_hash(url)
+        WHERE rowid IN (SELECT rowid FROM {_PENDING} AND (site IS NULL OR shuffle IS NULL))""")
+
+
+def mark_processing(db: sqlite3.Connection, url: str) -> None:
+    db.execute("UPDATE urls SET status = 'processing' WHERE url = ? AND status = 'pending'", (url,))
+
+
+def requeue(db: sqlite3.Connection, names: Collection[str], in_shard: Callable[[str], bool]) -> None:
+    """Queues again the URLs with these statuses or reasons."""
+    db.create_function("in_shard", 1, in_shard)
+    db.execute(
+        f"""UPDATE urls SET {_BACK_TO_PENDING}, site = site_of(url), shuffle = stable_hash(url)
+        WHERE status IN ('failed', 'skipped') AND site_of(url) != '' AND in_shard(site_of(url))
+            AND EXISTS (SELECT 1 FROM json_each(?) WHERE value IN (status, reason))""",
+        (json.dumps(list(names)),),
+    )
+
+
+def absolve(db: sqlite3.Connection, urls: Iterable[str]) -> None:
+    """Takes back failures that were the fault of our own network."""
+    query = f"UPDATE urls SET {_BACK_TO_PENDING} WHERE url = ? AND status = 'failed'"
+    db.executemany(query, ((url,) for url in urls))

@@ -1,0 +1,73 @@
+"""Writes seeds into the `urls` table, and remembers which of the feed's slots are loaded."""
+
+import sqlite3
+from collections.abc import Callable, Iterable
+from itertools import islice
+
+from gdelt_scraper.items import Seed
+from gdelt_scraper.outcomes import Reason, Status
+from gdelt_scraper.urls import MAX_URL_BYTES, locate, stable_hash
+
+BATCH_SIZE = 1000
+
+# A day does not beat a time within it: it is less exact, not earlier.
+_IS_EARLIER = """(publish_date IS NULL AND excluded.publish_date IS NOT NULL
+    OR excluded.publish_date LIKE publish_date || '_%'
+    OR excluded.publish_date < publish_date AND publish_date NOT LIKE excluded.publish_date || '%')"""
+
+_UPSERT = f"""
+    INSERT INTO urls (url, source, publish_date, themes, tone_scores, site, shuffle, status, reason, error_msg)
+    VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+    ON CONFLICT (url) DO UPDATE SET
+        publish_date = iif({_IS_EARLIER}, excluded.publish_date, publish_date),
+        themes = coalesce(iif({_IS_EARLIER}, excluded.themes, NULL), themes, excluded.themes),
+        tone_scores = coalesce(iif({_IS_EARLIER}, excluded.tone_scores, NULL), tone_scores, excluded.tone_scores)
+    WHERE {_IS_EARLIER}
+        OR themes IS NULL AND excluded.themes IS NOT NULL
+        OR tone_scores IS NULL AND excluded.tone_scores IS NOT NULL
+"""
+
+
+def _row(seed: Seed) -> tuple[object, ...]:
+    place = locate(seed.url)
+    host, site = place or ("", "")
+    ending: tuple[str | None, ...] = (Status.PENDING.value, None, None)
+    if not place:
+        is_long = len(seed.url.encode()) > MAX_URL_BYTES
+        evidence = "over the limit of 8 KB for a URL" if is_long else "not an http or https URL"
+        ending = (Status.FAILED.value, Reason.INVALID_URL.value, evidence)
+    source = seed.source or host.removeprefix("www.")
+    return (seed.url, source, *seed[2:], site, stable_hash(seed.url), *ending)
+
+
+def add_seeds(db: sqlite3.Connection, seeds: Iterable[Seed], between_batches: Callable[[], None]) -> int:
+    """Returns how many seeds were read, new or not."""
+    rows, count = map(_row, seeds), 0
+    while batch := list(islice(rows, BATCH_SIZE)):
+        db.executemany(_UPSERT, batch)
+        count += len(batch)
+        between_batches()
+    return count
+
+
+def count_urls(db: sqlite3.Connection) -> int:
+    return int(db.execute("SELECT count(*) FROM urls").fetchone()[0])
+
+
+def is_loaded(db: sqlite3.Connection, filters: str, translated: bool, stamp: str) -> bool:
+    query = "SELECT 1 FROM slots WHERE filters = ? AND translated = ? AND slot = ?"
+    return db.execute(query, (filters, translated, stamp)).fetchone() is not None
+
+
+def mark_loaded(db: sqlite3.Connection, filters: str, translated: bool, stamp: str, followed: bool) -> None:
+    db.execute(
+        "INSERT INTO slots VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE SET followed = followed OR excluded.followed",
+        (filters, translated, stamp, followed),
+    )
+
+
+def followed_span(db: sqlite3.Connection, filters: str, translated: bool) -> tuple[str, str] | None:
+    """The first and the last slot that `gkg=follow` loaded with these filters."""
+    query = "SELECT min(slot), max(slot) FROM slots WHERE filters = ? AND translated = ? AND followed"
+    first, last = db.execute(query, (filters, translated)).fetchone()
+    return (first, last) if first else None
