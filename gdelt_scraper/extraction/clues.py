@@ -1,0 +1,98 @@
+"""The facts about a page that the signs judge."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from urllib.parse import SplitResult, unquote, urlsplit
+
+from lxml.html import HtmlElement
+
+from gdelt_scraper.extraction.blocks import Block
+from gdelt_scraper.extraction.document import Document
+from gdelt_scraper.extraction.story import Story
+from gdelt_scraper.urls import with_scheme
+
+_CAPTCHA = re.compile("captcha|turnstile|challenge-(?:form|running|stage)|cf-chl|_Incapsula_", re.IGNORECASE)
+
+
+@dataclass
+class Clues:
+    document: Document
+    headline: str
+    # All the page's text, with its furniture.
+    blocks: list[Block]
+    story: Story
+    min_length: int
+    has_byline: bool
+    has_date: bool
+    widgets: "Widgets"
+
+    @cached_property
+    def asked(self) -> SplitResult:
+        return urlsplit(unquote(with_scheme(self.document.page.url)).lower().replace("[", "").replace("]", ""))
+
+    @cached_property
+    def landed(self) -> SplitResult:
+        return urlsplit(unquote(self.document.page.final_url).lower().replace("[", "").replace("]", ""))
+
+    @property
+    def has_markup(self) -> bool:
+        """Whether the page says that it is an article. Some templates say so on every page."""
+        document = self.document
+        is_typed = document.meta("og:type").lower().endswith("article") or self.widgets.has_microdata
+        return bool(document.article or is_typed or document.meta("article:published_time"))
+
+    @property
+    def is_published(self) -> bool:
+        """Whether it has enough text, and the trappings that a notice lacks."""
+        trappings = bool(self.document.article) + self.has_markup + self.has_date + self.has_byline
+        return trappings + self.widgets.has_dateline >= 2 and self.story.length >= self.min_length
+
+    @cached_property
+    def titles(self) -> list[str]:
+        headings = [block.text for block in self.blocks if block.element.tag == "h1"]
+        return [title.lower() for title in (self.document.title, *headings[:3]) if title]
+
+    @cached_property
+    def paragraphs(self) -> list[str]:
+        """The story's, in lower case. Where there is none to speak of, the whole page's."""
+        has_story = self.story.length >= self.min_length
+        texts = self.story.paragraphs if has_story else [block.text for block in self.blocks if not block.is_link]
+        return [text.lower() for text in texts]
+
+    @cached_property
+    def after_story(self) -> list[Block]:
+        """The story's last blocks and what follows them, which is where an offer stands."""
+        if not self.story.paragraphs:
+            return self.blocks[:60]
+        ends = [text[:40] for text in self.story.paragraphs[-3:]]
+        places = [next((i for i, b in enumerate(self.blocks) if end in b.text), None) for end in ends]
+        found = [place for place in places if place is not None]
+        return self.blocks[min(found) : max(found) + 12] if found else []
+
+
+@dataclass(frozen=True)
+class Widgets:
+    """What must be noted before scripts and forms are cleared away."""
+
+    has_captcha: bool
+    has_microdata: bool
+    has_dateline: bool
+    # The elements that hold buttons to choose from.
+    with_buttons: frozenset[HtmlElement]
+
+    @classmethod
+    def on(cls, tree: HtmlElement) -> "Widgets":
+        buttons = tree.xpath("//button | //input[@type='submit' or @type='button']")[:200]
+        return cls(
+            has_captcha=any(map(_is_captcha, tree.xpath("//*[@data-sitekey] | //iframe | //form | //body/div")[:200])),
+            has_microdata=tree.xpath("boolean(//@itemtype[contains(., 'Article') or contains(., 'Posting')])"),
+            has_dateline=tree.xpath("boolean(//article[.//h1 or .//time] | //main[.//h1]//time)"),
+            with_buttons=frozenset(holder for button in buttons for holder in list(button.iterancestors())[:3]),
+        )
+
+
+def _is_captcha(element: HtmlElement) -> bool:
+    """One that guards a form for comments or a newsletter does not count."""
+    names = " ".join(element.get(name, "") for name in ("class", "id", "src", "action"))
+    return bool(_CAPTCHA.search(names)) and not element.xpath("ancestor::form[.//textarea or .//input[@type='email']]")

@@ -1,0 +1,65 @@
+"""The headline, without the site's name."""
+
+import re
+
+from lxml.html import HtmlElement
+
+from gdelt_scraper.extraction.document import Document, plain, text_of
+from gdelt_scraper.extraction.story import key
+from gdelt_scraper.urls import site_of
+
+SEPARATOR = re.compile(r"\s+(?:[-–—·•»>/]|::|--)\s+|\s*[|｜]\s*|(?<=[^\x00-\u2e7f])[_-](?=[^\x00-\u2e7f])")
+
+
+def site_names(document: Document) -> set[str]:
+    """The site's names, as keys."""
+    site = site_of(document.page.final_url)
+    publisher = plain(document.resolve(document.article.get("publisher")))
+    names = (document.meta("og:site_name"), document.meta("application-name"), publisher, site, site.split(".")[0])
+    return {key(name) for name in names} - {""}
+
+
+def _is_site_name(text: str, names: set[str]) -> bool:
+    part = key(text)
+    return any(
+        name == part or (min(len(name), len(part)) > 2 and (name in part or part in name) and len(text.split()) <= 4)
+        for name in names
+    )
+
+
+def _without_site(title: str, names: set[str]) -> str:
+    for cut in reversed(list(SEPARATOR.finditer(title))):
+        if cut.start() and _is_site_name(title[cut.end() :], names):
+            title = title[: cut.start()]
+    cut = SEPARATOR.search(title)
+    return title[cut.end() :] if cut and key(title[: cut.start()]) in names else title
+
+
+def _longest_part(title: str) -> str:
+    return max(SEPARATOR.split(title), key=len)
+
+
+def find_headline(document: Document) -> tuple[str, HtmlElement | None]:
+    """The headline, and the heading that shows it."""
+    names = site_names(document)
+    given = (plain(document.article.get("headline")), document.meta("og:title"), document.meta("twitter:title"))
+    declared = [title for text in given if (title := _without_site(text, names)) and key(title) not in names]
+    titles = [*declared, _without_site(document.title, names)]
+    headings = [(text, h1) for h1 in document.tree.iter("h1") if (text := text_of(h1)) and key(text) not in names]
+    for title in titles:
+        for text, heading in headings:
+            if key(text) == key(title):
+                return text, heading
+    for title in titles:
+        for text, heading in headings:
+            if key(text) in map(key, _runs_of_parts(title)) and len(text) > len(title) / 3:
+                return text, heading
+    element = max(headings, key=lambda pair: len(pair[0]))[1] if headings else None
+    if declared:
+        return declared[0], element
+    return (text_of(element) if element is not None else _longest_part(titles[-1])), element
+
+
+def _runs_of_parts(title: str) -> list[str]:
+    cuts = list(SEPARATOR.finditer(title))
+    return [title[start:end] for start in (0, *(c.end() for c in cuts)) for end in (*(c.start() for c in cuts), None)]

@@ -1,0 +1,36 @@
+"""The language of a story, as ISO 639-1."""
+
+import re
+from contextlib import suppress
+
+import pycld2
+
+from gdelt_scraper.extraction.document import Document, plain
+
+_SAMPLE_LENGTH = 1500
+_OLD_CODES = {"iw": "he", "jw": "jv", "in": "id", "fil": "tl"}
+# The detector confuses these, so within a group the page's own word counts.
+_NEIGHBOURS = ({"no", "nb", "nn", "da"}, {"sr", "hr", "bs"}, {"id", "ms"}, {"gl", "pt", "es"}, {"cs", "sk"})
+
+
+def _code(tag: str) -> str | None:
+    code = re.split("[-_,; ]", tag.strip().lower())[0]
+    code = _OLD_CODES.get(code, code)
+    return code if re.fullmatch("[a-z]{2}", code) and code not in ("un", "xx") else None
+
+
+def declared_language(document: Document) -> str | None:
+    root = document.tree
+    tags = (root.get("lang"), root.get("xml:lang"), document.article.get("inLanguage"))
+    return next(filter(None, map(_code, (*map(plain, tags), document.meta("content-language", "og:locale")))), None)
+
+
+def language_of(text: str, declared: str | None) -> str | None:
+    """What the page declares, unless its text is clearly something else: many templates say English."""
+    with suppress(pycld2.error):
+        is_reliable, _, (best, *_) = pycld2.detect(text[:_SAMPLE_LENGTH], isPlainText=True)
+        detected = _code(best[1])
+        is_clear = is_reliable and best[2] >= 80 and not any({declared, detected} <= group for group in _NEIGHBOURS)
+        if detected and (is_clear or not declared):
+            return detected
+    return declared

@@ -1,0 +1,11 @@
+"""What the user can set about extraction."""
+
+from dataclasses import dataclass
+
+EXTRACTOR_NAMES = ("trafilatura", "newspaper3k")
+
+
+@dataclass(frozen=True)
+class Options:
+    min_length: int = 300
+    extractors: tuple[str, ...] = EXTRACTOR_NAMES

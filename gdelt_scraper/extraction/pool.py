@@ -1,0 +1,117 @@
+"""Worker processes for extraction. A page can hang or crash its worker, and then costs only itself.
+
+`ProcessPoolExecutor` will not do: it cannot kill one worker, and one crash fails every page that waits.
+"""
+
+import logging
+import os
+import pickle
+import subprocess
+import sys
+import threading
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+
+from gdelt_scraper.extraction.options import Options
+from gdelt_scraper.items import Page, Refresh, Verdict
+from gdelt_scraper.outcomes import Failure, Reason
+from gdelt_scraper.urls import correlation_id
+
+logger = logging.getLogger(__name__)
+
+EXTRACTION_SECONDS = 20
+# One crawler process cannot download faster than this many workers extract.
+_MOST_WORKERS = 8
+
+
+def core_count() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class _Worker:
+    def __init__(self, options: Options) -> None:
+        self.process = subprocess.Popen(
+            [sys.executable, "-P", "-m", "gdelt_scraper.extraction.worker", str(os.getpid())],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            # Our own path, since under scrapyd the package is in an egg.
+            env={**os.environ, "PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path)), "OMP_NUM_THREADS": "1"},
+            start_new_session=True,  # out of Ctrl-C's reach
+        )
+        self.options = options
+        self.is_overdue = False
+
+    def extract(self, page: Page, seconds: float) -> tuple[Verdict | Refresh, str | None]:
+        """The verdict, and a traceback if our own code failed."""
+        assert self.process.stdin and self.process.stdout
+        watchdog = threading.Timer(seconds, self._stop_overdue)
+        watchdog.daemon = True
+        watchdog.start()
+        try:
+            self.process.stdin.write(pickle.dumps((page, self.options)))
+            self.process.stdin.flush()
+            answer: tuple[Verdict | Refresh, str | None] = pickle.load(self.process.stdout)
+        except (OSError, EOFError, ValueError, pickle.UnpicklingError):
+            self.kill()
+            reason, evidence = Reason.INTERNAL_ERROR, f"the extraction worker died (status {self.process.returncode})"
+            if self.is_overdue:
+                reason, evidence = Reason.TOO_LARGE, f"extraction took over the limit of {seconds:g} s"
+            return Failure(reason, evidence, page.http_status, page.final_url), None
+        finally:
+            watchdog.cancel()
+        return answer
+
+    def kill(self) -> None:
+        self.process.kill()
+        with suppress(OSError, ValueError), self.process:
+            pass
+
+    def _stop_overdue(self) -> None:
+        self.is_overdue = True
+        self.process.kill()
+
+
+class ExtractionPool:
+    """Each of its threads drives one worker."""
+
+    def __init__(self, options: Options, size: int | None = None, seconds: float = EXTRACTION_SECONDS) -> None:
+        self.options, self.seconds = options, seconds
+        self.size = size or min(core_count(), _MOST_WORKERS)
+        self._threads = ThreadPoolExecutor(self.size, "extraction")
+        self._workers: dict[int, _Worker] = {}
+        self._futures: set[Future[Verdict | Refresh]] = set()
+        self._is_closed = False
+
+    @property
+    def waiting(self) -> int:
+        return len(self._futures)
+
+    def warm_up(self, pages: int) -> None:
+        """Starts the workers, so that they load their libraries while the first pages download."""
+        for _ in range(min(pages, self.size)):
+            self.submit(Page("", "", b""))
+
+    def submit(self, page: Page) -> "Future[Verdict | Refresh]":
+        future = self._threads.submit(self._extract, page)
+        self._futures.add(future)
+        future.add_done_callback(self._futures.discard)
+        return future
+
+    def close(self) -> None:
+        self._is_closed = True
+        self._threads.shutdown(wait=False, cancel_futures=True)
+        for worker in list(self._workers.values()):
+            worker.process.kill()
+        self._threads.shutdown()
+        for worker in self._workers.values():
+            worker.kill()
+
+    def _extract(self, page: Page) -> Verdict | Refresh:
+        worker = self._workers.get(threading.get_ident())
+        if not worker or worker.process.poll() is not None:
+            worker = self._workers[threading.get_ident()] = _Worker(self.options)
+        verdict, traceback = worker.extract(page, self.seconds)
+        is_our_fault = isinstance(verdict, Failure) and verdict.reason is Reason.INTERNAL_ERROR
+        if is_our_fault and page.url and not self._is_closed:
+            logger.error("[%s] %s: %s", correlation_id(page.url), page.url, traceback or "its worker died")
+        return verdict

@@ -1,0 +1,88 @@
+"""A page in; an article, a reason or a meta refresh out."""
+
+import re
+from urllib.parse import urljoin
+
+from gdelt_scraper.extraction.authors import find_authors
+from gdelt_scraper.extraction.blocks import read_blocks
+from gdelt_scraper.extraction.clues import Clues, Widgets
+from gdelt_scraper.extraction.document import Document
+from gdelt_scraper.extraction.furniture import drop_furniture, drop_non_text
+from gdelt_scraper.extraction.headline import find_headline, site_names
+from gdelt_scraper.extraction.language import declared_language, language_of
+from gdelt_scraper.extraction.options import Options
+from gdelt_scraper.extraction.published import declared_date, guessed_date
+from gdelt_scraper.extraction.signs import SIGNS
+from gdelt_scraper.extraction.sniff import is_html
+from gdelt_scraper.extraction.story import declared_story, find_story, key
+from gdelt_scraper.items import Article, Page, Refresh, Verdict
+from gdelt_scraper.outcomes import Failure, Reason
+from gdelt_scraper.text import count_words, hash_text, shortness
+
+# Far beyond any article, and quicker to count than to time out on.
+MOST_TAGS = 300_000
+_REFRESH = re.compile(r"\s*(\d+)[\d.]*\s*[;,]\s*(?:url\s*=\s*)?['\"]?([^'\"]+)", re.IGNORECASE)
+# A later refresh reloads a page that is meant to be read.
+_LONGEST_REFRESH_SECONDS = 15
+
+
+def extract(page: Page, options: Options) -> Verdict | Refresh:
+    def failure(reason: Reason, evidence: str) -> Failure:
+        return Failure(reason, evidence[:500], page.http_status, page.final_url)
+
+    if not is_html(page.body, page.content_type):
+        return failure(Reason.NOT_HTML, f"the body starts with {page.body[:12]!r}")
+    if page.body.count(b"<") > MOST_TAGS:
+        return failure(Reason.TOO_LARGE, f"over the limit of {MOST_TAGS:,} tags")
+    document = Document(page)
+    clues, authors, date, language = _examine(document, options)
+    if not clues.is_published and (refresh := _refresh(document)):
+        return refresh
+    for sign, reason in SIGNS:
+        if evidence := sign(clues):
+            return failure(reason, evidence)
+    story = declared_story(document, clues.story, options.min_length) or clues.story
+    text = story.text
+    if short := shortness(text, options.min_length):
+        return failure(short.reason, short.evidence)
+    return Article(
+        url=page.url,
+        final_url=page.final_url,
+        full_text=text,
+        headline=clues.headline or None,
+        authors=authors,
+        publish_date=date,
+        language=language_of(text, language),
+        word_count=count_words(text),
+        text_hash=hash_text(text),
+        has_markup=clues.has_markup,
+        extractor=story.extractor,
+        fetched_via=page.via.value,
+        captured_at=page.captured_at,
+    )
+
+
+def _examine(document: Document, options: Options) -> tuple[Clues, list[str], str | None, str | None]:
+    """The order matters: each step clears away what the steps before it still needed."""
+    names, language, widgets = site_names(document), declared_language(document), Widgets.on(document.tree)
+    authors, declared = find_authors(document, names), declared_date(document)
+    date = declared or guessed_date(document)
+    drop_non_text(document.tree)
+    headline, heading = find_headline(document)
+    blocks = read_blocks(document.tree.body)
+    drop_furniture(document.tree.body, blocks, heading)
+    story = find_story(document, headline, language, options)
+    has_byline = any(key(author) not in names for author in authors)
+    clues = Clues(document, headline, blocks, story, options.min_length, has_byline, bool(declared), widgets)
+    return clues, authors, date, language
+
+
+def _refresh(document: Document) -> Refresh | None:
+    match = _REFRESH.match(document.meta("refresh"))
+    if not match or float(match[1]) > _LONGEST_REFRESH_SECONDS:
+        return None
+    try:
+        target = urljoin(document.page.final_url, match[2].strip())
+    except ValueError:
+        return None
+    return Refresh(target) if target.partition("#")[0] != document.page.final_url.partition("#")[0] else None
