@@ -1,0 +1,48 @@
+"""What to try for each reason, and wording that the summary, the status and the report share."""
+
+from collections import Counter
+
+from gdelt_scraper.outcomes import Reason, Remedy, reasons_for
+
+_ARCHIVE = "-a archive=yes"
+_MENDS = {
+    Reason.TIMEOUT: ("timed out", "-a retry=timeout -s DOWNLOAD_TIMEOUT=60"),
+    Reason.HTTP_ERROR: ("met a server error", "-a retry=http_error"),
+    Reason.RATE_LIMITED: ("asked for a slower pace", "-a retry=rate_limited -s DOWNLOAD_DELAY=15"),
+    Reason.BLOCKED: ("may open to another address", "-a retry=blocked -s ROTATING_PROXY_LIST_PATH=proxies.txt"),
+    Reason.CONSENT_WALL: (
+        "may open to another region",
+        "-a retry=consent_wall -s ROTATING_PROXY_LIST_PATH=proxies.txt",
+    ),
+    Reason.TOO_SHORT: ("may be briefs", "-a retry=too_short -s GDELT_MIN_TEXT_LENGTH=150"),
+    Reason.INTERNAL_ERROR: ("met a fault of ours", "-a retry=internal_error"),
+}
+
+
+def count_of(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def duration(seconds: float) -> str:
+    for unit, length in (("days", 86400), ("hours", 3600), ("minutes", 60)):
+        if seconds >= 2 * length:
+            return f"{seconds / length:,.1f} {unit}"
+    return f"{seconds:.0f} s"
+
+
+def recovery_arguments(reason: str) -> str | None:
+    """The arguments of the crawl that may recover URLs with this reason."""
+    if reason in _MENDS:
+        return _MENDS[Reason(reason)][1]
+    return _ARCHIVE if reason in reasons_for(Remedy.ARCHIVE) else None
+
+
+def advice(reasons: Counter[str], pending: int, unasked_of_archive: int) -> list[tuple[str, str]]:
+    """Pairs of what is left and the arguments to add."""
+    steps = [(f"{count_of(pending, 'URL')} still pending", "")] if pending else []
+    if unasked_of_archive:
+        steps.append((f"{count_of(unasked_of_archive, 'URL')} may be in the Wayback Machine", _ARCHIVE))
+    for reason, (what, arguments) in _MENDS.items():
+        if reasons[reason]:
+            steps.append((f"{count_of(reasons[reason], 'URL')} {what}", arguments))
+    return steps

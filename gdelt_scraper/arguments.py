@@ -1,0 +1,134 @@
+"""The spider's `-a` arguments, checked."""
+
+import difflib
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+
+from gdelt_scraper.errors import UserError
+from gdelt_scraper.outcomes import Reason, Status
+from gdelt_scraper.sources.countries import Country, find_country
+from gdelt_scraper.sources.dates import iso_date
+from gdelt_scraper.sources.filters import SeedFilter, Shard
+from gdelt_scraper.urls import locate
+
+DEFAULT_DB = "articles.db"
+_FILTERS = ("country", "theme", "domain", "since", "until")
+NAMES = ("csv", "gkg", "translated", *_FILTERS, "db", "limit", "retry", "shard", "archive")
+_ANSWERS = dict.fromkeys(("yes", "true", "on", "1"), True) | dict.fromkeys(("no", "false", "off", "0"), False)
+
+
+@dataclass(frozen=True)
+class Arguments:
+    given: dict[str, str]
+    db: Path
+    csv: str | None
+    gkg: str | None
+    translated: bool
+    wanted: SeedFilter
+    countries: list[Country]
+    limit: int | None
+    retry: list[str]
+    archive: bool
+
+    def in_shard(self, site: str) -> bool:
+        return not self.wanted.shard or self.wanted.shard.holds(site)
+
+
+def parse_arguments(raw: Mapping[str, object]) -> Arguments:
+    # scrapyd adds arguments of its own, such as _job.
+    given = {name: str(value).strip() for name, value in raw.items() if not name.startswith("_")}
+    _check_names(given)
+    countries = [find_country(name) for name in split_list(given.get("country"))]
+    since, until = (parse_date(f"{name}=", given.get(name)) for name in ("since", "until"))
+    if since and until and since[: len(until)] > until:
+        raise UserError(f"since={since} is later than until={until}. Swap them.")
+    wanted = SeedFilter(
+        countries=frozenset(country.code for country in countries),
+        themes=frozenset(theme.upper() for theme in split_list(given.get("theme"))),
+        domains=frozenset(parse_domain("domain=", name) for name in split_list(given.get("domain"))),
+        since=since,
+        until=until,
+        shard=_shard(given.get("shard")),
+    )
+    return Arguments(
+        given=given,
+        db=Path(given.get("db", DEFAULT_DB)).expanduser().absolute(),
+        csv=given.get("csv"),
+        gkg=given.get("gkg"),
+        translated=_yes_or_no(given, "translated"),
+        wanted=wanted,
+        countries=countries,
+        limit=_limit(given.get("limit")),
+        retry=[_retry_name(name.lower()) for name in split_list(given.get("retry"))],
+        archive=_yes_or_no(given, "archive"),
+    )
+
+
+def split_list(text: str | None) -> list[str]:
+    return [entry.strip() for entry in (text or "").split(",") if entry.strip()]
+
+
+def parse_date(name: str, text: str | None) -> str | None:
+    if text is None or re.fullmatch(r"\d{4}(-(0[1-9]|1[0-2]))?", text):
+        return text
+    try:
+        datetime.fromisoformat(text)
+        date = iso_date(text)
+    except ValueError:
+        date = iso_date(text) if re.fullmatch(r"\d{14}", text) else None
+    if not date:
+        raise UserError(f"{name}{text} is not a date. Write it as YYYY-MM-DD.")
+    return date
+
+
+def parse_domain(name: str, text: str) -> str:
+    """A host without `www.`; for an IP address or localhost, the site."""
+    place = locate(text.removeprefix("*").removeprefix(".").lower())
+    if not place:
+        raise UserError(f"{name}{text} is not a domain. Write it like example.com.")
+    host, site = place
+    return host.removeprefix("www.") if host.endswith(site) else site
+
+
+def _check_names(given: dict[str, str]) -> None:
+    for name, value in given.items():
+        if name not in NAMES:
+            near = difflib.get_close_matches(name.lower(), NAMES, n=1)
+            mend = f"Did you mean {near[0]}=?" if near else f"The arguments are {', '.join(NAMES)}."
+            raise UserError(f"Unknown argument {name}=. {mend}")
+        if not split_list(value):
+            raise UserError(f"{name}= has no value. Give one, or leave the argument out.")
+        if name in _FILTERS and "csv" not in given and "gkg" not in given:
+            raise UserError(f"{name}= chooses which seeds are loaded, so it needs csv= or gkg= too.")
+
+
+def _yes_or_no(given: dict[str, str], name: str) -> bool:
+    answer = _ANSWERS.get(given.get(name, "no").lower())
+    if answer is None:
+        raise UserError(f"{name}={given[name]} is not understood. Write yes or no.")
+    return answer
+
+
+def _limit(text: str | None) -> int | None:
+    if text is not None and not re.fullmatch(r"[0-9]{1,18}", text):
+        raise UserError(f"limit={text} is not a count. Give a whole number, 0 or more.")
+    return None if text is None else int(text)
+
+
+def _shard(text: str | None) -> Shard | None:
+    if text is None:
+        return None
+    match = re.fullmatch(r"([0-9]{1,9})/([0-9]{1,9})", text)
+    if not match or not 1 <= int(match[1]) <= int(match[2]):
+        raise UserError(f"shard={text} is not a share. Write it like 1/4, counting from 1.")
+    return Shard(int(match[1]), int(match[2]))
+
+
+def _retry_name(name: str) -> str:
+    names = [Status.FAILED, Status.SKIPPED, *Reason]
+    if name not in names:
+        raise UserError(f"retry={name} is no status or reason that can be retried. Choose from {', '.join(names)}.")
+    return name

@@ -1,0 +1,42 @@
+"""Scrapy's `crawl`, with our log lines and an exit status that tells the truth."""
+
+import argparse
+
+from scrapy.commands import crawl
+from scrapy.exceptions import UsageError
+
+from gdelt_scraper.errors import UserError
+
+
+class Command(crawl.Command):
+    def process_options(self, args: list[str], opts: argparse.Namespace) -> None:
+        from gdelt_scraper.extensions.logs import install_handler
+
+        super().process_options(args, opts)
+        assert self.settings is not None
+        try:
+            install_handler(self.settings)
+        except (ValueError, OSError) as error:
+            raise SystemExit(f"Error: cannot set up the log: {error}. Check the LOG_ settings.") from error
+
+    def run(self, args: list[str], opts: argparse.Namespace) -> None:
+        from gdelt_scraper.config import read_config
+        from gdelt_scraper.extensions.console import complain
+
+        if len(args) != 1:
+            raise UsageError
+        assert self.crawler_process and self.settings is not None
+        try:
+            read_config(self.settings)  # Scrapy's own parts would meet a bad value first, with a traceback
+            if args[0] not in self.crawler_process.spider_loader.list():
+                raise UserError(f"There is no spider named {args[0]!r}. Run: scrapy crawl gdelt")
+            crawler = self._create_crawler(args[0])
+            task = self.crawler_process.crawl(crawler, **opts.spargs)
+            self.crawler_process.start()
+            if task.done():  # type: ignore[union-attr]
+                task.result()  # type: ignore[union-attr,operator]
+        except UserError as error:
+            complain(self.settings, error)
+            self.exitcode = 1
+        else:
+            self.exitcode = int(bool(getattr(crawler.spider, "error", None)))

@@ -1,0 +1,123 @@
+"""Scrapy's settings, checked and typed."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeVar
+
+import platformdirs
+from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
+
+from gdelt_scraper import settings as defaults
+from gdelt_scraper.arguments import parse_domain
+from gdelt_scraper.errors import UserError
+from gdelt_scraper.extraction.options import EXTRACTOR_NAMES, Options
+from gdelt_scraper.frontier.frontier import ARCHIVE
+from gdelt_scraper.frontier.site import Delays
+from gdelt_scraper.urls import locate, site_of, without_credentials
+
+T = TypeVar("T")
+
+# Two requests a capture (the redirect, then the page) stays at 80% of the archive's 600 a minute.
+_ARCHIVE_DELAY_SECONDS = 0.25
+_DEFAULT_DELAY_SECONDS = 3
+_RECORDED = """DOWNLOAD_DELAY DOWNLOAD_TIMEOUT CONCURRENT_REQUESTS RETRY_TIMES ROBOTSTXT_OBEY GDELT_MIN_TEXT_LENGTH
+    GDELT_BROWSER_ENABLED GDELT_KEEP_PAGES GDELT_WARC_DIR GDELT_ARCHIVE_URL GDELT_BASE_URL"""
+
+
+@dataclass(frozen=True)
+class Config:
+    delays: Delays
+    concurrency: int
+    retries: int
+    extraction: Options
+    browser_enabled: bool
+    paywalled: frozenset[str]
+    keep_pages: bool
+    warc_dir: str | None
+    archive_url: str
+
+
+def _read(getter: Callable[[str], T], name: str, expected: str) -> T:
+    try:
+        return getter(name)
+    except (ValueError, TypeError, AttributeError) as error:
+        raise UserError(f"The setting {name} is not understood. It must be {expected}.") from error
+
+
+def _seconds(value: object) -> float:
+    seconds = float(str(value))
+    if not (math.isfinite(seconds) and seconds >= 0):
+        raise ValueError(value)
+    return seconds
+
+
+def _is_from_user(settings: BaseSettings, name: str) -> bool:
+    return (settings.getpriority(name) or 0) > SETTINGS_PRIORITIES["project"]
+
+
+def read_config(settings: BaseSettings) -> Config:
+    _read(lambda name: _seconds(settings[name]), "DOWNLOAD_TIMEOUT", "a number of seconds")
+    retries = _read(settings.getint, "RETRY_TIMES", "a whole number")
+    archive_url = str(settings["GDELT_ARCHIVE_URL"]).rstrip("/")
+    if "://" not in archive_url or not locate(archive_url):
+        raise UserError("The setting GDELT_ARCHIVE_URL is not understood. It must be an http or https URL.")
+    paywalled = settings.getlist("GDELT_PAYWALLED_DOMAINS")
+    return Config(
+        delays=_delays(settings, site_of(archive_url)),
+        concurrency=max(_read(settings.getint, "CONCURRENT_REQUESTS", "a whole number"), 0) or 2**31,
+        retries=retries if settings.getbool("RETRY_ENABLED") else 0,
+        extraction=read_extraction(settings),
+        browser_enabled=_read(settings.getbool, "GDELT_BROWSER_ENABLED", "true or false"),
+        paywalled=frozenset(parse_domain("GDELT_PAYWALLED_DOMAINS: ", name.strip()) for name in paywalled if name),
+        keep_pages=_read(settings.getbool, "GDELT_KEEP_PAGES", "true or false"),
+        warc_dir=settings["GDELT_WARC_DIR"],
+        archive_url=archive_url,
+    )
+
+
+def read_extraction(settings: BaseSettings) -> Options:
+    names = tuple(name.strip().lower() for name in settings.getlist("GDELT_EXTRACTORS"))
+    if not names or not set(names) <= set(EXTRACTOR_NAMES):
+        raise UserError(f"The setting GDELT_EXTRACTORS must list one or both of {', '.join(EXTRACTOR_NAMES)}.")
+    return Options(_read(settings.getint, "GDELT_MIN_TEXT_LENGTH", "a whole number"), names)
+
+
+def _delays(settings: BaseSettings, archive_site: str) -> Delays:
+    default = _read(lambda name: _seconds(settings[name]), "DOWNLOAD_DELAY", "a number of seconds")
+    given = _read(
+        lambda name: {domain: _seconds(delay) for domain, delay in settings.getdict(name).items()},
+        "GDELT_DOMAIN_DELAYS",
+        'JSON such as {"example.com": 5}',
+    )
+    are_ours = given == defaults.GDELT_DOMAIN_DELAYS and not _is_from_user(settings, "GDELT_DOMAIN_DELAYS")
+    is_floor = are_ours and (_is_from_user(settings, "DOWNLOAD_DELAY") or default != _DEFAULT_DELAY_SECONDS)
+    by_site: dict[str, float] = {}
+    for domain, delay in given.items():
+        site = site_of(parse_domain("GDELT_DOMAIN_DELAYS: ", domain))
+        by_site[site] = max(delay, by_site.get(site, 0), default * is_floor)
+    return Delays(default, {**by_site, ARCHIVE: by_site.get(archive_site, _ARCHIVE_DELAY_SECONDS)})
+
+
+def cache_folder(settings: BaseSettings) -> Path:
+    return Path(settings["GDELT_CACHE_DIR"] or platformdirs.user_cache_dir("gdelt-scraper")).expanduser()
+
+
+def own_user_agent(settings: BaseSettings) -> str | None:
+    is_set = (settings.getpriority("USER_AGENT") or 0) > SETTINGS_PRIORITIES["default"]
+    return settings["USER_AGENT"] or None if is_set else None
+
+
+def settings_for_record(settings: BaseSettings, config: Config) -> dict[str, object]:
+    """What a paper's methods section needs. Names are listed, so no secret can slip in."""
+    values = {name: settings[name] for name in _RECORDED.split()}
+    return {
+        **{name: without_credentials(v) if isinstance(v, str) else v for name, v in values.items()},
+        "ROBOTSTXT_OBEY": settings.getbool("ROBOTSTXT_OBEY"),
+        "GDELT_BROWSER_ENABLED": config.browser_enabled,
+        "GDELT_DOMAIN_DELAYS": {site: d for site, d in config.delays.by_site.items() if site != ARCHIVE},
+        "GDELT_EXTRACTORS": config.extraction.extractors,
+        "USER_AGENT": own_user_agent(settings),
+        "proxies": bool(settings["ROTATING_PROXY_LIST"] or settings["ROTATING_PROXY_LIST_PATH"]),
+    }

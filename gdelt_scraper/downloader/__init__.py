@@ -1,0 +1,1 @@
+"""The parts below the middlewares: the scheduler, the HTTP handler and the browser."""

@@ -1,0 +1,95 @@
+"""Finds, starts and kills Chromium, for scrapy-playwright."""
+
+import asyncio
+import os
+import shutil
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+from playwright.async_api import Browser, Error, Page
+from scrapy import Request, Spider
+from scrapy.crawler import Crawler
+from scrapy_playwright.handler import ScrapyPlaywrightDownloadHandler
+from scrapy_playwright.provider import PlaywrightBrowserProvider
+
+from gdelt_scraper.errors import NoBrowserError
+
+_NAMES_ON_PATH = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
+_FLAGS = [
+    *("--disable-background-networking", "--disable-component-update", "--disable-sync", "--no-first-run"),
+    # These would go around a proxy.
+    *("--disable-quic", "--force-webrtc-ip-handling-policy=disable_non_proxied_udp", "--dns-prefetch-disable"),
+]
+
+
+class _Provider(PlaywrightBrowserProvider):
+    async def launch_browser(self) -> Browser:
+        assert self.browser_type
+        given = self.config.launch_options
+        candidates = (self.browser_type.executable_path, *map(shutil.which, _NAMES_ON_PATH))
+        self.config.launch_options = {
+            "executable_path": next((path for path in candidates if path and Path(path).exists()), None),
+            "handle_sigint": False,  # Ctrl-C is the crawl's to handle
+            "env": {name: value for name, value in os.environ.items() if not name.lower().endswith("_proxy")},
+            **given,
+            "args": [*_FLAGS, *given.get("args", [])],
+        }
+        try:
+            return await super().launch_browser()
+        except Error as error:
+            raise NoBrowserError(error.message.splitlines()[0]) from error
+
+
+class Chromium(ScrapyPlaywrightDownloadHandler):
+    """One life of the driver and its browser. After a crash or a hang, make another."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        self.browser_provider_cls = _Provider
+        self.process_request_headers = None  # Scrapy's would give Proxy-Authorization to the site
+        self.config.target_closed_max_retries = 0  # they would not wait for the site's turn
+        self.config.restart_disconnected_browser = False
+        self.config.download_timeout_secs = 1
+        self.started = asyncio.ensure_future(self._start())
+        self._processes: list[psutil.Process] = []
+
+    @property
+    def is_alive(self) -> bool:
+        with suppress(psutil.Error):
+            is_running = all(process.status() != psutil.STATUS_ZOMBIE for process in self._processes)
+            return is_running and self.browser.is_connected()
+        return False
+
+    async def _start(self) -> None:
+        await self._launch()
+        self._processes = [driver for driver in psutil.Process().children() if _is_driver(driver)]
+        await self._maybe_launch_browser()
+        self._processes += [browser for driver in self._processes for browser in driver.children()]
+
+    async def _apply_page_methods(self, page: Page, request: Request, spider: Spider) -> None:
+        """The parent then waits for the load event, which many news pages never reach."""
+        for method in request.meta["playwright_page_methods"]:
+            await method(page)
+
+    async def close_context(self, name: str) -> None:
+        if wrapper := self.context_wrappers.pop(name, None):
+            await wrapper.context.close()
+
+    async def shut_down(self, patience_seconds: float) -> None:
+        self.started.cancel()
+        closing = asyncio.ensure_future(self._close())
+        closing.add_done_callback(lambda task: task.cancelled() or task.exception())
+        await asyncio.wait([closing], timeout=patience_seconds)
+        closing.cancel()
+        for root in self._processes:
+            with suppress(psutil.Error):
+                for process in [*root.children(recursive=True), root]:
+                    with suppress(psutil.Error):
+                        process.kill()
+
+
+def _is_driver(process: psutil.Process) -> bool:
+    with suppress(psutil.Error):
+        return "run-driver" in process.cmdline()
+    return False

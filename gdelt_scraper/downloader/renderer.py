@@ -1,0 +1,134 @@
+"""Renders pages, each in a context of its own, and restarts the browser when it crashes or hangs."""
+
+import asyncio
+import itertools
+import logging
+import time
+from contextlib import suppress
+from typing import Any
+
+from playwright.async_api import Page as BrowserPage
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.exceptions import DownloadCancelledError
+from scrapy.http import Response
+from scrapy.selector import Selector
+
+from gdelt_scraper.downloader.chromium import Chromium
+from gdelt_scraper.downloader.tab import Tab
+from gdelt_scraper.errors import BrowserCrashError, NoBrowserError
+from gdelt_scraper.frontier.ticket import Contact, Ticket
+from gdelt_scraper.items import Article, Page
+from gdelt_scraper.middlewares.base import crawl_of
+from gdelt_scraper.outcomes import Via
+
+logger = logging.getLogger(__name__)
+
+RENDER_SECONDS = 30
+# What is left of the limit reads the page as it stands.
+_WAIT_SECONDS = 26
+_CLOSE_SECONDS = 3
+_HTML = "text/html; charset=utf-8"
+
+
+class Renderer:
+    def __init__(self, crawler: Crawler) -> None:
+        self.crawler = crawler
+        self.crawl = crawl_of(crawler)
+        self._chromium: Chromium | None = None
+        self._names = map(str, itertools.count())
+        self._launching = asyncio.Lock()
+
+    async def render(self, request: Request, ticket: Ticket) -> Response:
+        chromium, name = await self._running_chromium(), next(self._names)
+        tab = Tab(request.url, ticket.was_public, on_answer=lambda: self._end_visit(ticket))
+        try:
+            async with asyncio.timeout(RENDER_SECONDS):
+                response = await chromium.download_request(self._browser_request(request, ticket, tab, name))
+        except Exception as error:
+            is_sound = await self._close_context(chromium, name)
+            if not is_sound:
+                raise BrowserCrashError("the browser crashed or hung") from error
+            if not tab.leaves_to:
+                raise
+        else:
+            await self._close_context(chromium, name)
+        if tab.leaves_to:
+            self._end_visit(ticket)
+            return Response(request.url, status=302, headers={"Location": tab.leaves_to}, request=request)
+        return self._as_served(response, request, ticket, tab)
+
+    async def close(self) -> None:
+        if self._chromium:
+            await self._discard(self._chromium, _CLOSE_SECONDS)
+
+    async def _running_chromium(self) -> Chromium:
+        async with self._launching:
+            if self._chromium and not self._chromium.is_alive:
+                await self._discard(self._chromium)
+            if not self._chromium:
+                self._chromium = chromium = Chromium(self.crawler)
+                try:
+                    await asyncio.wait_for(chromium.started, RENDER_SECONDS)
+                except Exception as error:
+                    await self._discard(chromium, _CLOSE_SECONDS)
+                    raise error if isinstance(error, NoBrowserError) else BrowserCrashError(repr(error)) from None
+            return self._chromium
+
+    async def _close_context(self, chromium: Chromium, name: str) -> bool:
+        """Returns whether the browser is still sound."""
+        with suppress(Exception):
+            async with asyncio.timeout(_CLOSE_SECONDS):
+                await chromium.close_context(name)
+                await (await chromium.browser.new_browser_cdp_session()).detach()
+                return True
+        if chromium is self._chromium:
+            logger.warning("The browser crashed or hung, and will be started again")
+            await self._discard(chromium)
+        return False
+
+    async def _discard(self, chromium: Chromium, patience_seconds: float = 0.5) -> None:
+        if chromium is self._chromium:
+            self._chromium = None
+        await chromium.shut_down(patience_seconds)
+
+    def _end_visit(self, ticket: Ticket) -> None:
+        """The page's scripts are no visit, so the site's other URLs need not wait for them."""
+        ticket.contact = Contact.ANSWER
+        self.crawl.frontier.note_start(ticket)
+        self.crawl.frontier.end_turn(ticket)
+
+    def _browser_request(self, request: Request, ticket: Ticket, tab: Tab, name: str) -> Request:
+        until = time.monotonic() + _WAIT_SECONDS
+
+        async def is_article(page: BrowserPage) -> bool:
+            content = (await page.content()).encode(errors="replace")
+            draft = Page(ticket.url, page.url, content, _HTML, Via.BROWSER)
+            return not ticket.is_visit or isinstance(await self.crawl.extract(draft), Article)
+
+        context: dict[str, Any] = {"service_workers": "block", "accept_downloads": False}
+        context["user_agent"] = (request.headers.get("User-Agent") or b"").decode()
+        context["ignore_https_errors"] = not self.crawler.settings.getbool("DOWNLOAD_VERIFY_CERTIFICATES")
+        if proxy := ticket.proxy:
+            login = {"username": proxy.user, "password": proxy.password} if proxy.user else {}
+            context["proxy"] = {"server": proxy.server, **login}
+        meta = {
+            "playwright": True,
+            "playwright_include_page": True,  # it closes with its context
+            "playwright_context": name,
+            "playwright_context_kwargs": context,
+            "playwright_page_init_callback": tab.attach,
+            "playwright_page_goto_kwargs": {"wait_until": "commit", "timeout": _WAIT_SECONDS * 1000},
+            "playwright_page_methods": [lambda page: tab.wait_for_article(page, is_article, until)],
+        }
+        return Request(request.url, meta=meta)
+
+    def _as_served(self, rendered: Response, request: Request, ticket: Ticket, tab: Tab) -> Response:
+        if len(rendered.body) > self.crawler.settings.getint("DOWNLOAD_MAXSIZE") > 0:
+            raise DownloadCancelledError("the rendered page is over the limit of size")
+        if not rendered.url.startswith("http"):
+            raise ConnectionError("the page went on to one that did not load")
+        # Chromium shows a text file, such as robots.txt, inside an HTML page.
+        text = rendered.text if ticket.is_visit else Selector(text=rendered.text).xpath("string(//body)").get("")
+        headers = {"Content-Type": _HTML, "Retry-After": rendered.headers.get("Retry-After")}
+        return Response(rendered.url, tab.status or rendered.status, headers, text.encode(), request=request)

@@ -1,0 +1,31 @@
+"""Messages that the user must see at any log level."""
+
+import logging
+import sys
+
+from scrapy.settings import BaseSettings
+from tqdm import tqdm
+
+from gdelt_scraper.errors import UserError
+
+logger = logging.getLogger("gdelt_scraper")
+
+
+def _logs_json(settings: BaseSettings) -> bool:
+    return settings.getbool("GDELT_LOG_JSON") and settings.getbool("LOG_ENABLED")
+
+
+def say(settings: BaseSettings, lines: list[str]) -> None:
+    feed_has_stdout = any(str(uri).startswith("stdout:") for uri in settings.getdict("FEEDS"))
+    if settings["LOG_FILE"] or _logs_json(settings):
+        logger.info("%s", "\n".join(lines))
+    if settings["LOG_FILE"] or not _logs_json(settings):
+        tqdm.write("\n".join(lines), file=sys.stderr if feed_has_stdout else sys.stdout)
+        sys.stdout.flush()
+
+
+def complain(settings: BaseSettings, error: UserError) -> None:
+    if settings["LOG_FILE"] or _logs_json(settings):
+        logger.error("%s", error)
+    if settings["LOG_FILE"] or not _logs_json(settings):
+        tqdm.write(f"Error: {error}", file=sys.stderr)

@@ -1,0 +1,155 @@
+"""Loads a crawl's seeds into the database. Each file is one transaction: all of it, or none."""
+
+import asyncio
+import logging
+import sqlite3
+import threading
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from datetime import timedelta
+from functools import cached_property, partial
+
+from scrapy.settings import BaseSettings
+
+from gdelt_scraper.arguments import Arguments
+from gdelt_scraper.config import cache_folder
+from gdelt_scraper.errors import OverLimitError, UnusableStoreError, UserError
+from gdelt_scraper.items import Seed
+from gdelt_scraper.sources.feed import Feed, FeedDownError, Listing, MissingSlotError
+from gdelt_scraper.sources.feed_cache import FileCache
+from gdelt_scraper.sources.files import SeedFile, find_files
+from gdelt_scraper.sources.filters import SeedFilter
+from gdelt_scraper.sources.gkg import read_seeds
+from gdelt_scraper.sources.slots import Period, Slot, parse_period
+from gdelt_scraper.sources.tables import read_table
+from gdelt_scraper.store import seeds
+from gdelt_scraper.store.writer import Writer
+
+logger = logging.getLogger(__name__)
+Reader = Callable[[SeedFile, SeedFilter], Iterator[Seed]]
+
+POLL_SECONDS = 15
+# A slot's file can appear late, so `follow` asks again for the recent ones that were missing.
+_LATE_FILES_WITHIN = timedelta(hours=2)
+MISSING, EMPTY, UNREADABLE = "missing", "empty", "unreadable"
+
+
+class _StoppedError(Exception):
+    pass
+
+
+class Loader:
+    """Building one finds the files, so that a wrong path is named before any database is made."""
+
+    def __init__(self, arguments: Arguments, settings: BaseSettings) -> None:
+        self.arguments, self.settings, self.wanted = arguments, settings, arguments.wanted
+        gkg = arguments.gkg or ""
+        self.period = parse_period(gkg)
+        self.follows = gkg == "follow"
+        self.uses_feed = bool(self.period) or gkg in ("latest", "follow")
+        if arguments.translated and not self.uses_feed:
+            raise UserError("translated=yes works on the feed. Give gkg=latest, gkg=follow or a range of slots.")
+        self.files: list[tuple[SeedFile, Reader]] = []
+        for pattern, reader in ((arguments.csv, read_table), (None if self.uses_feed else gkg, read_seeds)):
+            self.files += [(file, reader) for file in find_files(pattern)] if pattern else []
+        self.gaps: dict[Slot, str] = {}
+        self.seeds_read = 0
+        self._stopped = threading.Event()
+
+    @cached_property
+    def feed(self) -> Feed:
+        return Feed(self.settings["GDELT_BASE_URL"], FileCache(cache_folder(self.settings)), self._pause)
+
+    def stop(self) -> None:
+        self._stopped.set()
+
+    def gaps_by_kind(self) -> dict[str, list[Slot]]:
+        kinds = defaultdict(list)
+        for slot, kind in sorted(self.gaps.items()):
+            kinds[kind].append(slot)
+        return kinds
+
+    async def load(self, writer: Writer) -> None:
+        refused = []
+        for file, reader in self.files:
+            try:
+                self.seeds_read += await writer.write_alone(partial(self._add, [file], reader))
+            except OverLimitError as error:
+                refused.append(error)
+                if len(refused) == len(self.files):
+                    raise
+                logger.error("%s", error)
+        if self.uses_feed:
+            await self._load_feed(writer)
+        if UNREADABLE in self.gaps.values() and not self.seeds_read and not self.follows:
+            raise UserError(
+                f"The feed's file {min(self.gaps_by_kind()[UNREADABLE]).file_name} is bad. Try other slots."
+            )
+
+    async def poll(self, writer: Writer) -> bool:
+        """Waits, then loads the slots that have appeared. Returns whether they held any seeds."""
+        await asyncio.sleep(POLL_SECONDS)
+        before = self.seeds_read
+        try:
+            await self._load_feed(writer)
+        except FeedDownError as error:
+            logger.warning("%s The crawl goes on, and will catch up.", str(error).partition(" Check")[0])
+        return self.seeds_read > before
+
+    async def _load_feed(self, writer: Writer) -> None:
+        for translated in (False, True)[: 1 + self.arguments.translated]:
+            if self.period:
+                for slot in self.period.slots(translated):
+                    await self._load_slot(writer, Listing(slot))
+            else:
+                await self._load_newest(writer, await asyncio.to_thread(self.feed.latest, translated))
+
+    async def _load_newest(self, writer: Writer, newest: Listing) -> None:
+        translated = newest.slot.translated
+        span = await writer.write_alone(lambda db: seeds.followed_span(db, self.wanted.key, translated))
+        if span and self.follows:
+            first, last = (Slot.at(stamp).time for stamp in span)
+            for slot in Period(max(first, last - _LATE_FILES_WITHIN), newest.slot.time).slots(translated):
+                await self._load_slot(writer, newest if slot == newest.slot else Listing(slot))
+            return
+        for listing in newest.and_earlier():
+            await self._load_slot(writer, listing)
+            if self.gaps.get(listing.slot) != MISSING:
+                return
+
+    async def _load_slot(self, writer: Writer, listing: Listing) -> None:
+        slot = listing.slot
+        key = (self.wanted.key, slot.translated, slot.stamp)
+        if self.gaps.get(slot) == UNREADABLE:
+            return
+
+        def add(db: sqlite3.Connection, files: list[SeedFile]) -> int:
+            seeds.mark_loaded(db, *key, followed=self.follows)
+            return self._add(files, read_seeds, db)
+
+        if await writer.write_alone(lambda db: seeds.is_loaded(db, *key)):
+            await writer.write_alone(partial(add, files=[]))
+            return
+        try:
+            files = await asyncio.to_thread(self.feed.fetch, listing)
+            count = await writer.write_alone(partial(add, files=files))
+        except MissingSlotError:
+            self.gaps[slot] = MISSING
+        except (FeedDownError, UnusableStoreError):
+            raise
+        except UserError as error:
+            logger.error("%s", error)
+            self.gaps[slot] = UNREADABLE
+        else:
+            logger.info("Loaded slot %s: %d seeds", slot, count)
+            self.seeds_read += count
+            self.gaps.pop(slot, None)
+            if not files:
+                self.gaps[slot] = EMPTY
+
+    def _add(self, files: list[SeedFile], reader: Reader, db: sqlite3.Connection) -> int:
+        return sum(seeds.add_seeds(db, reader(file, self.wanted), partial(self._pause, 0)) for file in files)
+
+    def _pause(self, seconds: float) -> None:
+        if self._stopped.wait(seconds):
+            raise _StoppedError

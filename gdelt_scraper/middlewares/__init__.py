@@ -1,0 +1,1 @@
+"""Downloader middlewares, one a file. settings.py gives their order."""

@@ -1,0 +1,67 @@
+"""Rotates user agents between sites, and keeps one steady within a site until it refuses."""
+
+import json
+import random
+from importlib.util import find_spec
+from pathlib import Path
+
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.exceptions import NotConfigured
+from scrapy.http import Response
+from scrapy_fake_useragent.middleware import RandomUserAgentMiddleware
+
+from gdelt_scraper.config import own_user_agent
+from gdelt_scraper.outcomes import Reason
+from gdelt_scraper.urls import site_of
+from gdelt_scraper.visits import visit_of
+
+_SYSTEMS = ("Windows NT 10.0; Win64; x64", "Macintosh; Intel Mac OS X 10_15_7", "X11; Linux x86_64")
+_RECENT_RELEASES = 3
+
+
+def _current_chrome() -> int:
+    """Playwright names the Chromium of its own release, so agents stay as fresh as that package."""
+    spec = find_spec("playwright")
+    assert spec and spec.origin
+    browsers = json.loads((Path(spec.origin).parent / "driver/package/browsers.json").read_bytes())["browsers"]
+    return next(int(browser["browserVersion"].split(".")[0]) for browser in browsers if browser["name"] == "chromium")
+
+
+class DesktopAgents:
+    """A provider for scrapy-fake-useragent. Chrome and Edge only, so that a render agrees with its agent."""
+
+    def __init__(self, _settings: object) -> None:
+        newest = _current_chrome()
+        self.agents = [
+            f"Mozilla/5.0 ({system}) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/{version}.0.0.0 Safari/537.36{edge}"
+            for system in _SYSTEMS
+            for version in range(newest, newest - _RECENT_RELEASES, -1)
+            for edge in ("", f" Edg/{version}.0.0.0")
+        ]
+
+    def get_random_ua(self) -> str:
+        return random.choice(self.agents)
+
+
+class UserAgentMiddleware(RandomUserAgentMiddleware):
+    def __init__(self, crawler: Crawler) -> None:
+        if own_user_agent(crawler.settings):
+            raise NotConfigured  # Scrapy's own middleware sends it
+        super().__init__(crawler)
+        self._by_site: dict[str, str] = {}
+
+    def process_request(self, request: Request) -> None:
+        site = site_of(request.url)
+        if site not in self._by_site:
+            self._by_site[site] = self._ua_provider.get_random_ua()
+        request.headers.setdefault("User-Agent", self._by_site[site])
+
+    def process_response(self, request: Request, response: Response) -> Response:
+        ticket = visit_of(request)
+        if ticket and ticket.failure and ticket.failure.reason is Reason.BLOCKED:
+            site = site_of(request.url)
+            refused = self._by_site.get(site, "")
+            draws = (self._ua_provider.get_random_ua() for _ in range(20))
+            self._by_site[site] = next((agent for agent in draws if agent != refused), refused)
+        return response

@@ -1,0 +1,36 @@
+"""Scrapy's cookies, with a jar for each site and a bound on their number."""
+
+from typing import Any
+
+from cachetools import LRUCache
+from scrapy import Request
+from scrapy.downloadermiddlewares import cookies
+from scrapy.http import Response
+from scrapy.http.cookies import CookieJar
+
+from gdelt_scraper.urls import site_of, split_domain
+
+_MOST_JARS = 5000
+
+# Scrapy's own copy would download the public suffix list.
+cookies._split_domain = split_domain
+
+
+class _Jars(LRUCache[str, CookieJar]):
+    def __missing__(self, site: str) -> CookieJar:
+        self[site] = jar = CookieJar()
+        return jar
+
+
+class CookiesMiddleware(cookies.CookiesMiddleware):
+    """Some sites set a cookie and redirect to the same URL, so cookies stay on."""
+
+    jars: Any
+
+    def __init__(self, debug: bool = False) -> None:
+        super().__init__(debug)
+        self.jars = _Jars(_MOST_JARS)
+
+    def process_request(self, request: Request) -> Request | Response | None:  # type: ignore[override]
+        request.meta.setdefault("cookiejar", site_of(request.url))
+        return super().process_request(request)

@@ -1,0 +1,101 @@
+"""The project's Scrapy settings. docs/settings.md describes those that are meant to be changed."""
+
+BOT_NAME = "gdelt-scraper"
+SPIDER_MODULES = ["gdelt_scraper.spiders"]
+COMMANDS_MODULE = "gdelt_scraper.commands"
+
+# Pace
+DOWNLOAD_DELAY = 3
+GDELT_DOMAIN_DELAYS = {"apnews.com": 1.5, "reuters.com": 2, "washingtonpost.com": 4, "nytimes.com": 5, "wsj.com": 6}
+CONCURRENT_REQUESTS = 100
+ROBOTSTXT_OBEY = True
+
+# Limits and safety
+DOWNLOAD_TIMEOUT = 15
+DNS_TIMEOUT = 15
+DOWNLOAD_MAXSIZE = 10 * 2**20
+DOWNLOAD_WARNSIZE = 0
+REDIRECT_MAX_TIMES = 10
+DOWNLOAD_VERIFY_CERTIFICATES = True
+TELNETCONSOLE_ENABLED = False
+REMOTE_CONTROL_ENABLED = False
+
+# Articles
+GDELT_MIN_TEXT_LENGTH = 300
+GDELT_EXTRACTORS = ["trafilatura", "newspaper3k"]
+GDELT_KEEP_PAGES = True
+GDELT_WARC_DIR = None
+
+# Fallbacks
+GDELT_BROWSER_ENABLED = True
+GDELT_ARCHIVE_URL = "https://web.archive.org"
+GDELT_PAYWALLED_DOMAINS = [
+    *("wsj.com", "nytimes.com", "washingtonpost.com", "ft.com", "bloomberg.com", "economist.com"),
+    *("barrons.com", "thetimes.com", "thetimes.co.uk", "telegraph.co.uk", "afr.com", "theaustralian.com.au"),
+]
+FAKEUSERAGENT_PROVIDERS = ["gdelt_scraper.middlewares.agents.DesktopAgents"]
+
+# GDELT's feed
+GDELT_BASE_URL = "http://data.gdeltproject.org/gdeltv2/"
+GDELT_CACHE_DIR = None
+GDELT_REDIS_URL = None
+
+# Logs
+LOG_LEVEL = "INFO"
+GDELT_LOG_JSON = False
+LOG_FORMATTER = "gdelt_scraper.extensions.logs.UrlLogFormatter"
+LOGSTATS_INTERVAL = 0
+
+# A request passes these from the top down, and its response from the bottom up.
+DOWNLOADER_MIDDLEWARES = {
+    "gdelt_scraper.middlewares.archive.ArchiveMiddleware": 100,
+    "gdelt_scraper.middlewares.paywall.PaywallMiddleware": 110,
+    "gdelt_scraper.middlewares.browser.BrowserMiddleware": 120,
+    "gdelt_scraper.middlewares.retry.RetryMiddleware": 130,
+    "gdelt_scraper.middlewares.proxies.ProxyMiddleware": 140,
+    "gdelt_scraper.middlewares.agents.UserAgentMiddleware": 150,
+    "gdelt_scraper.middlewares.extraction.ExtractionMiddleware": 160,
+    "gdelt_scraper.middlewares.guard.GuardMiddleware": 200,
+    "gdelt_scraper.middlewares.robots.RobotsMiddleware": 210,
+    "gdelt_scraper.middlewares.pace.PaceMiddleware": 220,
+    "gdelt_scraper.middlewares.compression.CompressionMiddleware": 590,
+    "gdelt_scraper.middlewares.redirects.RedirectMiddleware": 600,
+    "gdelt_scraper.middlewares.cookies.CookiesMiddleware": 700,
+    "gdelt_scraper.middlewares.failures.FailureMiddleware": 800,
+    "scrapy.downloadermiddlewares.offsite.OffsiteMiddleware": None,
+    "scrapy.downloadermiddlewares.robotstxt.RobotsTxtMiddleware": None,
+    "scrapy.downloadermiddlewares.retry.RetryMiddleware": None,
+    "scrapy.downloadermiddlewares.redirect.MetaRefreshMiddleware": None,
+    "scrapy.downloadermiddlewares.redirect.RedirectMiddleware": None,
+    "scrapy.downloadermiddlewares.httpcompression.HttpCompressionMiddleware": None,
+    "scrapy.downloadermiddlewares.cookies.CookiesMiddleware": None,
+    "scrapy.downloadermiddlewares.httpproxy.HttpProxyMiddleware": None,
+}
+SPIDER_MIDDLEWARES = {
+    "scrapy.spidermiddlewares.httperror.HttpErrorMiddleware": None,
+    "scrapy.spidermiddlewares.urllength.UrlLengthMiddleware": None,
+    "scrapy.spidermiddlewares.referer.RefererMiddleware": None,
+    "scrapy.spidermiddlewares.depth.DepthMiddleware": None,
+}
+ITEM_PIPELINES = {
+    "gdelt_scraper.pipelines.LengthPipeline": 100,
+    "gdelt_scraper.pipelines.StorePipeline": 200,
+}
+EXTENSIONS = {
+    "gdelt_scraper.extensions.progress.Progress": 0,
+    "scrapy.extensions.throttle.AutoThrottle": None,
+}
+
+# The frontier owns the queue and the pace, so Scrapy's own parts step back.
+SCHEDULER = "gdelt_scraper.downloader.scheduler.PassThroughScheduler"
+DOWNLOADER = "gdelt_scraper.downloader.unpaced.UnpacedDownloader"
+DOWNLOAD_HANDLERS = {
+    "http": "gdelt_scraper.downloader.handler.VisitHandler",
+    "https": "gdelt_scraper.downloader.handler.VisitHandler",
+}
+TWISTED_REACTOR = "twisted.internet.asyncioreactor.AsyncioSelectorReactor"
+# Name lookups run in these threads, and dead names are slow.
+REACTOR_THREADPOOL_MAXSIZE = 50
+# Downloads wait when this many bytes of pages are waiting for the store or a later pipeline.
+SCRAPER_SLOT_MAX_ACTIVE_SIZE = 64 * 2**20
+FEED_EXPORT_ENCODING = "utf-8"
