@@ -26,7 +26,7 @@ _LEAD_IN = re.compile(
 _BETWEEN_NAMES = re.compile(r"\s*(?:[,;|•·、，\n]|\s[-–—/&]\s|\s(?:and|und|et|och|og|и|ve|dan)\s)\s*(?!Jr\b|Sr\b)")
 _ROLE = re.compile(
     r"\b(?:correspondent|reporter|editor|writer|columnist|contributor|journalist|korrespondent\w*|redakteur\w*"
-    r"|contact|e-?mail|follow|updated|published|share|profile|kontakt)\b",
+    r"|quelle|source|contact|e-?mail|follow|updated|published|share|profile|kontakt)\b",
     re.IGNORECASE,
 )
 _PLACEHOLDERS = {"admin", "administrator", "author", "unknown", "none", "null", "by"}
@@ -86,8 +86,8 @@ def find_authors(document: Document, site_names: set[str]) -> list[str]:
     fallback: list[str] = []
     for texts in _declared(document):
         names = _distinct_names(texts)
-        if any(key(name) not in site_names for name in names):
-            return names
+        if people := [name for name in names if key(name) not in site_names]:
+            return people
         fallback = fallback or names
     for texts in _from_byline(document):
         if names := [

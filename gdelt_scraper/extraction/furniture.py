@@ -9,27 +9,34 @@ from lxml.html import HtmlElement
 
 from gdelt_scraper.extraction.blocks import Block
 
-_NEVER_TEXT = """script style noscript template svg iframe object embed video audio canvas select textarea
-    img source link meta input rt rp math map title""".split()
+_NEVER_TEXT = """script style noscript template svg iframe object video audio canvas select textarea
+    link meta input rt rp math map title""".split()
 _FURNITURE_TAGS = frozenset(("nav", "aside", "footer", "figcaption", "button", "dialog", "menu", "label", "form"))
 _FURNITURE_ROLES = frozenset(("navigation", "complementary", "contentinfo", "dialog", "alertdialog", "banner", "menu"))
 
-# Whole words of class names and ids.
-_FURNITURE_WORDS = frozenset(
+# Whole words of class names and ids. The first kind are often long, and are still never the story.
+_LONG_FURNITURE = frozenset(
+    """comment comments disqus cookie cookies consent gdpr cmp onetrust didomi footer modal popup
+    related recommended recommendation recommendations recirc recirculation trending popular outbrain taboola
+    """.split()
+)
+_SHORT_FURNITURE = frozenset(
     """ad ads adv advert adverts advertisement advertising adslot adunit dfp sponsor sponsored promo promotion banner
-    outbrain taboola related recommended recommendation recommendations recirc recirculation readmore trending popular
-    newsletter newsletters signup subscribe subscription donate donation cta paywall regwall
-    share sharing sharedaddy social breadcrumb breadcrumbs nav navbar navigation menu sidebar footer toolbar pagination
-    comment comments disqus cookie cookies consent gdpr cmp onetrust didomi modal popup tooltip
+    newsletter newsletters signup subscribe subscription donate donation cta readmore share sharing sharedaddy social
+    breadcrumb breadcrumbs nav navbar navigation menu sidebar toolbar pagination tooltip poll
     caption credit credits copyright byline bio author authors tags disclaimer disclosure gallery slideshow carousel
     """.split()
 )
+# These name an offer on some sites, and the paid text itself on others.
+_OFFER = frozenset(("paywall", "regwall"))
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 # Such a class says what an element has, or which topic it is filed under, not what it is.
-_DESCRIBES_CONTENTS = re.compile(r"(?:^|[-_])(?:has|with|no|is|without|category|tag)[-_]|[:\[]")
-_HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden")
+_DESCRIBES_CONTENTS = re.compile(r"(?:^|[-_])(?:has|with|no|is|without|category|tag)[-_]|[:\[]|[eE]mbed")
+_HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden|clip\s*:\s*rect")
 _HIDING_CLASS = re.compile(r"(?:^|\s)(?:sr-only|visually-?hidden|screen-reader-text)(?:\s|$)")
 _PROSE_LENGTH = 80
+_LONGEST_OFFER = 500
+_LONGEST_SHORT_FURNITURE = 1200
 
 
 def drop_non_text(tree: HtmlElement) -> None:
@@ -39,25 +46,46 @@ def drop_non_text(tree: HtmlElement) -> None:
 
 
 @lru_cache(maxsize=8192)
-def _is_furniture_name(names: str) -> bool:
+def _words_in(names: str) -> frozenset[str]:
     own = " ".join(name for name in names.split() if not _DESCRIBES_CONTENTS.search(name))
-    return not _FURNITURE_WORDS.isdisjoint(map(str.lower, _WORD.findall(own))) or bool(_HIDING_CLASS.search(names))
+    return frozenset(map(str.lower, _WORD.findall(own)))
 
 
-def _is_furniture(element: HtmlElement) -> bool:
+def _words(element: HtmlElement) -> frozenset[str]:
+    return _words_in(f"{element.get('class', '')} {element.get('id', '')}")
+
+
+def _is_hidden(element: HtmlElement) -> bool:
+    style, names = element.get("style"), element.get("class")
+    return "hidden" in element.attrib or bool(
+        (style and _HIDING_STYLE.search(style)) or (names and _HIDING_CLASS.search(names))
+    )
+
+
+def _is_long_furniture(element: HtmlElement) -> bool:
+    is_dialog = element.tag == "dialog" or element.get("role") in ("dialog", "alertdialog")
+    return is_dialog or element.tag == "footer" or not _LONG_FURNITURE.isdisjoint(_words(element))
+
+
+def _is_furniture(element: HtmlElement, prose: int) -> bool:
     if element.tag in _FURNITURE_TAGS:
         return True
     if element.tag == "figure":
         return next(element.iter("table", "blockquote"), None) is None
-    attributes = element.attrib
-    if not attributes:
+    if not element.attrib:
         return False
-    return (
-        _is_furniture_name(f"{attributes.get('class', '')} {attributes.get('id', '')}")
-        or attributes.get("role") in _FURNITURE_ROLES
-        or "hidden" in attributes
-        or bool(_HIDING_STYLE.search(attributes.get("style", "")))
-    )
+    words = _words(element)
+    if not _OFFER.isdisjoint(words) and prose < _LONGEST_OFFER and element.tag in ("div", "section"):
+        return bool(element.xpath(".//button | .//form | .//a[not(ancestor::p)]"))
+    if not _SHORT_FURNITURE.isdisjoint(words) and (prose < _LONGEST_SHORT_FURNITURE or "sidebar" in words):
+        return True
+    return _is_long_furniture(element) or element.get("role") in _FURNITURE_ROLES or _is_hidden(element)
+
+
+def _is_hover_card(element: HtmlElement) -> bool:
+    """A run of links tucked into a sentence, which shows only under the pointer."""
+    links = element.findall("a") if element.tag == "span" and len(element) > 2 else []
+    return len(links) > 2 and not "".join(link.tail or "" for link in links).strip(" |\n")
 
 
 def prose_by_element(blocks: list[Block]) -> Counter[HtmlElement]:
@@ -74,28 +102,22 @@ def drop_furniture(body: HtmlElement, blocks: list[Block], headline: HtmlElement
     """Sites put stories in the oddest elements, so one that holds the story stays, whatever its name."""
     prose = prose_by_element(blocks)
     around_headline = set(headline.iterancestors()) if headline is not None else set()
+    apart = {element for element in prose if element not in around_headline and _is_long_furniture(element)}
+    apart -= {body, body.getparent()}
+    total = prose[body] - sum(prose[element] for element in apart if apart.isdisjoint(element.iterancestors()))
     pending = list(body)
     while pending:
         element = pending.pop()
-        if not _is_furniture(element) or _holds_story(element, prose[element] / (prose[body] or 1), around_headline):
+        enough = total * (0.15 if element in around_headline else 0.5)
+        holds_story = prose[element] > enough and element not in apart
+        if holds_story or not (_is_furniture(element, prose[element]) or _is_hover_card(element)):
             if element.tag in _FURNITURE_TAGS or element.tag == "figure":
                 element.tag = "div"
             pending += element
-        elif element.tag in ("a", "span") and _is_inside_sentence(element):
-            continue
-        else:
+        elif not _is_inside_sentence(element):
             element.drop_tree()
 
 
-def _holds_story(element: HtmlElement, share: float, around_headline: set[HtmlElement]) -> bool:
-    if element in around_headline:
-        return share > 0.15
-    is_comments = re.search(
-        "comment|consent|cookie|footer", f"{element.tag} {element.get('class')} {element.get('id')}", re.I
-    )
-    return share > 0.5 and not is_comments
-
-
 def _is_inside_sentence(element: HtmlElement) -> bool:
-    is_hidden = _HIDING_STYLE.search(element.get("style", "")) or _HIDING_CLASS.search(element.get("class", ""))
-    return not is_hidden and element.getparent().tag == "p" and bool((element.tail or "").strip()) and len(element) == 0
+    is_inline = element.tag in ("a", "span") and len(element) == 0 and element.getparent().tag == "p"
+    return is_inline and bool((element.tail or "").strip()) and not _is_hidden(element)

@@ -44,20 +44,24 @@ def find_headline(document: Document) -> tuple[str, HtmlElement | None]:
     names = site_names(document)
     given = (plain(document.article.get("headline")), document.meta("og:title"), document.meta("twitter:title"))
     declared = [title for text in given if (title := _without_site(text, names)) and key(title) not in names]
+    declared = _editorial_first(declared)
     titles = [*declared, _without_site(document.title, names)]
     headings = [(text, h1) for h1 in document.tree.iter("h1") if (text := text_of(h1)) and key(text) not in names]
     for title in titles:
         for text, heading in headings:
-            if key(text) == key(title):
-                return text, heading
-    for title in titles:
-        for text, heading in headings:
             if key(text) in map(key, _runs_of_parts(title)) and len(text) > len(title) / 3:
-                return text, heading
-    element = max(headings, key=lambda pair: len(pair[0]))[1] if headings else None
+                return (text if title is titles[0] else titles[0]), heading
+    heading = max(headings, key=lambda pair: len(pair[0]))[1] if headings else None
     if declared:
-        return declared[0], element
-    return (text_of(element) if element is not None else _longest_part(titles[-1])), element
+        return declared[0], heading
+    return (text_of(heading) if heading is not None else _longest_part(titles[0])), heading
+
+
+def _editorial_first(declared: list[str]) -> list[str]:
+    """JSON-LD's headline comes first, unless it is Open Graph's with a kicker or keywords added."""
+    if len(declared) > 1 and key(declared[1]) in key(declared[0]) and len(declared[1]) > len(declared[0]) / 2:
+        return declared[1:]
+    return declared
 
 
 def _runs_of_parts(title: str) -> list[str]:

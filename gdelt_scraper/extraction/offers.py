@@ -38,7 +38,10 @@ def _gate_box(clues: Clues) -> str | None:
 def _priced_offer(clues: Clues) -> str | None:
     has_link = any(_OFFER_LINK.search(block.href or "") for block in clues.after_story)
     has_price = any(phrases.PRICE.search(block.text.lower()) for block in clues.after_story)
-    return "then an offer with a price" if has_link and has_price else None
+    if has_link and has_price:
+        return "then an offer with a price"
+    asks = any(phrases.ALREADY_A_SUBSCRIBER.search(block.text.lower()) for block in clues.after_story)
+    return "then a login for subscribers" if asks else None
 
 
 def _marked_as_paid(clues: Clues) -> str | None:

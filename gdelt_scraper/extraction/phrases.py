@@ -76,16 +76,23 @@ GATE = _any_of(
     r"(?:subscri\w+|sign (?:in|up)|log ?in|register|account|member\w*).{0,50}(?:to (?:continue|keep) reading"
     r"|to read (?:the (?:full|rest|whole)|this|on|more of)|to unlock|to continue\b|for (?:full|unlimited) access)",
     r"(?:to (?:continue|keep) reading|to read the (?:full|rest|whole)|(?:continue|keep) reading).{0,60}"
-    r"(?:subscri|sign in|log ?in|register|member)|already (?:a|an?\s\w+) (?:subscriber|member)|already subscribed",
+    r"(?:subscri|sign in|log ?in|register|member)",
     r"(?:only|exclusively|reserved|available|exclusive) (?:\w+ )?(?:to|for) (?:our |paid |paying )?(?:subscribers|members)",
     r"subscribers?.only|for subscribers|reached your.{0,30}limit|unlock this (?:article|story)",
-    r"weiter(?:zu)?lesen.{0,60}(?:abo|plus|\+|anmelden)|abo\w*.{0,60}weiter(?:zu)?lesen|(?:bereits|schon) abonn?ent",
-    r"(?:nur|exklusiv) für abonn|réservée? (?:aux|à nos) abonnés|déjà abonné|(?:lire la suite|% de (?:cet |l.)article)",
-    r"(?:seguir|continuar) leyendo|(?:exclusivo|solo|sólo) para (?:suscriptores|assinantes)|ya (?:eres|soy|es) suscriptor",
-    r"continuar (?:a ler|lendo)|já (?:é|sou) assinante|riservat\w agli abbonati|continuare a leggere|già abbonato",
-    r"verder (?:te )?lezen|al abonnee|redan prenumerant|allerede abonnent|fortsätta läsa|czytać dalej|masz już (?:subs|pren)",
+    r"weiter(?:zu)?lesen.{0,60}(?:abo|plus|\+|anmelden)|abo\w*.{0,60}weiter(?:zu)?lesen",
+    r"(?:nur|exklusiv) für abonn|réservée? (?:aux|à nos) abonnés|(?:lire la suite|% de (?:cet |l.)article)",
+    r"(?:seguir|continuar) leyendo|(?:exclusivo|solo|sólo) para (?:suscriptores|assinantes)",
+    r"continuar (?:a ler|lendo)|riservat\w agli abbonati|continuare a leggere",
+    r"verder (?:te )?lezen|fortsätta läsa|czytać dalej",
     r"(?:только|лише) для (?:подписчиков|передплатників)|продолжить чтение|okumaya devam etmek için|لمتابعة القراءة|للمشتركين",
     r"有料会員|会員限定|続きを読むに|订阅.{0,12}(?:阅读|全文)|付费(?:阅读|内容)|訂閱.{0,12}(?:閱讀|全文)|유료 ?회원|구독자 전용",
+)
+
+# Appeals beside whole articles say this too, so it counts for less.
+ALREADY_A_SUBSCRIBER = _any_of(
+    r"already (?:an? (?:\w+ )?(?:subscriber|member)|subscribed)|(?:bereits|schon) abonn?ent|déjà abonné",
+    r"ya (?:eres|soy|es) suscriptor|já (?:é|sou) assinante|già abbonato|al abonnee|redan prenumerant",
+    r"allerede abonnent|masz już (?:subs|pren)",
 )
 
 PRICE = re.compile(r"[$€£¥₹₽₺₩]\s?\d|\d\s?(?:[$€£¥₹₽₺₩円元원]|(?:eur|euros?|usd|chf|kr|zł|kč|ft|руб|грн|tl|lei)\b)")

@@ -9,7 +9,8 @@ from datetime import UTC, date, datetime, timedelta
 from dateutil import parser
 from lxml import etree
 
-from gdelt_scraper.extraction.document import Document, plain
+from gdelt_scraper.extraction.blocks import Block
+from gdelt_scraper.extraction.document import Document, parse_html, plain
 
 _META_NAMES = """article:published_time og:article:published_time datepublished og:published_time article:published
     article.published published_time parsely-pub-date citation_publication_date citation_date dc.date.issued
@@ -17,8 +18,20 @@ _META_NAMES = """article:published_time og:article:published_time datepublished 
     originalpublicationdate cxenseparse:recs:publishtime cxenseparse:publishtime sailthru.date dcterms.created
     dc.date.created dc.date dcterms.date date""".split()
 _MARKED = etree.XPath(
-    "//*[contains(@itemprop, 'datePublished')] | //time[@pubdate or contains(@class, 'publish')] | //abbr[@class='published']"
+    """//@itemprop[contains(., 'datePublished')]/.. | //time[@pubdate or contains(@class, 'publish')]
+    | //abbr[@class='published']"""
 )
+# A date as people write it: in figures, with the month in words, or with CJK units.
+_WRITTEN_DATE = re.compile(
+    r"""(?P<year_first>(?:19|20)\d\d) \s*[-./年년]\s* (?P<month>\d\d?) \s*[-./月월]\s* (?P<day>\d\d?)(?!\d)
+    | \b\d\d?[./-]\s?\d\d?[./-]\s?(?:19|20)\d\d\b
+    | \b\d\d?(?:st|nd|rd|th|er|\.)?\s(?:de\s)?[^\s\d]{3,12}\s(?:del?\s)?(?:19|20)\d\d\b
+    | \b[^\W\d]{3,12}\.?\s\d\d?(?:st|nd|rd|th)?,?\s(?:19|20)\d\d\b""",
+    re.VERBOSE,
+)
+_NOT_PUBLICATION = re.compile(r"updat|modif|aktualis|actualiz|mis à jour|aggiorn|обновл|更新|accepted|received", re.I)
+_DATE_IN_URL = re.compile(r"/((?:19|20)\d\d)[/-]([01]?\d)[/-]([0-3]?\d)(?!\d)")
+_LONGEST_DATELINE = 120
 _EARLIEST = date(1980, 1, 1)
 _ZONES = {"EST": -5, "EDT": -4, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7, "CET": 1, "CEST": 2, "BST": 1}
 _AMBIGUOUS = re.compile(r"\b(0?\d|1[0-2])[/-](?!\1[/-])(0?\d|1[0-2])[/-]\d{4}")
@@ -39,7 +52,7 @@ def _parse(text: str) -> tuple[datetime, bool] | None:
             parser.parse(text[:80], default=default, tzinfos=zones, dayfirst=day_first)
             for default in (datetime(2000, 1, 1, 0), datetime(2004, 3, 2, 1))
         )
-        if one.date() == other.date() and (one.utcoffset() or True):
+        if one.date() == other.date():
             return one, one.hour == other.hour
     if match := re.match(r"\d{4}-\d\d-\d\d(?=\D)", text):
         return _parse(match[0])
@@ -67,21 +80,66 @@ def _latest(document: Document) -> date:
     return date.fromisoformat(document.page.captured_at[:10]) + timedelta(days=2)
 
 
-def declared_date(document: Document) -> str | None:
-    return next(filter(None, (_if_possible(text, _latest(document)) for text in _declared(document))), None)
-
-
-def guessed_date(document: Document) -> str | None:
-    from htmldate import find_date
-
+def declared_date(document: Document, language: str | None) -> str | None:
     latest = _latest(document)
-    day = find_date(
-        document.tree,
-        url=document.page.final_url,
-        original_date=True,
-        extensive_search=False,
-        min_date=_EARLIEST.isoformat(),
-        max_date=latest.isoformat(),
-    )
+    texts = list(dict.fromkeys(filter(None, _declared(document))))
+    dates = [date for text in texts if (date := _if_possible(text, latest) or _in_words(text, language, latest))]
+    # The same moment with the publisher's own offset tells the day on which readers saw it.
+    local = (date for date in dates if not date.endswith("+00:00") and _is_same_moment(date, dates[0]))
+    return next(local, dates[0] if dates else None)
+
+
+def _is_same_moment(one: str, other: str) -> bool:
+    return datetime.fromisoformat(one) == datetime.fromisoformat(other)
+
+
+def _in_words(text: str, language: str | None, latest: date) -> str | None:
+    match = _WRITTEN_DATE.search(text)
+    if not match:
+        return None
+    if match["year_first"]:
+        return _if_possible(f"{match['year_first']}-{int(match['month']):02}-{int(match['day']):02}", latest)
+    return _if_possible(match[0], latest) or _if_possible(_in_own_language(match[0], language), latest)
+
+
+def _in_own_language(text: str, language: str | None) -> str:
+    """English is read already, and its order of day and month differs by country."""
+    if language in (None, "en"):
+        return ""
+    import dateparser
+
+    with suppress(ValueError):  # a language that it does not know
+        moment = dateparser.parse(text, languages=[language], settings={"STRICT_PARSING": True})
+        return moment.date().isoformat() if moment else ""
+    return ""
+
+
+def _datelines(blocks: list[Block], headline: str) -> Iterator[str]:
+    """The short lines around the headline: first those under it, then those just above."""
+    places = [index for index, block in enumerate(blocks) if block.text == headline]
+    place = next((index for index in places if blocks[index].is_heading), places[0] if places else None)
+    if place is not None:
+        for block in (*blocks[place + 1 : place + 9], *reversed(blocks[max(place - 3, 0) : place])):
+            if len(block.text) <= _LONGEST_DATELINE and not block.is_heading and not _is_sentence(block.text):
+                yield _NOT_PUBLICATION.split(block.text)[0]
+
+
+def _is_sentence(text: str) -> bool:
+    return len(text.split()) > 9 and text.endswith(".") and not re.search(r"\d:\d\d", text)
+
+
+def guessed_date(document: Document, blocks: list[Block], headline: str, language: str | None) -> str | None:
+    """From the dateline, the URL, or the rest of the markup, with the time if a <time> gives it."""
+    latest, in_url = _latest(document), _DATE_IN_URL.search(document.page.final_url)
+    lines = [*_datelines(blocks, headline), "-".join(in_url.groups()) if in_url else ""]
+    day = next(filter(None, (_in_words(line, language, latest) for line in lines)), None) or _by_htmldate(document)
     times = (_if_possible(plain(time.get("datetime")), latest) for time in document.tree.iter("time"))
     return next((time for time in times if day and time and time.startswith(day)), day)
+
+
+def _by_htmldate(document: Document) -> str | None:
+    from htmldate import find_date
+
+    # It needs the scripts, which are gone from our tree by now. Its extensive search would take any date in the text.
+    bounds = {"min_date": _EARLIEST.isoformat(), "max_date": _latest(document).isoformat()}
+    return find_date(parse_html(document.html), original_date=True, extensive_search=False, **bounds)

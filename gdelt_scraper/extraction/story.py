@@ -10,14 +10,18 @@ from dataclasses import dataclass, field
 
 from lxml.html import HtmlElement
 
+from gdelt_scraper.extraction.asides import is_pointer, without_sign_off
 from gdelt_scraper.extraction.blocks import Block, read_blocks
-from gdelt_scraper.extraction.document import Document, tidy
+from gdelt_scraper.extraction.document import Document, text_of, tidy
 from gdelt_scraper.extraction.extractors import EXTRACTORS, by_json_ld
 from gdelt_scraper.extraction.options import Options
 from gdelt_scraper.extraction.teasers import find_teasers
 from gdelt_scraper.text import fair_length
 
+Place = tuple[object, ...]
+
 _PROSE_LENGTH = 60
+_LONGEST_CAPTION = 350
 _NOT_LETTERS = re.compile(r"[\W_]+")
 _SENTENCE_END = re.compile(r"[.!?…。！？؟۔।:\"”“»«’')）」]$")
 _WITHIN_STORY = frozenset(("p", "li", "blockquote", "h2", "h3", "h4", "h5", "tr", "pre", "dd", "dt"))
@@ -87,8 +91,7 @@ def _story_of(blocks: list[Block], extractor: str, headline: str) -> Story:
             kept.append(block)
             if block.length > 2 * _PROSE_LENGTH:
                 seen.add(text)
-    while kept and kept[-1].is_heading:
-        kept.pop()
+    kept = without_sign_off(kept)
     return Story([block.text for block in kept], extractor, kept)
 
 
@@ -139,14 +142,17 @@ def _complete(chosen: list[Block], blocks: list[Block]) -> list[Block]:
         weights[places[block]] += block.length
     main_places = {place for place, weight in weights.items() if weight >= 0.3 * max(weights.values())}
     anchor = max((block for block in prose if places[block] in main_places), key=lambda block: block.length)
-    scope = _scope(anchor, prose)
+    scope = _scope(anchor)
     inside = [block for block in blocks if block.element is scope or scope in block.element.iterancestors()]
+    main_places |= _overlooked(inside, places, anchor, sum(weights.values()))
     was_chosen = set(chosen)
     core = [i for i, block in enumerate(inside) if places[block] in main_places and _is_prose(block)]
     kept = []
     for index, block in enumerate(inside):
         is_main = places[block] in main_places
         if block.is_link and not (is_main and _SENTENCE_END.search(block.text) and block.element.tag == "p"):
+            continue
+        if is_pointer(block) or (not is_main and _is_caption(block)):
             continue
         if index < core[0]:
             keep = block in was_chosen and (_is_prose(block) or (is_main and _SENTENCE_END.search(block.text)))
@@ -160,7 +166,22 @@ def _complete(chosen: list[Block], blocks: list[Block]) -> list[Block]:
     return kept
 
 
-def _scope(anchor: Block, prose: list[Block]) -> HtmlElement:
+def _overlooked(blocks: list[Block], places: dict[Block, Place], anchor: Block, chosen_length: int) -> set[Place]:
+    """Places close by that hold more prose than all that the extractor chose."""
+    near = [_container(anchor), *_container(anchor).iterancestors()][:3][-1]
+    weights: Counter[Place] = Counter()
+    for block in blocks:
+        if _is_prose(block) and near in block.element.iterancestors():
+            weights[places[block]] += block.length
+    return {place for place, weight in weights.items() if weight > chosen_length}
+
+
+def _is_caption(block: Block) -> bool:
+    boxes = [block.element, *block.element.iterancestors()][:3]
+    return any(box.find(".//img") is not None and len(text_of(box)) < _LONGEST_CAPTION for box in boxes)
+
+
+def _scope(anchor: Block) -> HtmlElement:
     """The element that no part of this story lies outside."""
     ancestors = [anchor.element, *anchor.element.iterancestors()]
     for element in ancestors:

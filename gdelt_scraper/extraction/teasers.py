@@ -1,13 +1,17 @@
 """Finds teasers: a linked headline of another story, with a few lines about it."""
 
-from collections import Counter
+from collections import Counter, defaultdict
+from itertools import takewhile
 from urllib.parse import urljoin
+
+from lxml.html import HtmlElement
 
 from gdelt_scraper.extraction.blocks import Block
 from gdelt_scraper.urls import site_of
 
 _HEADLINE_LENGTH = 15
-_LONGEST_TEASER = 450
+_LONGEST_TEASER = 600
+_MOST_BLOCKS = 8
 _FEWEST_IN_A_LIST = 3
 
 
@@ -31,30 +35,31 @@ def _shape(block: Block) -> tuple[object, ...]:
 
 def find_teasers(blocks: list[Block], url: str) -> set[Block]:
     """Teasers come in lists. A lone link between paragraphs takes no text with it."""
-    heads = [i for i, block in enumerate(blocks) if is_linked_headline(block) and _stays_on_site(block, url)]
-    shapes = Counter(_shape(blocks[i]) for i in heads)
+    lists = defaultdict(list)
+    for index, block in enumerate(blocks):
+        if is_linked_headline(block) and _stays_on_site(block, url):
+            lists[_shape(block)].append(index)
     teasers: set[Block] = set()
-    for start, end in zip(heads, [*heads[1:], len(blocks)], strict=False):
-        head = blocks[start]
-        if shapes[_shape(head)] < _FEWEST_IN_A_LIST:
-            continue
-        card = _card(head, blocks[start + 1 : end], blocks[start - 1] if start else None)
-        if sum(block.length for block in card) <= _LONGEST_TEASER:
-            teasers.update([head, *card])
+    for heads in lists.values():
+        if len(heads) >= _FEWEST_IN_A_LIST:
+            sharing = Counter(holder for index in heads for holder in _lineage(blocks[index]))
+            cards = [_card(blocks, index, sharing) for index in heads]
+            short = [card for card in cards if sum(block.length for block in card) <= _LONGEST_TEASER]
+            if len(short) >= 0.8 * len(cards):
+                teasers.update(*short)
     return teasers
 
 
-def _card(head: Block, following: list[Block], before: Block | None) -> list[Block]:
-    """The blocks that belong to a linked headline: those in its box or, in a flat list, those under it."""
-    if not following:
-        return []
-    lineage = [head.element, *head.element.iterancestors()]
-    box = next(element for element in lineage if _holds(element, following[0]))
-    is_own_box = before is None or not _holds(box, before) or before.length < 40
-    if is_own_box or head.is_heading:
-        return [block for block in following if _holds(box, block)]
-    return []
+def _lineage(block: Block) -> list[HtmlElement]:
+    return [block.element, *block.element.iterancestors()]
 
 
-def _holds(element: object, block: Block) -> bool:
-    return block.element is element or element in block.element.iterancestors()
+def _card(blocks: list[Block], index: int, sharing: Counter[HtmlElement]) -> list[Block]:
+    """A linked headline with the other blocks in its own box or, in a flat list, those under it."""
+    head = blocks[index]
+    box = next((holder for holder in reversed(_lineage(head)) if sharing[holder] == 1), None)
+    before, after = blocks[max(index - _MOST_BLOCKS, 0) : index], blocks[index + 1 : index + _MOST_BLOCKS]
+    if box is head.element and head.is_heading:
+        parent = box.getparent()
+        return [head, *takewhile(lambda block: not block.is_heading and parent in _lineage(block), after)]
+    return [head, *(block for block in before + after if box in _lineage(block))]

@@ -65,11 +65,11 @@ def extract(page: Page, options: Options) -> Verdict | Refresh:
 def _examine(document: Document, options: Options) -> tuple[Clues, list[str], str | None, str | None]:
     """The order matters: each step clears away what the steps before it still needed."""
     names, language, widgets = site_names(document), declared_language(document), Widgets.on(document.tree)
-    authors, declared = find_authors(document, names), declared_date(document)
-    date = declared or guessed_date(document)
+    authors, declared = find_authors(document, names), declared_date(document, language)
     drop_non_text(document.tree)
     headline, heading = find_headline(document)
     blocks = read_blocks(document.tree.body)
+    date = declared or guessed_date(document, blocks, headline, language)
     drop_furniture(document.tree.body, blocks, heading)
     story = find_story(document, headline, language, options)
     has_byline = any(key(author) not in names for author in authors)
