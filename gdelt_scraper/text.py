@@ -14,6 +14,7 @@ _UNSPACED_RANGES = _HAN + _KANA + _THAI_AND_NEIGHBOURS
 
 UNSPACED = re.compile(f"[{_UNSPACED_RANGES}]")
 _HAN_RUN, _SYLLABLE_RUN = re.compile(f"[{_HAN}]+"), re.compile(f"[{_KANA}{_HANGUL}]+")
+_WIDE = re.compile("[\u3040-\ufaff]")
 _IDEOGRAPH_RUN, _THAI_RUN = re.compile(f"[{_HAN}{_KANA}]+"), re.compile(f"[{_THAI_AND_NEIGHBOURS}]+")
 _SPACED_WORD = re.compile(rf"[^\W_{_UNSPACED_RANGES}][^\s{_UNSPACED_RANGES}\u3000-\u303f\uff00-\uff20]*")
 _TOKEN = re.compile(rf"[{_UNSPACED_RANGES}]|[^\W{_UNSPACED_RANGES}]+")
@@ -29,7 +30,7 @@ def _count(run: re.Pattern[str], text: str) -> int:
 
 def fair_length(text: str) -> int:
     """Length in Latin letters' worth: a Chinese character counts three, a kana or Hangul syllable two."""
-    if text.isascii():
+    if text.isascii() or not _WIDE.search(text):
         return len(text)
     return len(text) + 2 * _count(_HAN_RUN, text) + _count(_SYLLABLE_RUN, text)
 

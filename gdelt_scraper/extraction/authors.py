@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 
 from lxml import etree
 
@@ -11,8 +12,8 @@ from gdelt_scraper.extraction.story import key
 _META_NAMES = """author article:author og:article:author parsely-author sailthru.author dc.creator dcterms.creator
     citation_author byl cxenseparse:author authors""".split()
 _BYLINES = etree.XPath(
-    """//*[@rel='author' or contains(@itemprop, 'author')
-        or @class[contains(., 'uthor') or contains(., 'yline') or contains(., 'autor')]]"""
+    """//@rel[.='author']/.. | //@itemprop[contains(., 'author')]/.. | //@id[starts-with(., 'author')]/..
+    | //@class[contains(., 'uthor') or contains(., 'yline') or contains(., 'autor')]/.."""
 )
 _NOT_THE_BYLINE = re.compile("comment|related|sidebar|footer|teaser|recommend|caption|quote", re.IGNORECASE)
 _NOT_A_NAME_PART = re.compile("bio|desc|title|role|job|position|date|time|mail|contact|social|twitter|follow", re.I)
@@ -31,6 +32,8 @@ _ROLE = re.compile(
 )
 _PLACEHOLDERS = {"admin", "administrator", "author", "unknown", "none", "null", "by"}
 _MOST_WORDS = 6
+_NAME = re.compile(r"[A-ZÀ-ÞА-Я]\S+ [A-ZÀ-ÞА-Я]")
+_LONGEST_BYLINE = 120
 
 
 def _names_in(text: str) -> list[str]:
@@ -41,7 +44,7 @@ def _names_in(text: str) -> list[str]:
 
 def _could_be_name(text: str) -> bool:
     is_short = 1 < len(text) <= 60 and len(text.split()) <= _MOST_WORDS
-    has_letters = bool(key(text)) and not re.search(r"\d\d|\d[./:]\d|[{}<>]", text)
+    has_letters = bool(key(text)) and not re.search(r"\b\d\d|\d[./:]\d|[{}<>]", text)
     return is_short and has_letters and key(text) not in _PLACEHOLDERS and not _ROLE.search(text)
 
 
@@ -61,11 +64,9 @@ def _from_byline(document: Document) -> Iterator[list[str]]:
 
 
 def _own_texts(element: etree._Element) -> Iterator[str]:
-    if element.get("content"):
-        yield element.get("content", "")
     yield tidy(element.text)
     for child in element:
-        is_contact = child.get("href", "").startswith(("mailto:", "tel:")) and len(tidy(child.text).split()) != 2
+        is_contact = child.get("href", "").startswith(("mailto:", "tel:")) and not _NAME.match(tidy(child.text))
         if child.tag not in ("time", "script", "style", "svg", "button") and not is_contact:
             if not _NOT_A_NAME_PART.search(child.get("class", "")):
                 yield from _own_texts(child)
@@ -75,13 +76,23 @@ def _own_texts(element: etree._Element) -> Iterator[str]:
 def _declared(document: Document) -> Iterator[list[str]]:
     yield _from_json_ld(document)
     yield from ([plain(value) for value in document.metas[name]] for name in _META_NAMES if name in document.metas)
+    if document.meta("twitter:label1").lower() == "written by":
+        yield [document.meta("twitter:data1")]
 
 
 def _distinct_names(texts: list[str]) -> list[str]:
     return list({key(name): name for text in texts for name in _names_in(text)}.values())
 
 
-def find_authors(document: Document, site_names: set[str]) -> list[str]:
+def _under_headline(lines: list[str]) -> Iterator[list[str]]:
+    """A line such as "By Ada Lovelace" that no markup points to."""
+    for line in lines:
+        lead_in = _LEAD_IN.match(line)
+        if lead_in and len(line) <= _LONGEST_BYLINE and not line.endswith(".") and not line[lead_in.end() :].islower():
+            yield [re.split(r"[|•·]|\s[-–—]\s|\s(?:on|am|le|el|in|for)\s", line)[0]]
+
+
+def find_authors(document: Document, site_names: set[str], lines_by_headline: list[str]) -> list[str]:
     """People come before the site's own name, which many templates give where no one is named."""
     fallback: list[str] = []
     for texts in _declared(document):
@@ -89,9 +100,8 @@ def find_authors(document: Document, site_names: set[str]) -> list[str]:
         if people := [name for name in names if key(name) not in site_names]:
             return people
         fallback = fallback or names
-    for texts in _from_byline(document):
-        if names := [
-            name for name in _distinct_names(texts) if not name[0].islower() and not _LEAD_IN.match(name + " ")
-        ]:
-            return names
+    for texts in chain(_from_byline(document), _under_headline(lines_by_headline)):
+        names = [name for name in _distinct_names(texts) if not name[0].islower() and not _LEAD_IN.match(name + " ")]
+        if people := [name for name in names if key(name) not in site_names]:
+            return people
     return fallback

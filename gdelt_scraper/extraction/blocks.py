@@ -43,8 +43,8 @@ def read_blocks(root: HtmlElement) -> list[Block]:
 
     def flush() -> None:
         nonlocal href
-        if parts and (text := tidy("".join(parts))):
-            linked = len(tidy("".join(linked_parts))) / len(text)
+        if text := tidy("".join(parts)):
+            linked = len(tidy("".join(linked_parts))) / len(text) if linked_parts else 0.0
             blocks.append(Block(owners[-1], text, fair_length(text), linked, href))
         parts.clear()
         linked_parts.clear()
@@ -53,15 +53,17 @@ def read_blocks(root: HtmlElement) -> list[Block]:
     for event, element in etree.iterwalk(root, ("start", "end")):
         tag, is_start = element.tag, event == "start"
         if tag in _BLOCK_TAGS:
-            flush()
+            if parts:
+                flush()
             owners.append(element) if is_start else owners.pop()
-        elif tag == "br":
+        elif tag == "br" and parts:
             flush()
-        elif tag in _CELLS:
+        elif tag in _CELLS and parts:
             parts.append(" ")
-        elif tag == "a" and element.get("href") is not None:
-            links.append(element.get("href")) if is_start else links.pop()
-        if text := element.text if is_start else element.tail:
+        elif tag == "a" and (target := element.get("href")) is not None:
+            links.append(target) if is_start else links.pop()
+        text = element.text if is_start else element.tail
+        if text and (parts or not text.isspace()):
             parts.append(text)
             if links and not text.isspace():
                 linked_parts.append(text)

@@ -3,8 +3,10 @@
 import re
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain, islice
 from urllib.parse import SplitResult, unquote, urlsplit
 
+from lxml import etree
 from lxml.html import HtmlElement
 
 from gdelt_scraper.extraction.blocks import Block
@@ -12,6 +14,7 @@ from gdelt_scraper.extraction.document import Document
 from gdelt_scraper.extraction.story import Story
 from gdelt_scraper.urls import with_scheme
 
+_BOXES = etree.XPath("//@data-sitekey/.. | body/div | body/div/div | body/main/div")
 _CAPTCHA = re.compile("captcha|turnstile|challenge-(?:form|running|stage)|cf-chl|_Incapsula_", re.IGNORECASE)
 
 
@@ -83,11 +86,13 @@ class Widgets:
 
     @classmethod
     def on(cls, tree: HtmlElement) -> "Widgets":
-        buttons = tree.xpath("//button | //input[@type='submit' or @type='button']")[:200]
+        buttons = [
+            e for e in tree.iter("button", "input") if e.tag == "button" or e.get("type") in ("submit", "button")
+        ]
         return cls(
-            has_captcha=any(map(_is_captcha, tree.xpath("//*[@data-sitekey] | //iframe | //form | //body/div")[:200])),
+            has_captcha=any(map(_is_captcha, chain(tree.iter("iframe", "form"), _BOXES(tree)))),
             has_microdata=tree.xpath("boolean(//@itemtype[contains(., 'Article') or contains(., 'Posting')])"),
-            has_dateline=tree.xpath("boolean(//article[.//h1 or .//time] | //main[.//h1]//time)"),
+            has_dateline=any(time.xpath("ancestor::article | ancestor::main") for time in islice(tree.iter("time"), 5)),
             with_buttons=frozenset(holder for button in buttons for holder in list(button.iterancestors())[:3]),
         )
 

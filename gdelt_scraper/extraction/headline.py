@@ -4,6 +4,7 @@ import re
 
 from lxml.html import HtmlElement
 
+from gdelt_scraper.extraction.blocks import Block
 from gdelt_scraper.extraction.document import Document, plain, text_of
 from gdelt_scraper.extraction.story import key
 from gdelt_scraper.urls import site_of
@@ -42,9 +43,9 @@ def _longest_part(title: str) -> str:
 def find_headline(document: Document) -> tuple[str, HtmlElement | None]:
     """The headline, and the heading that shows it."""
     names = site_names(document)
-    given = (plain(document.article.get("headline")), document.meta("og:title"), document.meta("twitter:title"))
+    given = (plain(document.article.get("headline")), document.meta("og:title", "twitter:title"))
     declared = [title for text in given if (title := _without_site(text, names)) and key(title) not in names]
-    declared = _editorial_first(declared)
+    declared = _editorial_first(declared, _without_site(document.title, names))
     titles = [*declared, _without_site(document.title, names)]
     headings = [(text, h1) for h1 in document.tree.iter("h1") if (text := text_of(h1)) and key(text) not in names]
     for title in titles:
@@ -57,13 +58,23 @@ def find_headline(document: Document) -> tuple[str, HtmlElement | None]:
     return (text_of(heading) if heading is not None else _longest_part(titles[0])), heading
 
 
-def _editorial_first(declared: list[str]) -> list[str]:
-    """JSON-LD's headline comes first, unless it is Open Graph's with a kicker or keywords added."""
-    if len(declared) > 1 and key(declared[1]) in key(declared[0]) and len(declared[1]) > len(declared[0]) / 2:
-        return declared[1:]
-    return declared
+def _editorial_first(declared: list[str], title: str) -> list[str]:
+    """JSON-LD's headline comes first, unless it only repeats <title>, which is written for search engines."""
+    repeats_title = len(declared) > 1 and key(declared[0]) == key(title)
+    return declared[1:] if repeats_title and key(declared[0]) not in key(declared[1]) else declared
 
 
 def _runs_of_parts(title: str) -> list[str]:
     cuts = list(SEPARATOR.finditer(title))
     return [title[start:end] for start in (0, *(c.end() for c in cuts)) for end in (*(c.start() for c in cuts), None)]
+
+
+def lines_by(headline: str, blocks: list[Block]) -> list[str]:
+    """Where the byline and the dateline stand: first the lines under the headline, then those just above."""
+    headings = [index for index, block in enumerate(blocks) if block.element.tag == "h1"]
+    places = [index for index, block in enumerate(blocks) if block.text == headline]
+    place = next(iter([index for index in places if blocks[index].is_heading] or places or headings), None)
+    if place is None:
+        return []
+    near = (*blocks[place + 1 : place + 9], *reversed(blocks[max(place - 3, 0) : place]))
+    return [block.text for block in near if not block.is_heading]

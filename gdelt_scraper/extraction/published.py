@@ -9,7 +9,6 @@ from datetime import UTC, date, datetime, timedelta
 from dateutil import parser
 from lxml import etree
 
-from gdelt_scraper.extraction.blocks import Block
 from gdelt_scraper.extraction.document import Document, parse_html, plain
 
 _META_NAMES = """article:published_time og:article:published_time datepublished og:published_time article:published
@@ -114,24 +113,20 @@ def _in_own_language(text: str, language: str | None) -> str:
     return ""
 
 
-def _datelines(blocks: list[Block], headline: str) -> Iterator[str]:
-    """The short lines around the headline: first those under it, then those just above."""
-    places = [index for index, block in enumerate(blocks) if block.text == headline]
-    place = next((index for index in places if blocks[index].is_heading), places[0] if places else None)
-    if place is not None:
-        for block in (*blocks[place + 1 : place + 9], *reversed(blocks[max(place - 3, 0) : place])):
-            if len(block.text) <= _LONGEST_DATELINE and not block.is_heading and not _is_sentence(block.text):
-                yield _NOT_PUBLICATION.split(block.text)[0]
+def _datelines(lines: list[str]) -> Iterator[str]:
+    for line in lines:
+        if len(line) <= _LONGEST_DATELINE and not _is_sentence(line):
+            yield _NOT_PUBLICATION.split(line)[0]
 
 
 def _is_sentence(text: str) -> bool:
     return len(text.split()) > 9 and text.endswith(".") and not re.search(r"\d:\d\d", text)
 
 
-def guessed_date(document: Document, blocks: list[Block], headline: str, language: str | None) -> str | None:
+def guessed_date(document: Document, lines_by_headline: list[str], language: str | None) -> str | None:
     """From the dateline, the URL, or the rest of the markup, with the time if a <time> gives it."""
     latest, in_url = _latest(document), _DATE_IN_URL.search(document.page.final_url)
-    lines = [*_datelines(blocks, headline), "-".join(in_url.groups()) if in_url else ""]
+    lines = [*_datelines(lines_by_headline), "-".join(in_url.groups()) if in_url else ""]
     day = next(filter(None, (_in_words(line, language, latest) for line in lines)), None) or _by_htmldate(document)
     times = (_if_possible(plain(time.get("datetime")), latest) for time in document.tree.iter("time"))
     return next((time for time in times if day and time and time.startswith(day)), day)

@@ -142,9 +142,11 @@ def error_page(clues: Clues) -> str | None:
 
 def consent_notice(clues: Clues) -> str | None:
     """A banner over an article is cleared away before this, so what is left here stands in the article's place."""
+    if not any(map(phrases.COOKIE.search, clues.paragraphs[:8] if clues.is_published else clues.paragraphs)):
+        return None
     about_consent = [text for text in clues.paragraphs if phrases.CONSENT.search(text)]
     share = sum(map(fair_length, about_consent)) / (sum(map(fair_length, clues.paragraphs)) or 1)
-    if share < 0.5 or not any(map(phrases.COOKIE.search, about_consent)):
+    if share < 0.5:
         return None
     if clues.story.length < clues.min_length:
         return "a notice about cookies, and no story"

@@ -7,6 +7,7 @@ a later part beyond an advert, and what does not, such as a teaser for another s
 import re
 from collections import Counter
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from lxml.html import HtmlElement
 
@@ -36,11 +37,11 @@ class Story:
     blocks: list[Block] = field(default_factory=list)
     teasers: list[Block] = field(default_factory=list)
 
-    @property
+    @cached_property
     def text(self) -> str:
         return "\n\n".join(self.paragraphs)
 
-    @property
+    @cached_property
     def length(self) -> int:
         return sum(map(fair_length, self.paragraphs))
 
@@ -147,6 +148,7 @@ def _complete(chosen: list[Block], blocks: list[Block]) -> list[Block]:
     main_places |= _overlooked(inside, places, anchor, sum(weights.values()))
     was_chosen = set(chosen)
     core = [i for i, block in enumerate(inside) if places[block] in main_places and _is_prose(block)]
+    opens_with_list = sum(block in was_chosen and places[block] in main_places for block in inside[: core[0]]) > 5
     kept = []
     for index, block in enumerate(inside):
         is_main = places[block] in main_places
@@ -155,7 +157,9 @@ def _complete(chosen: list[Block], blocks: list[Block]) -> list[Block]:
         if is_pointer(block) or (not is_main and _is_caption(block)):
             continue
         if index < core[0]:
-            keep = block in was_chosen and (_is_prose(block) or (is_main and _SENTENCE_END.search(block.text)))
+            keep = block in was_chosen and (
+                _is_prose(block) or (is_main and (_SENTENCE_END.search(block.text) or opens_with_list))
+            )
         elif index > core[-1]:
             keep = block in was_chosen and is_main
         else:

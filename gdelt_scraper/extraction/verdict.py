@@ -8,7 +8,7 @@ from gdelt_scraper.extraction.blocks import read_blocks
 from gdelt_scraper.extraction.clues import Clues, Widgets
 from gdelt_scraper.extraction.document import Document
 from gdelt_scraper.extraction.furniture import drop_furniture, drop_non_text
-from gdelt_scraper.extraction.headline import find_headline, site_names
+from gdelt_scraper.extraction.headline import find_headline, lines_by, site_names
 from gdelt_scraper.extraction.language import declared_language, language_of
 from gdelt_scraper.extraction.options import Options
 from gdelt_scraper.extraction.published import declared_date, guessed_date
@@ -65,11 +65,12 @@ def extract(page: Page, options: Options) -> Verdict | Refresh:
 def _examine(document: Document, options: Options) -> tuple[Clues, list[str], str | None, str | None]:
     """The order matters: each step clears away what the steps before it still needed."""
     names, language, widgets = site_names(document), declared_language(document), Widgets.on(document.tree)
-    authors, declared = find_authors(document, names), declared_date(document, language)
+    declared = declared_date(document, language)
     drop_non_text(document.tree)
     headline, heading = find_headline(document)
     blocks = read_blocks(document.tree.body)
-    date = declared or guessed_date(document, blocks, headline, language)
+    lines = lines_by(headline, blocks)
+    authors, date = find_authors(document, names, lines), declared or guessed_date(document, lines, language)
     drop_furniture(document.tree.body, blocks, heading)
     story = find_story(document, headline, language, options)
     has_byline = any(key(author) not in names for author in authors)
