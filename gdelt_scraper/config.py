@@ -23,7 +23,7 @@ T = TypeVar("T")
 _ARCHIVE_DELAY_SECONDS = 0.25
 _DEFAULT_DELAY_SECONDS = 3
 _RECORDED = """DOWNLOAD_DELAY DOWNLOAD_TIMEOUT CONCURRENT_REQUESTS RETRY_TIMES ROBOTSTXT_OBEY GDELT_MIN_TEXT_LENGTH
-    GDELT_BROWSER_ENABLED GDELT_KEEP_PAGES GDELT_WARC_DIR GDELT_ARCHIVE_URL GDELT_BASE_URL"""
+    GDELT_BROWSER_ENABLED GDELT_KEEP_PAGES GDELT_ARCHIVE_URL GDELT_BASE_URL"""
 
 
 @dataclass(frozen=True)
@@ -72,7 +72,7 @@ def read_config(settings: BaseSettings) -> Config:
         browser_enabled=_read(settings.getbool, "GDELT_BROWSER_ENABLED", "true or false"),
         paywalled=frozenset(parse_domain("GDELT_PAYWALLED_DOMAINS: ", name.strip()) for name in paywalled if name),
         keep_pages=_read(settings.getbool, "GDELT_KEEP_PAGES", "true or false"),
-        warc_dir=settings["GDELT_WARC_DIR"],
+        warc_dir=str(Path(folder).expanduser().absolute()) if (folder := settings["GDELT_WARC_DIR"]) else None,
         archive_url=archive_url,
     )
 
@@ -115,6 +115,7 @@ def settings_for_record(settings: BaseSettings, config: Config) -> dict[str, obj
     return {
         **{name: without_credentials(v) if isinstance(v, str) else v for name, v in values.items()},
         "ROBOTSTXT_OBEY": settings.getbool("ROBOTSTXT_OBEY"),
+        "GDELT_WARC_DIR": config.warc_dir,
         "GDELT_BROWSER_ENABLED": config.browser_enabled,
         "GDELT_DOMAIN_DELAYS": {site: d for site, d in config.delays.by_site.items() if site != ARCHIVE},
         "GDELT_EXTRACTORS": config.extraction.extractors,

@@ -39,6 +39,7 @@ FAKEUSERAGENT_PROVIDERS = ["gdelt_scraper.middlewares.agents.DesktopAgents"]
 GDELT_BASE_URL = "http://data.gdeltproject.org/gdeltv2/"
 GDELT_CACHE_DIR = None
 GDELT_REDIS_URL = None
+GDELT_API_TOKEN = None
 
 # Logs
 LOG_LEVEL = "INFO"

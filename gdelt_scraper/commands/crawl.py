@@ -1,6 +1,7 @@
 """Scrapy's `crawl`, with our log lines and an exit status that tells the truth."""
 
 import argparse
+import asyncio
 
 from scrapy.commands import crawl
 from scrapy.exceptions import UsageError
@@ -33,8 +34,8 @@ class Command(crawl.Command):
             crawler = self._create_crawler(args[0])
             task = self.crawler_process.crawl(crawler, **opts.spargs)
             self.crawler_process.start()
-            if task.done():  # type: ignore[union-attr]
-                task.result()  # type: ignore[union-attr,operator]
+            if isinstance(task, asyncio.Task) and task.done():
+                task.result()
         except UserError as error:
             complain(self.settings, error)
             self.exitcode = 1

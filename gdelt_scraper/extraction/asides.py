@@ -13,10 +13,12 @@ _ADVERT = re.compile(
     re.IGNORECASE,
 )
 _APPEAL = re.compile(
-    r"^\W*(?:follow|sign up|subscribe|join (?:us|our)|e-?mail|contact|reach|read more|read next|click|listen to|download"
+    r"^\W*(?:follow|sign up|subscribe|join (?:us|our)|e-?mail"
+    r"|contact|reach|read more|read next|click|listen to|download"
     r"|get the latest|for (?:more|the latest)|check out|have a (?:news )?tip|got a (?:story|tip)|like us|you may also"
     r"|folgen sie|lesen sie|abonnieren sie|suivez|abonnez|s[ií]gue(?:nos)?|suscríbete|подписывайтесь|читайте)\b"
-    r"|^\W*(?:©|copyright\b)|all rights reserved|\bour [\w -]{0,25}newsletters?\b|can be reached at|on twitter (?:at )?@",
+    r"|^\W*(?:©|copyright\b)|all rights reserved"
+    r"|\bour [\w -]{0,25}newsletters?\b|can be reached at|on twitter (?:at )?@",
     re.IGNORECASE,
 )
 

@@ -67,9 +67,8 @@ def _own_texts(element: etree._Element) -> Iterator[str]:
     yield tidy(element.text)
     for child in element:
         is_contact = child.get("href", "").startswith(("mailto:", "tel:")) and not _NAME.match(tidy(child.text))
-        if child.tag not in ("time", "script", "style", "svg", "button") and not is_contact:
-            if not _NOT_A_NAME_PART.search(child.get("class", "")):
-                yield from _own_texts(child)
+        if not (is_contact or child.tag in ("time", "button") or _NOT_A_NAME_PART.search(child.get("class", ""))):
+            yield from _own_texts(child)
         yield tidy(child.tail)
 
 

@@ -32,8 +32,8 @@ def _without_site(title: str, names: set[str]) -> str:
     for cut in reversed(list(SEPARATOR.finditer(title))):
         if cut.start() and _is_site_name(title[cut.end() :], names):
             title = title[: cut.start()]
-    cut = SEPARATOR.search(title)
-    return title[cut.end() :] if cut and key(title[: cut.start()]) in names else title
+    first = SEPARATOR.search(title)
+    return title[first.end() :] if first and key(title[: first.start()]) in names else title
 
 
 def _longest_part(title: str) -> str:

@@ -21,7 +21,8 @@ NOT_FOUND = _any_of(
     r"oldal nem található|sayfa.{0,20}bulunama|halaman.{0,30}tidak (?:ditemukan|dijumpai)|không tìm thấy trang",
     r"(?:страниц|сторінк)\w+.{0,30}не (?:найден|существует|знайден|існує|е намерен)|σελίδα.{0,20}δεν βρέθηκε",
     r"الصفحة.{0,20}غير موجودة|لم يتم العثور على الصفحة|صفحه.{0,20}(?:یافت|پیدا) نشد|(?:הדף|העמוד) לא נמצא",
-    r"[页頁]面.{0,8}(?:不存在|未找到|找不到)|找不到.{0,6}[页頁]|ページ.{0,8}見つかりません|페이지를 찾을 수 없|ไม่พบหน้า",
+    r"[页頁]面.{0,8}(?:不存在|未找到|找不到)|找不到.{0,6}[页頁]"
+    r"|ページ.{0,8}見つかりません|페이지를 찾을 수 없|ไม่พบหน้า",
     r"(?:पेज|पृष्ठ) नहीं मिला|ukurasa haupatikani",
 )
 
@@ -29,7 +30,8 @@ PARKED = _any_of(
     r"domain\b.{0,50}(?:for sale|is parked|has expired|zu[m]? verkauf|kaufen|erwerben)|(?:buy|purchase) this domain",
     r"parked (?:free|domain)|account has been suspended|domaine.{0,40}(?:à vendre|en vente)",
     r"dom[ií]nio.{0,40}(?:en venta|a la venta|à venda|in vendita)|domein.{0,40}te koop|domena.{0,40}na sprzedaż",
-    r"домен.{0,40}(?:прода[её]тся|припаркован)|alan adı.{0,30}satılık|域名.{0,12}(?:出售|转让|过期)|ドメイン.{0,12}(?:販売|売り)",
+    r"домен.{0,40}(?:прода[её]тся|припаркован)|alan adı.{0,30}satılık"
+    r"|域名.{0,12}(?:出售|转让|过期)|ドメイン.{0,12}(?:販売|売り)",
 )
 
 ROBOT_CHECK = _any_of(
@@ -38,15 +40,18 @@ ROBOT_CHECK = _any_of(
     r"unusual (?:traffic|activity) from your|you have been blocked|complete the (?:security check|captcha)",
     r"enable javascript and cookies|security of your connection|request unsuccessful",
     r"sie (?:kein (?:ro)?bot|ein mensch)|n.êtes pas un robot|êtes (?:bien )?(?:un )?humain",
-    r"no (?:eres|es|soy) un robot|(?:eres|es) (?:un )?(?:ser )?humano|não (?:é|sou) um robô|non (?:sei|essere) un robot",
+    r"no (?:eres|es|soy) un robot|(?:eres|es) (?:un )?(?:ser )?humano"
+    r"|não (?:é|sou) um robô|non (?:sei|essere) un robot",
     r"geen robot bent|nie jesteś robotem|robot olmadığınızı|(?:вы|ви) не робот|bukan robot|لست (?:روبوت|برنامج)",
     r"人机(?:身份)?验证|安全验证|不是机器人|ロボットではない|人間であること|로봇이 아",
 )
 
 REGIONAL_BLOCK = _any_of(
-    r"(?:not|n.t|un) ?(?:currently )?(?:available|accessible).{0,30}(?:your (?:current )?(?:region|country|location|area)"
+    r"(?:not|n.t|un) ?(?:currently )?(?:available"
+    r"|accessible).{0,30}(?:your (?:current )?(?:region|country|location|area)"
     r"|europe|the eu\b|eea\b)|unavailable (?:for|due to) legal reasons|access.{0,60}from (?:a|your) (?:country|region)",
-    r"in (?:ihrem|deinem) land.{0,20}nicht|in (?:ihrer|deiner) region.{0,20}nicht|disponible dans votre (?:pays|région)",
+    r"in (?:ihrem|deinem) land.{0,20}nicht|in (?:ihrer|deiner) region.{0,20}nicht"
+    r"|disponible dans votre (?:pays|région)",
     r"disponible en [st]u (?:país|región)|disponível (?:em|n[oa]) (?:seu|sua) (?:país|região)",
     r"disponibile nel(?:la)? tu[oa] (?:paese|regione|area)|niet beschikbaar in (?:uw|jouw|je) (?:land|regio)",
     r"недоступ\w+ в ваш\w+ (?:регион|стран)|niedostępn\w+ w twoim|(?:bölgenizde|ülkenizde).{0,20}(?:kullanıla|erişile)",
@@ -54,7 +59,8 @@ REGIONAL_BLOCK = _any_of(
 )
 
 COOKIE = _any_of(
-    r"cookie|çerez|куки|кукі|eväste|\bsüti|ciastecz|kolačić|slapuk|küpsis|sīkdat|бисквитк|piškot|\bkakor|informasjonskaps",
+    r"cookie|çerez|куки|кукі|eväste|\bsüti|ciastecz|kolačić|slapuk"
+    r"|küpsis|sīkdat|бисквитк|piškot|\bkakor|informasjonskaps",
     r"쿠키|クッキー|คุกกี้|تعريف الارتباط|עוגיות|कुकी",
 )
 
@@ -67,7 +73,8 @@ CONSENT = _any_of(
 
 # A notice speaks as the site, where a news story speaks of others.
 AS_THE_SITE = _any_of(
-    r"\b(?:we|our|wir|unsere?\w*|nous|nos|notre|nuestr\w+|utilizamos|usamos|noss\w+|noi|nostr\w+|utilizziamo|wij|onze)\b",
+    r"\b(?:we|our|wir|unsere?\w*|nous|nos|notre|nuestr\w+|utilizamos"
+    r"|usamos|noss\w+|noi|nostr\w+|utilizziamo|wij|onze)\b",
     r"\b(?:vi|våra|vores|våre|nasz\w*|używamy|мы|ми|наш\w*|kami|käytämme|kullanıyoruz|používáme)\b",
     r"我们|我們|当社|当サイト|نستخدم|เรา",
 )
@@ -77,15 +84,18 @@ GATE = _any_of(
     r"|to read (?:the (?:full|rest|whole)|this|on|more of)|to unlock|to continue\b|for (?:full|unlimited) access)",
     r"(?:to (?:continue|keep) reading|to read the (?:full|rest|whole)|(?:continue|keep) reading).{0,60}"
     r"(?:subscri|sign in|log ?in|register|member)",
-    r"(?:only|exclusively|reserved|available|exclusive) (?:\w+ )?(?:to|for) (?:our |paid |paying )?(?:subscribers|members)",
+    r"(?:only|exclusively|reserved|available|exclusive) (?:\w+ )?(?:to"
+    r"|for) (?:our |paid |paying )?(?:subscribers|members)",
     r"subscribers?.only|for subscribers|reached your.{0,30}limit|unlock this (?:article|story)",
     r"weiter(?:zu)?lesen.{0,60}(?:abo|plus|\+|anmelden)|abo\w*.{0,60}weiter(?:zu)?lesen",
     r"(?:nur|exklusiv) für abonn|réservée? (?:aux|à nos) abonnés|(?:lire la suite|% de (?:cet |l.)article)",
     r"(?:seguir|continuar) leyendo|(?:exclusivo|solo|sólo) para (?:suscriptores|assinantes)",
     r"continuar (?:a ler|lendo)|riservat\w agli abbonati|continuare a leggere",
     r"verder (?:te )?lezen|fortsätta läsa|czytać dalej",
-    r"(?:только|лише) для (?:подписчиков|передплатників)|продолжить чтение|okumaya devam etmek için|لمتابعة القراءة|للمشتركين",
-    r"有料会員|会員限定|続きを読むに|订阅.{0,12}(?:阅读|全文)|付费(?:阅读|内容)|訂閱.{0,12}(?:閱讀|全文)|유료 ?회원|구독자 전용",
+    r"(?:только|лише) для (?:подписчиков|передплатників)"
+    r"|продолжить чтение|okumaya devam etmek için|لمتابعة القراءة|للمشتركين",
+    r"有料会員|会員限定|続きを読むに|订阅.{0,12}(?:阅读|全文)"
+    r"|付费(?:阅读|内容)|訂閱.{0,12}(?:閱讀|全文)|유료 ?회원|구독자 전용",
 )
 
 # Appeals beside whole articles say this too, so it counts for less.

@@ -136,5 +136,5 @@ def _by_htmldate(document: Document) -> str | None:
     from htmldate import find_date
 
     # It needs the scripts, which are gone from our tree by now. Its extensive search would take any date in the text.
-    bounds = {"min_date": _EARLIEST.isoformat(), "max_date": _latest(document).isoformat()}
-    return find_date(parse_html(document.html), original_date=True, extensive_search=False, **bounds)
+    tree, first, last = parse_html(document.html), _EARLIEST.isoformat(), _latest(document).isoformat()
+    return find_date(tree, original_date=True, extensive_search=False, min_date=first, max_date=last)

@@ -85,7 +85,8 @@ def _is_prose(block: Block) -> bool:
 
 
 def _story_of(blocks: list[Block], extractor: str, headline: str) -> Story:
-    kept, seen = [], {key(headline)}
+    kept: list[Block] = []
+    seen = {key(headline)}
     for block in blocks:
         text = key(block.text)
         if text and text not in seen and not (block.element.tag == "h1" and not kept):

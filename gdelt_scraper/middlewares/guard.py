@@ -32,5 +32,5 @@ class GuardMiddleware(CrawlComponent):
 
         if ticket.proxy:  # the proxy resolves the name, and a lookup of ours would go around it
             return None
-        lookup = maybe_deferred_to_future(reactor.resolve(host))  # type: ignore[attr-defined]
+        lookup = maybe_deferred_to_future(reactor.resolve(host))  # type: ignore[arg-type]
         return literal_address(await self.crawl.unless_stopping(lookup))

@@ -62,7 +62,7 @@ class Listing:
     def check(self, stream: IO[bytes]) -> None:
         size = stream.seek(0, 2)
         stream.seek(0)
-        if self.md5 and (size, hashlib.file_digest(stream, "md5").hexdigest()) != (self.size, self.md5):  # type: ignore[arg-type]
+        if self.md5 and (size, hashlib.file_digest(stream, "md5").hexdigest()) != (self.size, self.md5):  # type: ignore[call-overload]
             raise BadAnswerError(f"{self.slot.file_name} does not have the size and MD5 that the feed lists")
         if size and not zipfile.is_zipfile(stream):
             raise BadAnswerError(f"{self.slot.file_name} is not a whole zip file")

@@ -71,10 +71,10 @@ def cells(article: Article, columns: Iterable[str]) -> list[object]:
     return [authors if column == "authors" else getattr(article, column) for column in columns]
 
 
-def add_article(db: sqlite3.Connection, article: Article, run_id: int | None) -> Verdict:
+def add_article(db: sqlite3.Connection, article: Article, run_id: int | None, spare_ids_up_to: int = 0) -> Verdict:
     if not db.execute("SELECT 1 FROM urls WHERE url = ?", (article.url,)).fetchone():
         return Failure(Reason.INTERNAL_ERROR, "its row in urls was deleted during the crawl")
-    if repeated := _reject_if_repeated(db, article):
+    if repeated := _reject_if_repeated(db, article, spare_ids_up_to):
         return repeated
     stored = with_seed(db, article)
     # A URL that its user set back to pending has an article already, whose id must stay.
@@ -116,18 +116,19 @@ def repeated_text(final_url: str) -> Failure:
     return Failure(Reason.REPEATED_TEXT, evidence, 200, final_url)
 
 
-def _reject_if_repeated(db: sqlite3.Connection, article: Article) -> Failure | None:
+def _reject_if_repeated(db: sqlite3.Connection, article: Article, spare_ids_up_to: int) -> Failure | None:
     """Finds walls that no word list knows, and removes their earlier copies too."""
     if article.has_markup:
         return None
     site = site_of(article.final_url)
-    query = "SELECT url, final_url FROM articles WHERE text_hash = ? AND NOT has_markup"
-    copies = {url: final for url, final in db.execute(query, (article.text_hash,)) if site_of(final) == site}
-    copies[article.url] = article.final_url
-    paths = {urlsplit(final).path.rstrip("/") for final in copies.values()}
+    query = "SELECT article_id, url, final_url FROM articles WHERE text_hash = ? AND NOT has_markup"
+    copies = [row for row in db.execute(query, (article.text_hash,)) if site_of(row["final_url"]) == site]
+    paths = {urlsplit(url).path.rstrip("/") for url in (article.final_url, *(row["final_url"] for row in copies))}
     if len(paths) < REPEATED_AT_PATHS and not is_known_wall(db, article):
         return None
     db.execute("INSERT OR IGNORE INTO repeated_texts VALUES (?, ?)", (site, article.text_hash))
-    for url, final_url in copies.items():
-        remove_article(db, url, repeated_text(final_url))
-    return repeated_text(article.final_url)
+    for article_id, url, final_url in copies:
+        if article_id > spare_ids_up_to:
+            remove_article(db, url, repeated_text(final_url))
+    remove_article(db, article.url, failure := repeated_text(article.final_url))
+    return failure

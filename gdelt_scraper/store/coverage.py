@@ -2,6 +2,8 @@
 
 import sqlite3
 from collections import Counter
+from collections.abc import Iterator
+from typing import Any
 
 from gdelt_scraper.store.queue import LOST
 
@@ -18,3 +20,42 @@ def count_by_reason(db: sqlite3.Connection) -> Counter[str]:
 
 def count_unasked_of_archive(db: sqlite3.Connection) -> int:
     return int(db.execute(f"SELECT count(*) FROM {LOST}").fetchone()[0])
+
+
+def count_waiting_by_site(db: sqlite3.Connection) -> dict[str, int]:
+    query = (
+        "SELECT coalesce(site, site_of(url)), count(*) FROM urls WHERE status IN ('pending', 'processing') GROUP BY 1"
+    )
+    return dict(db.execute(query).fetchall())
+
+
+def sites_losing_most(db: sqlite3.Connection, limit: int) -> list[dict[str, Any]]:
+    query = """SELECT site, sum(status IN ('failed', 'skipped')) AS lost, count(*) AS urls FROM urls
+        WHERE site != '' GROUP BY site HAVING lost ORDER BY lost DESC, site LIMIT ?"""
+    reason = """SELECT coalesce(reason, 'unknown') FROM urls WHERE site = ? AND status IN ('failed', 'skipped')
+        GROUP BY 1 ORDER BY count(*) DESC LIMIT 1"""
+    rows = db.execute(query, (limit,)).fetchall()
+    return [{**row, "main_reason": db.execute(reason, (row["site"],)).fetchone()[0]} for row in rows]
+
+
+def count_ended_since(db: sqlite3.Connection, time: str) -> int:
+    return int(db.execute("SELECT count(*) FROM urls WHERE last_attempt >= ?", (time,)).fetchone()[0])
+
+
+def ended_urls(db: sqlite3.Connection) -> Iterator[sqlite3.Row]:
+    """Whether each was kept, and its site, date, themes and tone."""
+    return db.execute("""SELECT status = 'success', site, publish_date, themes, first_tone(tone_scores)
+        FROM urls WHERE status IN ('success', 'failed', 'skipped')""")
+
+
+def examples_of(db: sqlite3.Connection, reason: str, limit: int) -> list[sqlite3.Row]:
+    """From different sites, and the same ones each time."""
+    query = """SELECT url, error_msg, min(shuffle) AS draw FROM urls
+        WHERE status IN ('failed', 'skipped') AND coalesce(reason, 'unknown') = ? GROUP BY site ORDER BY draw LIMIT ?"""
+    return db.execute(query, (reason, limit)).fetchall()
+
+
+def sample_of_articles(db: sqlite3.Connection, limit: int) -> list[sqlite3.Row]:
+    query = """SELECT headline, url, site, publish_date, word_count FROM articles
+        WHERE url IN (SELECT url FROM urls WHERE status = 'success' ORDER BY shuffle LIMIT ?) ORDER BY publish_date"""
+    return db.execute(query, (limit,)).fetchall()

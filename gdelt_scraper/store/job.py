@@ -27,7 +27,7 @@ class Job:
 
     async def begin(self, arguments: Mapping[str, object], settings: Mapping[str, object], keep_pages: bool) -> None:
         def begin(db: sqlite3.Connection) -> runs.Run:
-            mend_killed_runs(db, self.pages_folder)
+            mend_killed_runs(db, pages.folders_of(db, self.path, str(self.pages_folder)))
             queue.reset(db)
             return runs.begin_run(db, arguments, settings)
 
@@ -59,7 +59,8 @@ class Job:
             database.remove(self.path)
 
 
-def mend_killed_runs(db: sqlite3.Connection, pages_folder: Path) -> None:
+def mend_killed_runs(db: sqlite3.Connection, folders: list[Path]) -> None:
     for run in runs.unended_runs(db):
-        pages.cut_torn_ends(db, pages_folder, run.uid)
+        for folder in folders:
+            pages.cut_torn_ends(db, folder, run.uid)
         runs.end_run(db, run, runs.Ending.KILLED)

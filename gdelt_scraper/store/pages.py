@@ -29,6 +29,18 @@ def folder_for(database: Path, setting: str | None) -> Path:
     return Path(setting).expanduser().absolute() if setting else database.with_name(f"{database.stem}-pages")
 
 
+def folders_of(db: sqlite3.Connection, database: Path, setting: str | None) -> list[Path]:
+    """Where a database's pages may lie: by today's setting, beside it, and where its runs were told to put them."""
+    recorded = [
+        folder for (folder,) in db.execute("SELECT DISTINCT json_extract(settings, '$.GDELT_WARC_DIR') FROM runs")
+    ]
+    return list(dict.fromkeys(folder_for(database, folder) for folder in (setting, None, *recorded)))
+
+
+def folder_with(file: str, folders: list[Path]) -> Path:
+    return next((folder for folder in folders if (folder / file).exists()), folders[0])
+
+
 def _as_record(page: Page) -> bytes:
     # Only these headers are kept, so no cookie or credential can be.
     headers = [("Content-Length", str(len(page.body)))]

@@ -6,6 +6,7 @@ import time
 from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import StrEnum, auto
+from typing import Any
 from uuid import uuid4
 
 from gdelt_scraper import __version__
@@ -54,6 +55,6 @@ def unended_runs(db: sqlite3.Connection) -> list[Run]:
     return [Run(*row) for row in db.execute("SELECT run_id, uid FROM runs WHERE ending IS NULL")]
 
 
-def all_runs(db: sqlite3.Connection) -> list[dict[str, object]]:
+def all_runs(db: sqlite3.Connection) -> list[dict[str, Any]]:
     rows = db.execute("SELECT * FROM runs ORDER BY started_at, run_id")
     return [{**row, "arguments": json.loads(row["arguments"]), "settings": json.loads(row["settings"])} for row in rows]

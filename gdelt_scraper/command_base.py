@@ -1,0 +1,80 @@
+"""What our commands have in common. It lives outside `commands/`, where Scrapy would list it as one."""
+
+import argparse
+import logging
+import os
+import re
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from scrapy.commands import ScrapyCommand
+from scrapy.exceptions import UsageError
+from scrapy.settings import Settings
+
+from gdelt_scraper.errors import UserError
+
+if TYPE_CHECKING:
+    from gdelt_scraper.signals.service import SignalService
+
+_CONTROL_CHARACTERS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
+
+
+class Base(ScrapyCommand):
+    requires_project = True
+    requires_crawler_process = False
+    settings: Settings
+    # What follows the command's name in its usage line; `...` allows several.
+    operands = ""
+
+    def syntax(self) -> str:
+        return f"[options] {self.operands}"
+
+    def short_desc(self) -> str:
+        return self.__doc__ or ""
+
+    def lines(self, args: list[str], opts: argparse.Namespace) -> Iterable[str]:
+        """Does the work, and returns what to print."""
+        raise NotImplementedError
+
+    def run(self, args: list[str], opts: argparse.Namespace) -> None:
+        if unknown := [arg for arg in args if arg.startswith("--") or arg == "-a"]:
+            raise UsageError(f"unknown option {unknown[0]}")
+        if len(args) != bool(self.operands) and not (args and self.operands.endswith("...")):
+            raise UsageError(f"expected {self.operands or 'only options'}, got {' '.join(args) or 'nothing'}")
+        logging.basicConfig(format="%(levelname)s: %(message)s")
+        logging.getLogger("gdelt_scraper").setLevel(self.settings["LOG_LEVEL"].upper())
+        try:
+            for line in self.lines(args, opts):
+                print(_CONTROL_CHARACTERS.sub(" ", line), flush=True)  # a page's text must not steer the terminal
+        except UserError as error:
+            print(f"Error: {error}", file=sys.stderr)
+            self.exitcode = 1
+        except BrokenPipeError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        except KeyboardInterrupt:
+            self.exitcode = 130
+
+
+class CorpusCommand(Base):
+    def add_options(self, parser: argparse.ArgumentParser) -> None:
+        super().add_options(parser)
+        parser.add_argument("--db", type=as_path, default="articles.db", help="the database (default: articles.db)")
+
+
+class FeedCommand(Base):
+    def service(self, *, patient: bool) -> "SignalService":
+        from gdelt_scraper.config import cache_folder
+        from gdelt_scraper.signals.cache import SignalCache
+        from gdelt_scraper.signals.service import SignalService
+        from gdelt_scraper.sources.feed import Feed
+        from gdelt_scraper.sources.feed_cache import FileCache
+
+        folder = cache_folder(self.settings)
+        cache = SignalCache(folder / "signals", self.settings["GDELT_REDIS_URL"])
+        return SignalService(Feed(self.settings["GDELT_BASE_URL"], FileCache(folder)), cache, patient=patient)
+
+
+def as_path(text: str) -> Path:
+    return Path(text).expanduser().absolute()

@@ -1,0 +1,1 @@
+"""Work on a corpus that a crawl has made, or is making."""

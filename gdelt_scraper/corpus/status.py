@@ -1,0 +1,65 @@
+"""Where a corpus stands, and how long its crawl has left."""
+
+import sqlite3
+import time
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+from typing import Any
+
+from gdelt_scraper.advice import count_of, duration
+from gdelt_scraper.frontier.site import Delays
+from gdelt_scraper.outcomes import Status
+from gdelt_scraper.store import coverage, database, runs
+
+_MOST_SITES = 10
+_RECENT = timedelta(minutes=10)
+_LONGEST_IDLE_SECONDS = 60
+
+
+def status(path: Path, default_delays: Delays) -> dict[str, Any]:
+    with database.opened(path) as db, database.transaction(db, "DEFERRED"):
+        statuses = coverage.count_by_status(db)
+        return {
+            "database": str(path),
+            "urls": statuses.total(),
+            "statuses": {name.value: statuses[name] for name in Status},
+            "reasons": dict(coverage.count_by_reason(db).most_common()),
+            "sites_losing_most": coverage.sites_losing_most(db, _MOST_SITES),
+            "seconds_left": round(_seconds_left(db, default_delays)),
+        }
+
+
+def _seconds_left(db: sqlite3.Connection, delays: Delays) -> float:
+    """What the busiest site's delay needs or, if a running crawl is slower than that, what its rate needs."""
+    waiting, history = coverage.count_waiting_by_site(db), runs.all_runs(db)
+    if not waiting:
+        return 0
+    at_rate = 0.0
+    if history:
+        last = history[-1]
+        delays = Delays(float(last["settings"]["DOWNLOAD_DELAY"]), last["settings"]["GDELT_DOMAIN_DELAYS"])
+        if not last["ending"] and time.time() - (last["last_visit"] or 0) < _LONGEST_IDLE_SECONDS:
+            now = datetime.now(UTC)
+            since = max(datetime.fromisoformat(last["started_at"]), now - _RECENT)
+            ended = coverage.count_ended_since(db, since.strftime("%Y-%m-%dT%H:%M:%SZ"))
+            at_rate = sum(waiting.values()) * (now - since).total_seconds() / ended if ended else 0
+    return max(delays.least_time(waiting)[1], at_rate)
+
+
+def describe(facts: dict[str, Any]) -> list[str]:
+    lines = [f"{facts['database']}: {count_of(facts['urls'], 'URL')}"]
+    lines += [f"{count:>9,}  {name}" for name, count in facts["statuses"].items() if count]
+    if facts["reasons"]:
+        lines += ["Reasons:", *(f"{count:>9,}  {name}" for name, count in facts["reasons"].items())]
+    if facts["sites_losing_most"]:
+        lines.append("Sites that lose most:")
+        lines += [
+            "{lost:>9,}  of {urls:,} at {site}, mostly {main_reason}".format(**s) for s in facts["sites_losing_most"]
+        ]
+    is_done = not facts["statuses"][Status.PENDING] and not facts["statuses"][Status.PROCESSING]
+    return [
+        *lines,
+        "Time left: none, as no URL is pending"
+        if is_done
+        else f"Time left: at least {duration(facts['seconds_left'])}",
+    ]

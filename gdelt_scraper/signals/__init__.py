@@ -1,0 +1,1 @@
+"""Per-country summaries of the feed's newest slot, their cache and their API."""
