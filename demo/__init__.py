@@ -1,0 +1,1 @@
+"""A made-up newsroom on loopback. The tests and the benchmarks use it too."""
