@@ -8,6 +8,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from datetime import timedelta
 from functools import cached_property, partial
+from typing import TYPE_CHECKING
 
 from scrapy.settings import BaseSettings
 
@@ -15,15 +16,18 @@ from gdelt_scraper.arguments import Arguments
 from gdelt_scraper.config import cache_folder
 from gdelt_scraper.errors import OverLimitError, UnusableStoreError, UserError
 from gdelt_scraper.items import Seed
-from gdelt_scraper.sources.feed import Feed, FeedDownError, Listing, MissingSlotError
 from gdelt_scraper.sources.feed_cache import FileCache
 from gdelt_scraper.sources.files import SeedFile, find_files
 from gdelt_scraper.sources.filters import SeedFilter
 from gdelt_scraper.sources.gkg import read_seeds
+from gdelt_scraper.sources.listing import FeedDownError, Listing, MissingSlotError
 from gdelt_scraper.sources.slots import Period, Slot, parse_period
 from gdelt_scraper.sources.tables import read_table
 from gdelt_scraper.store import seeds
 from gdelt_scraper.store.writer import Writer
+
+if TYPE_CHECKING:
+    from gdelt_scraper.sources.feed import Feed
 
 logger = logging.getLogger(__name__)
 Reader = Callable[[SeedFile, SeedFilter], Iterator[Seed]]
@@ -57,7 +61,9 @@ class Loader:
         self._stopped = threading.Event()
 
     @cached_property
-    def feed(self) -> Feed:
+    def feed(self) -> "Feed":
+        from gdelt_scraper.sources.feed import Feed  # its libraries would slow every start
+
         return Feed(self.settings["GDELT_BASE_URL"], FileCache(cache_folder(self.settings)), self._pause)
 
     def stop(self) -> None:

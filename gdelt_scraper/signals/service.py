@@ -10,8 +10,9 @@ from gdelt_scraper.errors import UserError
 from gdelt_scraper.signals.cache import PREFIX, SignalCache
 from gdelt_scraper.signals.summary import Picture, Signals, summarise
 from gdelt_scraper.sources.countries import Country
-from gdelt_scraper.sources.feed import Feed, FeedDownError, Listing, MissingSlotError
+from gdelt_scraper.sources.feed import Feed
 from gdelt_scraper.sources.gkg import read_records
+from gdelt_scraper.sources.listing import FeedDownError, Listing, MissingSlotError
 from gdelt_scraper.sources.slots import STEP, Slot
 
 logger = logging.getLogger(__name__)

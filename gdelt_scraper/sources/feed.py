@@ -1,16 +1,13 @@
 """The client for GDELT's feed: downloads that are checked, retried, and cut off when the feed is down."""
 
-import hashlib
 import logging
 import random
 import re
 import time
-import zipfile
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import IO, TypeVar
+from typing import TypeVar
 
 import httpx
 import pybreaker
@@ -21,7 +18,8 @@ from gdelt_scraper.errors import UserError
 from gdelt_scraper.sources.feed_cache import FileCache
 from gdelt_scraper.sources.files import SeedFile, files_in
 from gdelt_scraper.sources.gkg import MAX_FILE_BYTES
-from gdelt_scraper.sources.slots import STEP, Slot
+from gdelt_scraper.sources.listing import BadAnswerError, FeedDownError, Listing, MissingSlotError
+from gdelt_scraper.sources.slots import Slot
 from gdelt_scraper.urls import without_credentials
 
 logger = logging.getLogger(__name__)
@@ -29,43 +27,7 @@ T = TypeVar("T")
 
 RETRY_WAITS_SECONDS = (5, 10, 20)
 _JITTER = 0.1
-# A file can be listed before it exists, and its 404 can stay cached for an hour.
-_SLOTS_TO_LOOK_BACK = 5
 _LISTING = re.compile(r"^(\d+) ([0-9a-fA-F]{32}) \S*?(\d{14})(?:\.translation)?\.gkg\.csv\.zip\s*$", re.MULTILINE)
-
-
-class FeedDownError(UserError):
-    pass
-
-
-class MissingSlotError(Exception):
-    """A gap in the feed, which is no outage."""
-
-
-class BadAnswerError(Exception):
-    pass
-
-
-@dataclass(frozen=True)
-class Listing:
-    """A slot, with its file's size and MD5 if the feed gave them."""
-
-    slot: Slot
-    size: int | None = None
-    md5: str | None = None
-
-    def and_earlier(self) -> Iterator["Listing"]:
-        yield self
-        for steps in range(1, _SLOTS_TO_LOOK_BACK + 1):
-            yield Listing(Slot(self.slot.time - steps * STEP, self.slot.translated))
-
-    def check(self, stream: IO[bytes]) -> None:
-        size = stream.seek(0, 2)
-        stream.seek(0)
-        if self.md5 and (size, hashlib.file_digest(stream, "md5").hexdigest()) != (self.size, self.md5):  # type: ignore[call-overload]
-            raise BadAnswerError(f"{self.slot.file_name} does not have the size and MD5 that the feed lists")
-        if size and not zipfile.is_zipfile(stream):
-            raise BadAnswerError(f"{self.slot.file_name} is not a whole zip file")
 
 
 class Feed:

@@ -43,7 +43,8 @@ class GdeltSpider(Spider):
         """A user who names a pipeline with `-s` adds to ours, where Scrapy would replace them."""
         super().update_settings(settings)
         for name in ("DOWNLOADER_MIDDLEWARES", "SPIDER_MIDDLEWARES", "ITEM_PIPELINES", "EXTENSIONS"):
-            settings.set(name, {**getattr(defaults, name), **settings.getdict(name)}, settings.getpriority(name) or 0)
+            merged = {**getattr(defaults, name), **settings.getdict(name)}
+            settings.set(name, merged, (settings.getpriority(name) or 0) + 1)
 
     async def start(self) -> AsyncIterator[Request | Outcome]:
         try:

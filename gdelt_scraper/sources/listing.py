@@ -1,0 +1,47 @@
+"""What the feed says of a slot's file, and the ways in which asking for it can fail."""
+
+import hashlib
+import zipfile
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import IO
+
+from gdelt_scraper.errors import UserError
+from gdelt_scraper.sources.slots import STEP, Slot
+
+# A file can be listed before it exists, and its 404 can stay cached for an hour.
+_SLOTS_TO_LOOK_BACK = 5
+
+
+class FeedDownError(UserError):
+    pass
+
+
+class MissingSlotError(Exception):
+    """A gap in the feed, which is no outage."""
+
+
+class BadAnswerError(Exception):
+    pass
+
+
+@dataclass(frozen=True)
+class Listing:
+    """A slot, with its file's size and MD5 if the feed gave them."""
+
+    slot: Slot
+    size: int | None = None
+    md5: str | None = None
+
+    def and_earlier(self) -> Iterator["Listing"]:
+        yield self
+        for steps in range(1, _SLOTS_TO_LOOK_BACK + 1):
+            yield Listing(Slot(self.slot.time - steps * STEP, self.slot.translated))
+
+    def check(self, stream: IO[bytes]) -> None:
+        size = stream.seek(0, 2)
+        stream.seek(0)
+        if self.md5 and (size, hashlib.file_digest(stream, "md5").hexdigest()) != (self.size, self.md5):  # type: ignore[call-overload]
+            raise BadAnswerError(f"{self.slot.file_name} does not have the size and MD5 that the feed lists")
+        if size and not zipfile.is_zipfile(stream):
+            raise BadAnswerError(f"{self.slot.file_name} is not a whole zip file")

@@ -1,0 +1,132 @@
+"""Runs the real command line in a folder of its own."""
+
+import os
+import shutil
+import socket
+import sqlite3
+import subprocess
+import sys
+import time
+from contextlib import closing, suppress
+from itertools import pairwise
+from pathlib import Path
+
+import psutil
+import pytest
+
+from demo.resolver import SETTINGS
+
+ROOT = Path(__file__).parents[1]
+QUICK = {**SETTINGS, "DOWNLOAD_DELAY": 0, "GDELT_BROWSER_ENABLED": False, "GDELT_CACHE_DIR": "cache"}
+
+
+class Project:
+    def __init__(self, folder):
+        self.folder = folder
+        self.db = folder / "articles.db"
+        self.env = {**os.environ, "PYTHONPATH": str(ROOT)}
+        self.processes = []
+
+    def seeds(self, urls, header="url"):
+        (self.folder / "seeds.csv").write_text("\n".join([header, *urls]) + "\n", encoding="utf-8")
+        return "csv=seeds.csv"
+
+    def spawn(self, *words, **options):
+        command = [sys.executable, "-m", "gdelt_scraper", *map(str, words)]
+        log = self.folder / f"output-{len(self.processes)}"
+        with log.with_suffix(".out").open("w") as out, log.with_suffix(".err").open("w") as err:
+            process = subprocess.Popen(
+                command, cwd=self.folder, env=self.env, stdout=out, stderr=err, start_new_session=True, **options
+            )
+        process.log = log
+        self.processes.append(process)
+        return process
+
+    def finish(self, process, status=0):
+        process.wait(timeout=180)
+        process.out, process.err = (process.log.with_suffix(end).read_text() for end in (".out", ".err"))
+        assert status is None or process.returncode == status, process.out + process.err
+        return process
+
+    def run(self, *words, status=0):
+        return self.finish(self.spawn(*words), status)
+
+    def start(self, *arguments, preexec_fn=None, **settings):
+        words = [f"-a{argument}" for argument in arguments] + [f"-s{k}={v}" for k, v in (QUICK | settings).items()]
+        return self.spawn("crawl", "gdelt", *words, preexec_fn=preexec_fn)
+
+    def crawl(self, *arguments, status=0, **settings):
+        result = self.finish(self.start(*arguments, **settings), status)
+        assert "Traceback" not in result.err, result.err
+        assert "Deprecat" not in result.err, result.err
+        return result
+
+    def sql(self, query, *values, db=None):
+        with closing(sqlite3.connect(self.folder / db if db else self.db, timeout=30)) as connection, connection:
+            return connection.execute(query, values).fetchall()
+
+    def count(self, table="articles"):
+        with suppress(sqlite3.OperationalError):
+            return self.sql(f"SELECT count(*) FROM {table}")[0][0] if self.db.exists() else 0
+        return 0
+
+    def endings(self):
+        """Each URL's reason or, where it has none, its status."""
+        return dict(self.sql("SELECT url, coalesce(reason, status) FROM urls"))
+
+    def texts(self):
+        return dict(self.sql("SELECT url, full_text FROM articles"))
+
+    def stop_all(self):
+        for process in self.processes:
+            process.kill()
+            process.wait()
+
+
+def wait_until(condition, seconds=90):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "gave up waiting"
+        time.sleep(0.02)
+    return result
+
+
+def gaps(hits):
+    return [later.time - earlier.time for earlier, later in pairwise(sorted(hits, key=lambda hit: hit.time))]
+
+
+def assert_never_early(hits, delay):
+    """The allowance is for this server's own threads, which note a request a little late on a busy machine."""
+    assert len(hits) > 1
+    assert min(gaps(hits)) >= delay - 0.05
+
+
+def children(process, word=""):
+    found = []
+    for child in psutil.Process(process.pid).children(recursive=True):
+        with suppress(psutil.Error):
+            found += [child] if word in " ".join(child.cmdline()) else []
+    return found
+
+
+def is_gone(process):
+    with suppress(psutil.NoSuchProcess):
+        return process.status() == psutil.STATUS_ZOMBIE
+    return True
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+def is_listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+def require(*programs):
+    path = next(filter(None, map(shutil.which, programs)), None)
+    if not path:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{programs[0]} is not installed")
+    return path

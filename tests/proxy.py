@@ -1,0 +1,58 @@
+"""A real forward proxy on loopback. It reaches sites from an address of its own, so their logs tell who came."""
+
+import base64
+import select
+import socket
+import socketserver
+import threading
+from contextlib import suppress
+from urllib.parse import urlsplit
+
+
+class Proxy(socketserver.ThreadingTCPServer):
+    daemon_threads = True
+    request_queue_size = 128
+
+    def __init__(self, address, user, password, is_mute=False):
+        super().__init__(("127.0.0.1", 0), _Handler)
+        self.address, self.user, self.password, self.is_mute = address, user, password, is_mute
+        self.port = self.server_address[1]
+        self.token = base64.b64encode(f"{user}:{password}".encode()).decode()
+        threading.Thread(target=self.serve_forever, args=(0.05,), daemon=True).start()
+
+    def __str__(self):
+        return f"{self.user}:{self.password}@127.0.0.1:{self.port}"
+
+
+class _Handler(socketserver.StreamRequestHandler):
+    rbufsize = 0
+
+    def handle(self):
+        lines = [line.decode() for line in iter(lambda: self.rfile.readline().strip(), b"")]
+        if not lines or self.server.is_mute:
+            return
+        if not any(line.lower().startswith("proxy-authorization") and self.server.token in line for line in lines):
+            self._refuse('407 Login\r\nProxy-Authenticate: Basic realm="proxy"')
+            return
+        method, target, version = lines[0].split()
+        url = urlsplit(f"//{target}" if method == "CONNECT" else target)
+        if not url.hostname.endswith(".example"):
+            self._refuse("502 Bad Gateway")
+            return
+        with suppress(OSError), socket.create_connection(("127.0.0.1", url.port), 9, (self.server.address, 0)) as site:
+            if method == "CONNECT":
+                self.wfile.write(b"HTTP/1.1 200 OK\r\n\r\n")
+            else:
+                headers = [line for line in lines[1:] if not line.lower().startswith("proxy-")]
+                site.sendall("\r\n".join([f"{method} {url.path} {version}", *headers, "", ""]).encode())
+            self._relay(site)
+
+    def _refuse(self, answer):
+        self.wfile.write(f"HTTP/1.1 {answer}\r\nContent-Length: 0\r\nConnection: close\r\n\r\n".encode())
+
+    def _relay(self, site):
+        other = {site: self.connection, self.connection: site}
+        while ready := select.select(list(other), [], [], 30)[0]:
+            if not (data := ready[0].recv(65536)):
+                return
+            other[ready[0]].sendall(data)

@@ -1,0 +1,114 @@
+import json
+import re
+from urllib.parse import parse_qs, urlsplit
+
+import pytest
+
+from demo import pages
+from demo.web import Reply, redirect
+from tests.harness import gaps
+
+CAPTURED = {"Memento-Datetime": "Sat, 02 Mar 2024 10:00:00 GMT"}
+STAMP = "20240302100000"
+
+
+class StandInArchive:
+    def __init__(self, web):
+        self.web, self.url, self.captures, self.troubles = web, web.url("archive.example/"), {}, []
+        web.otherwise = self._answer
+
+    def capture(self, url, body="", status=200, stamp=STAMP, **headers):
+        self.captures.setdefault(url, {})[stamp] = Reply(body, status, CAPTURED | headers)
+
+    def crawl(self, project, *arguments, **settings):
+        return project.crawl(*arguments, GDELT_ARCHIVE_URL=self.url, **settings)
+
+    @property
+    def hits(self):
+        return self.web.visits("archive.example")
+
+    def _answer(self, hit):
+        if hit.host != "archive.example":
+            return Reply(status=404)
+        if self.troubles:
+            return self.troubles.pop(0)
+        if hit.path.startswith("/cdx/"):
+            (url,) = parse_qs(urlsplit(hit.path).query)["url"]
+            rows = [[stamp, url, str(reply.status)] for stamp, reply in self.captures[url].items()]
+            return Reply(json.dumps([["timestamp", "original", "statuscode"], *rows]), content_type="application/json")
+        stamp, url = re.fullmatch(r"/web/(\d{14})id_/(.*)", hit.path).groups()
+        if url not in self.captures:
+            return Reply("No capture", 404)
+        nearest = min(self.captures[url], key=lambda other: abs(int(other) - int(stamp)))
+        return self.captures[url][stamp] if stamp == nearest else redirect(f"/web/{nearest}id_/{url}")
+
+
+@pytest.fixture
+def archive(web):
+    return StandInArchive(web)
+
+
+def test_lost_urls_come_back_without_asking_their_sites_again(project, web, archive):
+    web.add("home.example/", pages.front_page())
+    lost = [web.url("a.example/gone?id=1"), "http://dead.invalid/a", web.add("home.example/news/a", redirect("/"))]
+    web.add("strict.example/robots.txt", Reply("User-agent: *\nDisallow: /", content_type="text/plain"))
+    withheld = [web.url("strict.example/a"), web.add("paid.example/a", pages.teaser(1))]
+    for url in lost + withheld:
+        archive.capture(url, pages.article(url))
+        archive.capture(url, pages.article("years later"), stamp="20300101000000")
+    result = archive.crawl(project, project.seeds([f"{url},2024-03-01" for url in lost + withheld], "url,date"))
+    assert "3 URLs may be in the Wayback Machine: scrapy crawl gdelt -a archive=yes" in result.out
+    assert not archive.hits
+    web.hits.clear()
+    archive.crawl(project, "archive=yes")
+    assert web.hits == archive.hits
+    assert project.texts() == {url: "\n\n".join(pages.story(url)) for url in lost}
+    assert project.sql("SELECT DISTINCT fetched_via, captured_at, final_url = url FROM articles") == [
+        ("archive", "2024-03-02T10:00:00Z", 1)
+    ]
+    assert not any("strict" in hit.path or "paid" in hit.path for hit in archive.hits)
+
+
+def test_a_capture_gets_a_verdict_and_no_capture_is_remembered(project, web, archive):
+    none, error, soft, moved, home = (
+        web.url(f"a.example/news/{name}") for name in ("none", "error", "soft", "moved", "home")
+    )
+    archive.capture(error, status=503)
+    archive.capture(soft, pages.page("Page not found", "<h1>Page not found</h1>"))
+    archive.capture(soft, pages.article("soft"), stamp="20240401000000")
+    archive.capture(moved, status=301, Location=web.url("a.example/new"))
+    archive.capture(web.url("a.example/new"), pages.article("moved"))
+    archive.capture(home, status=302, Location=f"/web/{STAMP}/{web.url('a.example/')}")
+    archive.capture(web.url("a.example/"), pages.front_page())
+    archive.crawl(project, project.seeds([none, error, soft, moved, home]), "archive=yes")
+    assert project.endings() == dict.fromkeys([none, error, home], "not_found") | {soft: "success", moved: "success"}
+    assert project.sql("SELECT DISTINCT error_msg, http_status FROM urls WHERE reason NOT NULL") == [("HTTP 404", 404)]
+    assert len(web.visits("a.example")) == 5
+    web.hits.clear()
+    archive.crawl(project, "archive=yes")
+    assert not web.hits
+
+
+def test_a_429_pauses_the_archive_but_not_the_live_crawl(project, web, archive, articles):
+    lost = [web.url(f"gone{n}.example/a") for n in range(2)]
+    for url in lost:
+        archive.capture(url, pages.article(url))
+    archive.troubles = [Reply(status=429, headers={"Retry-After": "4"})]
+    archive.crawl(project, project.seeds(lost + articles(12)), "archive=yes", DOWNLOAD_DELAY=0.3)
+    assert project.count() == 14
+    assert gaps(archive.hits)[0] >= 4
+    assert any(archive.hits[0].time < hit.time < archive.hits[1].time for hit in web.visits("site0.example"))
+
+
+def test_an_outage_of_the_archive_is_not_remembered(project, web, archive):
+    lost = [web.url(f"a.example/{n}") for n in range(6)]
+    for url in lost:
+        archive.capture(url, pages.article(url))
+    archive.troubles = [Reply(status=503, headers={"Retry-After": "0"})] * 99
+    result = archive.crawl(project, project.seeds(lost), "archive=yes")
+    assert set(project.endings().values()) == {"not_found"}
+    assert len(archive.hits) == 5
+    assert "Left for a later run: the Wayback Machine" in result.out
+    archive.troubles = []
+    archive.crawl(project, "archive=yes")
+    assert project.count() == 6

@@ -1,0 +1,178 @@
+import json
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from demo import pages
+from demo.pages import as_html, markup, page, story
+from gdelt_scraper.extraction.options import Options
+from gdelt_scraper.extraction.verdict import extract
+from gdelt_scraper.items import Article, Page, Refresh
+from gdelt_scraper.outcomes import Failure
+
+URL = "https://post.example/news/a"
+TITLE = "Ferry strike ends"
+STORY = story(1, 6)
+BODY = as_html(STORY)
+
+
+def found(html, content_type="text/html; charset=utf-8"):
+    body = html if isinstance(html, bytes) else html.encode()
+    return extract(Page(URL, URL, body, content_type, captured_at="2024-06-01T00:00:00Z"), Options())
+
+
+def article(main=BODY, head="", title=TITLE):
+    return found(page(title, f"<h1>{TITLE}</h1>{main}", head))
+
+
+ADVERT = "<div class='ad-slot'><p>Buy one mattress today and take a second one home for nothing, while stocks last.</p></div>"
+OTHERS = "".join(f"<li><a href='/{n}'>{pages.headline(n)}</a></li>" for n in range(6))
+
+
+@pytest.mark.parametrize(
+    "main",
+    [
+        ADVERT.join(f"<section class='article-body'>{as_html(STORY[n : n + 2])}</section>" for n in (0, 2, 4)),
+        ADVERT.join(f"<div class='entry-content'>{as_html(STORY[n : n + 2])}</div>" for n in (0, 2, 4)),
+        f"<article>{BODY}<h2>More news</h2><ul>{OTHERS}</ul></article>",
+        f"<article>{BODY}<h2>Latest</h2>{pages.front_page()}</article>",
+        f"<article><figure><img src=a><figcaption>{story(2)[0]}</figcaption></figure>{BODY}</article>",
+        f"<article>{as_html(STORY[:3])}<p>Advertisement</p><p>Read also: <a href=/b>{pages.headline(2)}</a></p>{as_html(STORY[3:])}</article>",
+        f"<article>{BODY}<p><em>Like this? <a href=/n>Sign up here</a> and hear from us every morning.</em></p></article>",
+        f"<article>{BODY}<div class='newsletter'><p>{story(2)[0]}</p></div></article><div id=comments>{as_html(story(3, 20))}</div>",
+        f"<form><div class='with-sidebar social-wrapper'>{BODY}</div></form>",
+        f"<div>{'<br><br>'.join(STORY)}</div>",
+        "".join(f"<div class='para'>{text}</div>" for text in STORY),
+        f"<table><tr><td>{'<br>'.join(STORY)}</td></tr></table>",
+        f"<article>{as_html(STORY[:2])}</body></html>{as_html(STORY[2:])}</article>",
+        "<div id=app></div>" + markup(TITLE, articleBody="\n".join(STORY)),
+    ],
+    ids=range(14),
+)
+def test_the_text_is_the_whole_story_and_nothing_else(main):
+    assert article(main).full_text == "\n\n".join(STORY)
+
+
+def test_subheadings_lists_and_inline_markup_stay():
+    inner = "<h2>What changes</h2><ul><li>Fares fall</li><li>Boats <b>run</b> <a href=/l>later</a> each night</li></ul>"
+    lines = article(f"<article>{as_html(STORY[:3])}{inner}{as_html(STORY[3:])}</article>").full_text.split("\n\n")
+    assert lines == [*STORY[:3], "What changes", "Fares fall", "Boats run later each night", *STORY[3:]]
+
+
+@pytest.mark.parametrize(
+    ("title", "head"),
+    [
+        (f"{TITLE} | The Post", ""),
+        (f"Local - {TITLE} - The Post", ""),
+        ("The Post", f"<meta property='og:title' content='{TITLE} – Post'>"),
+        ("The Post", "<meta property='og:title' content='The Post'><meta property='og:site_name' content='The Post'>"),
+        ("Strike latest", markup(TITLE)),
+    ],
+)
+def test_the_headline_has_no_site_name(title, head):
+    assert article(head=head, title=title).headline == TITLE
+
+
+GRAPH = {
+    "@graph": [{"@type": "Article", "author": {"@id": "#1"}}, {"@id": "#1", "@type": "Person", "name": "Ada King"}]
+}
+
+
+@pytest.mark.parametrize(
+    ("html", "authors"),
+    [
+        (
+            "<p class=byline>By Ada King <a href='/c'>Contact the author</a> <a href='mailto:a@p.example'>a@p.example</a></p>",
+            ["Ada King"],
+        ),
+        (
+            "<p class=byline>By <a rel=author href=/a>Ada King</a> | <a href='mailto:a@p.example'>Write To Her</a></p>",
+            ["Ada King"],
+        ),
+        ("<p>By Ada King and Bo Li</p>", ["Ada King", "Bo Li"]),
+        ("<div class=author>Von Zoë Müller, Korrespondentin</div>", ["Zoë Müller"]),
+        (markup(TITLE, author=[{"name": "Ada King"}, "Bo Li (bo@p.example)"]), ["Ada King", "Bo Li"]),
+        (f"<script type='application/ld+json'>{json.dumps(GRAPH)}</script>", ["Ada King"]),
+        ("<meta property='article:author' content='https://social.example/ada'>", []),
+        ("<div class=comments><span class=author>Some Reader</span></div>", []),
+    ],
+    ids=range(8),
+)
+def test_authors_are_names_alone(html, authors):
+    assert article(html + BODY).authors == authors
+
+
+@pytest.mark.parametrize(
+    ("html", "date"),
+    [
+        (
+            "<p>Accepted 2 January 2024</p>"
+            + markup(TITLE, dateModified="2024-04-01", datePublished="2024-03-01T23:30-05:00"),
+            "2024-03-01T23:30:00-05:00",
+        ),
+        (markup(TITLE, datePublished="2024-02-30") + "<meta name=pubdate content=20240301>", "2024-03-01"),
+        (markup(TITLE, datePublished="2087-03-01"), None),
+        (markup(TITLE, datePublished="0001-01-01T00:00:00Z"), None),
+        (markup(TITLE, datePublished="1970-01-01T00:00:00Z"), None),
+        ("<p>Published March 1, 2024, updated April 2, 2024</p>", "2024-03-01"),
+        ("<time datetime='2024-03-01T08:00:00+09:00'>2024年3月1日</time>", "2024-03-01T08:00:00+09:00"),
+        ("<p>The fair on 4 May 2019 was the last one that the town held before the flood.</p>", None),
+    ],
+    ids=range(8),
+)
+def test_the_date_is_the_declared_one_and_never_impossible(html, date):
+    assert article(f"{html}{BODY}<footer>© 2023</footer>").publish_date == date
+
+
+GERMAN = "Die Fähre über den Fluss fährt wieder – die Bürger müssen für die Überfahrt künftig weniger bezahlen. " * 4
+CHINESE = (
+    "市政府昨天宣布，连接两岸的渡轮将于下周恢复运营，票价也会有所下调。当地居民对此表示欢迎，认为出行将更加方便。" * 2
+    + "朱镕基"
+)
+
+
+@pytest.mark.parametrize(
+    ("text", "codec", "meta", "header", "language"),
+    [
+        (GERMAN, "cp1252", "iso-8859-1", "", "de"),
+        (GERMAN, "cp1252", "", "; charset=ISO-8859-1", "de"),
+        (GERMAN, "utf-8", "", "", "de"),
+        (CHINESE, "gbk", "gb2312", "", "zh"),
+    ],
+    ids=range(4),
+)
+def test_charsets_and_languages(text, codec, meta, header, language):
+    html = page("x", f"<p>{text}</p>", f"<meta charset='{meta}'>" if meta else "")
+    verdict = found(html.encode(codec), f"text/html{header}")
+    assert (verdict.full_text, verdict.language) == (text.strip(), language)
+
+
+@pytest.mark.parametrize(
+    ("text", "least", "most"),
+    [
+        (CHINESE, 50, 80),
+        ("渡し船は来週から運航を再開すると市が発表しました。" * 7, 70, 120),
+        ("เรือข้ามฟากจะกลับมาให้บริการในสัปดาห์หน้า " * 9, 70, 100),
+    ],
+    ids=["Chinese", "Japanese", "Thai"],
+)
+def test_scripts_without_spaces_are_measured_fairly(text, least, most):
+    assert least <= article(f"<p>{text}</p>").word_count <= most
+
+
+def test_only_a_page_without_an_article_is_left_by_its_meta_refresh():
+    refresh = "<meta http-equiv=refresh content='1; url=/b'>"
+    assert found(page("Moved", "", refresh)) == Refresh("https://post.example/b")
+    assert isinstance(article(head=refresh + markup(TITLE)), Article)
+    assert isinstance(found(page("Moved", "", f"<noscript>{refresh}</noscript>")), Failure)
+
+
+PIECES = """<p> </p> <div> </div> <a\thref=//[> </a> <h1> </h1> <body> </body> <table> <td> <br> <li> <article> <title>
+    <frameset> <script\ttype=application/ld+json>{"@type":"Article","author":[null,3],"datePublished":[]}</script> \0"""
+
+
+@settings(derandomize=True, max_examples=300, deadline=None)
+@given(st.lists(st.sampled_from([*PIECES.split(" "), *STORY, BODY]) | st.text(max_size=5), max_size=30))
+def test_any_markup_gets_a_verdict(pieces):
+    assert isinstance(found("".join(pieces).encode(errors="ignore")), Article | Failure)

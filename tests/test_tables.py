@@ -1,0 +1,195 @@
+import gzip
+import json
+import zipfile
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from gdelt_scraper.arguments import parse_arguments
+from gdelt_scraper.errors import UserError
+from gdelt_scraper.items import Seed
+from gdelt_scraper.sources.dates import AmbiguousDateError, iso_date
+from gdelt_scraper.sources.files import find_files
+from gdelt_scraper.sources.tables import read_table
+from tests.feed import BERLIN, PARIS, row
+
+A, B = "https://a.example/café?x=1", "https://www.b.example/2"
+CLEAN = f"url,publish_date,source\n{A},2024-03-13,Le Café\n{B},2024-03-02,b\n"
+SEEDS = [Seed(A, "Le Café", "2024-03-13"), Seed(B, "b", "2024-03-02")]
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(content, name="seeds.csv", **filters):
+        if content is not None:
+            (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+        wanted = parse_arguments({"csv": name, **filters}).wanted
+        return [seed for file in find_files(str(tmp_path / name)) for seed in read_table(file, wanted)]
+
+    return read
+
+
+def raw(width, **cells):
+    return "\t".join(cells.get(f"c{n}", "") for n in range(width)) + "\n"
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        CLEAN,
+        CLEAN.replace(",", ";").replace("\n", "\r\n").encode("cp1252"),
+        CLEAN.replace(",", "\t").encode("utf-16"),
+        CLEAN.replace(",", "|"),
+        CLEAN.replace(",", ", "),
+        CLEAN.replace("\n", "\r"),
+        CLEAN.encode("utf-8-sig"),
+        "sep=,\nMy export,,\n\n" + CLEAN.replace("\n", "\n,,\n\n"),
+        CLEAN.replace("url,publish_date,source", " Link ,PUBLISHED,Outlet"),
+        CLEAN.replace("url,", "where it is,"),
+        CLEAN.replace("2024-03-13", "13/03/2024").replace("2024-03-02", "02/03/2024"),
+        CLEAN.replace("2024-03-13", "3/13/24").replace("2024-03-02", "3/2/24"),
+        CLEAN + "url,publish_date,source\nNA,NA,NA\n",
+        f",url,publish_date,source\n0,{A},20240313.0,Le Café\n1,{B},20240302.0,b\n",
+        f'"url","publish_date","source"\n"1","{A}",20240313,"Le Café"\n"2","{B}",20240302,"b"\n',
+        f'socialimage,url,text,date,domain\n{B}.jpg,{A},"{"x" * 200_000}\n",20240313,Le Café\n,{B},,20240302,b',
+    ],
+    ids=lambda content: repr(content[:30]),
+)
+def test_a_table_as_users_save_it_reads_like_a_clean_one(read, content):
+    assert read(content) == SEEDS
+
+
+@pytest.mark.parametrize(
+    ("content", "seed"),
+    [
+        (
+            f'DATE,SourceCommonName,DocumentIdentifier,V2Themes,V2Tone\n20190121220000,a,{A},"X,1;Y,2;X,3","1,2,3"',
+            Seed(A, "a", "2019-01-21T22:00:00Z", "X;Y", "1,2,3"),
+        ),
+        (f"SQLDATE;AvgTone;DATEADDED;SOURCEURL\n20180101;-1,5;2,01901E+13;{A}", Seed(A, None, "2019-01", None, "-1.5")),
+        (f"SQLDATE,SOURCEURL\n20180101,{A}", Seed(A, None, "2018-01-01")),
+        (f"MentionType,MentionIdentifier,MentionDocTone\n2,A citation,1\n1,{A},3", Seed(A, tone_scores="3")),
+        (raw(61, c1="20180101", c59="20190121220000", c60=A), Seed(A, None, "2019-01-21T22:00:00Z")),
+        (raw(57, c1="20120101") + raw(58, c5='"x', c56="20130402", c57=A), Seed(A, None, "2013-04-02")),
+        (raw(16, c2="20190121220000", c3="1", c4="a", c5=A), Seed(A, "a", "2019-01-21T22:00:00Z")),
+        (row(A, themes="", tone=""), Seed(A, "post.example", "2024-03-01T00:00:00Z")),
+        (
+            json.dumps([{"url_mobile": B, "url": A, "seendate": "20250903T170000Z"}]),
+            Seed(A, None, "2025-09-03T17:00:00Z"),
+        ),
+        (json.dumps({"articles": [{"url": A, "domain": "a"}]}, indent=1), Seed(A, "a")),
+        (json.dumps({"url": A, "date": None}) + "\n", Seed(A)),
+        (f"url,date\n{A},someday", Seed(A)),
+    ],
+    ids=range(12),
+)
+def test_each_kind_of_table(read, content, seed):
+    assert read(content) == [seed]
+
+
+@pytest.mark.parametrize(
+    "urls",
+    [[A, "b.example/x", "https://c.example/a,b;c"], ["https://c.example/a,1.html", "https://c.example/b,2.html"]],
+)
+@pytest.mark.parametrize("header", ["", "url\n", "x\n"])
+def test_a_bare_list_keeps_its_commas(read, header, urls):
+    assert [seed.url for seed in read(header + "\n".join(urls))] == urls
+
+
+def test_compressed_files_globs_and_folders(read, tmp_path):
+    (tmp_path / "a.csv.gz").write_bytes(gzip.compress(CLEAN.encode()))
+    with zipfile.ZipFile(tmp_path / "b.zip", "w") as archive:
+        archive.writestr("in/b.csv", CLEAN)
+        archive.writestr("__MACOSX/._b.csv", "junk")
+    assert read(None, ".") == read(None, "*.*") == SEEDS * 2
+
+
+@pytest.mark.parametrize(
+    ("content", "name", "cause"),
+    [
+        (f"title,socialimage\nx,{A}", "a.csv", "no URL column.*title, socialimage"),
+        (f"one,two\n{A},{B}", "a.csv", "several columns"),
+        ("", "a.csv", "empty"),
+        ('[{"title": "x"}]', "a.json", "no URL column.*title"),
+        ('[{"url": "x', "a.json", "Cannot read"),
+        (gzip.compress(CLEAN.encode())[:40], "a.csv.gz", "Cannot read"),
+        ("PK", "a.xlsx", "Save it as CSV"),
+        (f'url,title\n{A},"never closed\n{B},b\n{B}2,c\n', "a.csv", "never closed"),
+    ],
+    ids=range(8),
+)
+def test_an_unreadable_table_names_the_cause(read, content, name, cause):
+    with pytest.raises(UserError, match=cause):
+        read(content, name)
+
+
+def test_an_ambiguous_date_is_never_guessed(read, caplog):
+    assert read(f"url,date\n{A},01/02/2024") == [Seed(A)]
+    assert "01/02/2024" in caplog.text
+    with pytest.raises(UserError, match="day from the month"):
+        read(None, since="2024-01-01")
+
+
+def test_a_row_past_the_limit_is_refused_alone(read, caplog):
+    assert read(f"url,x\n{A},{'x' * 2**24}\n{B},y\n") == [Seed(B)]
+    assert "line 2: refused" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("filters", "expected"),
+    [
+        ({"domain": "B.example"}, [B]),
+        ({"domain": "a.example,b.example", "theme": "tax"}, [A]),
+        ({"theme": "TAX*"}, [A, B]),
+        ({"country": "France"}, [B]),
+        ({"country": "gm,Kenya"}, [A]),
+        ({"since": "2024-03-02"}, [B]),
+        ({"until": "2024-03-01"}, [A]),
+    ],
+)
+def test_filters(read, filters, expected):
+    rows = [f'{A},20240301235959,"TAX,1","{BERLIN}"', f'{B},20240302000000,"TAX_ETHNICITY,1","{PARIS}"']
+    assert [seed.url for seed in read("\n".join(["url,DATE,V2Themes,V2Locations", *rows]), **filters)] == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "date"),
+    [
+        ("2018-09-22 21:30:00 UTC", "2018-09-22T21:30:00Z"),
+        ("2018-09-22T23:30:00+02:00", "2018-09-22T21:30:00Z"),
+        ("2.01901E+13", "2019-01"),
+        ("2.0191E+13", "2019-10"),
+        ("2.019012122e+13", "2019-01-21T22:00:00Z"),
+        ("02.03.2024", "2024-03-02"),
+        ("March 2, 2024", "2024-03-02"),
+        ("45353", "2024-03-02"),
+        ("20241399", None),
+        ("Monday", None),
+    ],
+)
+def test_dates(text, date):
+    assert iso_date(text) == date
+
+
+@settings(derandomize=True, max_examples=300, deadline=None)
+@given(st.text("0123456789-/.:,+eETZ UMar"))
+def test_no_date_crashes_the_reader(text):
+    try:
+        date = iso_date(text)
+    except AmbiguousDateError:
+        date = iso_date(text, day_first=True)
+    assert date is None or date[:4].isdigit()
+
+
+def test_loading_twice_changes_nothing_and_the_earliest_date_wins(project):
+    rows = [f" {A} ,20240305120000,1", f"{A},20240302080000,2", f"{A},20240302,3", f"{A},,4", "NA,,", "nonsense,,"]
+    seeds = project.seeds(rows, "url,date,tone")
+    project.crawl(seeds, "limit=0")
+    before = project.sql("SELECT * FROM urls")
+    project.crawl(seeds, "limit=0")
+    assert project.sql("SELECT * FROM urls") == before
+    assert project.sql("SELECT url, source, publish_date, tone_scores, reason FROM urls") == [
+        (A, "a.example", "2024-03-02T08:00:00Z", "2", None),
+        ("nonsense", "", None, None, "invalid_url"),
+    ]

@@ -1,0 +1,166 @@
+"""Walls, and the articles that look like them."""
+
+import pytest
+
+from demo import pages
+from demo.pages import as_html, markup, page, story
+from gdelt_scraper.extraction.options import Options
+from gdelt_scraper.extraction.verdict import extract
+from gdelt_scraper.items import Article, Page
+
+URL = "https://post.example/news/2024/ferry-strike-ends-at-last"
+# Walls often stand in a template with enough words of its own to pass a length check.
+FILLER = as_html(story("template", 2))
+BYLINE = '<p class="byline">By Ada King</p><time datetime="2024-03-01">1 March 2024</time>'
+
+
+def ending(html, final_url=URL, url=URL):
+    verdict = extract(Page(url, final_url, html.encode(), "text/html; charset=utf-8"), Options())
+    return "article" if isinstance(verdict, Article) else verdict.reason
+
+
+def notice(title, line, more=FILLER):
+    return page(f"{title} | The Post", f"<h1>{title}</h1><p>{line}</p>{more}")
+
+
+def report(title, *paragraphs, head="", after=""):
+    return page(title, f"<article><h1>{title}</h1>{BYLINE}{as_html(list(paragraphs))}{after}</article>", head)
+
+
+@pytest.mark.parametrize(
+    ("title", "line", "reason"),
+    [
+        ("Oops", "Sorry, the page you are looking for could not be found.", "not_found"),
+        ("Seite nicht gefunden", "Bitte nutzen Sie die Suche.", "not_found"),
+        ("Désolé", "Cette page est introuvable.", "not_found"),
+        ("Página no encontrada", "Vuelva a la portada.", "not_found"),
+        ("Страница не найдена", "Вернитесь на главную.", "not_found"),
+        ("页面不存在", "请返回首页。", "not_found"),
+        ("الصفحة غير موجودة", "عد إلى الرئيسية.", "not_found"),
+        ("Villa 404", "Síðan er horfin.", "not_found"),
+        ("post.example", "This domain may be for sale.", "not_found"),
+        ("Willkommen", "Diese Domain steht zum Verkauf.", "not_found"),
+        ("Just a moment...", "We need a second.", "blocked"),
+        ("Sicherheit", "Bitte bestätigen Sie, dass Sie kein Roboter sind.", "blocked"),
+        ("確認", "ロボットではないことを確認してください。", "blocked"),
+        ("Öryggi", '</p><div class="h-captcha" data-sitekey="k"></div><p>', "blocked"),
+        ("Sorry", "Our site is not available in your region.", "blocked"),
+        ("Lo sentimos", "Este contenido no está disponible en tu país.", "blocked"),
+    ],
+)
+def test_notices_with_status_200(title, line, reason):
+    assert ending(notice(title, line)) == reason
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "We and our partners use cookies to measure audiences and to choose adverts for you.",
+        "Wir und unsere Partner verwenden Cookies, um Reichweiten zu messen und Werbung auszuwählen.",
+        "Nous et nos partenaires utilisons des cookies pour mesurer l'audience et choisir vos publicités.",
+        "Utilizamos cookies propias y de terceros para medir la audiencia y elegir los anuncios.",
+        "Мы используем файлы cookie, чтобы измерять аудиторию и подбирать рекламу для вас.",
+        "当サイトでは、閲覧状況の分析と広告の配信のためにクッキーを使用しています。",
+        "Við notum vafrakökur (cookies) til að mæla lestur og velja auglýsingar handa þér.",
+    ],
+)
+@pytest.mark.parametrize("head", ["", markup("Ferry strike ends", datePublished="2024-03-01")])
+def test_consent_walls(sentence, head):
+    text = as_html([f"{sentence} ({n})" for n in range(6)])
+    assert ending(page("The Post", f"<div>{text}<button>OK</button></div>", head)) == "consent_wall"
+
+
+@pytest.mark.parametrize(
+    "offer",
+    [
+        "<p>Subscribe to continue reading.</p>",
+        "<div><p>Jetzt weiterlesen mit einem Abo.</p></div>",
+        "<aside>La suite est réservée aux abonnés.</aside>",
+        "<p>Suscríbete para seguir leyendo.</p>",
+        "<p>Articolo riservato agli abbonati.</p>",
+        "<p>この記事は有料会員限定です。</p>",
+        '<div class="paywall"><p>Áskrift frá 990 kr á mánuði</p><a href="/subscribe">Kaupa</a></div>',
+    ],
+)
+def test_teasers(offer):
+    assert ending(report("Ferry strike ends", *story(1, 2), after=offer)) == "paywall"
+
+
+@pytest.mark.parametrize(
+    ("html", "path", "reason"),
+    [
+        (pages.front_page(), "/", "redirected_away"),
+        (notice("Welcome", "News since 1901."), "/en/index.html?utm_source=gone", "redirected_away"),
+        (pages.front_page(), "/local", "redirected_away"),
+        (notice("News", "All our news.", ""), "/news/", "redirected_away"),
+        (notice("Results", "Nothing matched."), "/search?q=ferry", "redirected_away"),
+        (notice("Hello", "Choose."), "/consent?next=1", "consent_wall"),
+        (notice("Hello", "Who are you?"), "/login?next=1", "paywall"),
+        (pages.article(1), "/?p=123", "article"),
+        (pages.article(1), "/ferry", "article"),
+        (notice("Ferry strike ends", story(2)[0]), "/s/ferry", "article"),
+        (notice("Ferry strike ends", story(2)[0]), "/?p=123", "article"),
+    ],
+    ids=range(11),
+)
+def test_where_a_redirect_led(html, path, reason):
+    assert ending(html, f"https://post.example{path}") == reason
+
+
+@pytest.mark.parametrize(
+    "card",
+    [
+        "<article><h2><a href='/{n}'>{title}</a></h2><p>{text}</p></article>",
+        "<h3><a href='/{n}'>{title}</a></h3><p>{text}</p>",
+        "<li><a href='/{n}'>{title}</a> {text}</li>",
+        "<a href='/{n}'><h2>{title}</h2><p>{text}</p></a>",
+        "<li><a href='/{n}'>{title}</a></li>",
+    ],
+)
+def test_a_section_page_is_no_article(card):
+    cards = "".join(card.format(n=n, title=pages.headline(n), text=story(n)[0]) for n in range(20))
+    assert ending(page("Local news", f"<h1>Local news</h1><div>{cards}</div>")) == "not_article"
+
+
+BANNER = (
+    "<div id='cookie-banner'>" + "<p>We use cookies to choose the adverts that you see here. Is that all right?</p>" * 9
+)
+ABOUT_COOKIES = [
+    f"The regulator said on day {n} that sites must not set cookies without consent from readers." for n in range(6)
+]
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        report("Ferry strike ends", *story(1, 2), head=markup("Ferry strike ends", isAccessibleForFree=False)),
+        report("Ferry strike ends", *story(1, 2), after=f"{BANNER}<button>Accept</button></div>"),
+        report("Ferry strike ends", *story(1, 14), after="<p>Subscribe to continue reading our news.</p>"),
+        report("Ferry strike ends", *story(1, 3), after="<aside>Already a subscriber? Log in.</aside>"),
+        report("Ferry strike ends", after=f"<div class='paywall'>{as_html(story(1, 3))}</div>"),
+        report("Paywalls spread", *story(1, 2), 'Readers now meet "subscribe to continue reading" on most sites.'),
+        report("Are you a robot? Checks annoy readers", "Sites ask you to verify you are human.", *story(1, 2)),
+        report("Page not found: why links rot", "The page you wanted could not be found, many learn.", *story(1, 2)),
+        report("Cookie banners are ruled unlawful", *ABOUT_COOKIES),
+        report("This domain is for sale, town learns", *story(1, 2)),
+        notice("404 homes lose power", story(2)[0]),
+        notice("Missing hiker not found", story(2)[0]),
+        notice(
+            "Brief",
+            story(2)[0],
+            FILLER + "<form><textarea></textarea><div class='g-recaptcha' data-sitekey='k'></div></form>",
+        ),
+        page("Brief", as_html(story(1, 2))),
+        report("Ferry strike ends", *story(1, 2), after=pages.front_page()),
+        report(
+            "Ten best kettles",
+            after="".join(
+                f"<h2><a href='https://shop.example/{n}'>The kettle number {n}</a></h2><p>{story(n)[0]}</p>"
+                for n in range(10)
+            ),
+        ),
+    ],
+    ids=range(16),
+)
+def test_articles_that_look_like_walls_are_kept(html):
+    assert ending(html) == "article"
