@@ -53,9 +53,9 @@ class Loader:
         self.uses_feed = bool(self.period) or gkg in ("latest", "follow")
         if arguments.translated and not self.uses_feed:
             raise UserError("translated=yes works on the feed. Give gkg=latest, gkg=follow or a range of slots.")
-        self.files: list[tuple[SeedFile, Reader]] = []
-        for pattern, reader in ((arguments.csv, read_table), (None if self.uses_feed else gkg, read_seeds)):
-            self.files += [(file, reader) for file in find_files(pattern)] if pattern else []
+        # A GKG file that a spreadsheet has saved again is one more kind of table.
+        patterns = filter(None, (arguments.csv, None if self.uses_feed else gkg))
+        self.files = [file for pattern in patterns for file in find_files(pattern)]
         self.gaps: dict[Slot, str] = {}
         self.seeds_read = 0
         self._stopped = threading.Event()
@@ -77,9 +77,9 @@ class Loader:
 
     async def load(self, writer: Writer) -> None:
         refused = []
-        for file, reader in self.files:
+        for file in self.files:
             try:
-                self.seeds_read += await writer.write_alone(partial(self._add, [file], reader))
+                self.seeds_read += await writer.write_alone(partial(self._add, [file], read_table))
             except OverLimitError as error:
                 refused.append(error)
                 if len(refused) == len(self.files):

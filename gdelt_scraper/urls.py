@@ -30,7 +30,13 @@ def with_scheme(url: str) -> str:
     return url
 
 
+def without_login(url: str) -> str:
+    """The crawler logs in nowhere, so a user and password in a URL are not sent."""
+    return re.sub(r"^(\w+://)[^/?#]*@", r"\1", url)
+
+
 def without_credentials(text: str) -> str:
+    """For logs and messages, in which URLs may stand anywhere."""
     return _CREDENTIALS.sub("", text)
 
 

@@ -1,6 +1,7 @@
 """How a ticket rides on Scrapy's requests and responses."""
 
 import logging
+from typing import Any
 
 from scrapy import Request
 from scrapy.exceptions import IgnoreRequest
@@ -8,7 +9,7 @@ from scrapy.http import Response
 
 from gdelt_scraper.frontier.ticket import Ticket
 from gdelt_scraper.outcomes import Failure, Reason
-from gdelt_scraper.urls import correlation_id, without_credentials
+from gdelt_scraper.urls import correlation_id, without_credentials, without_login
 
 _TICKET = "gdelt_ticket"
 # On a request for the browser: the coroutine function that renders it.
@@ -21,11 +22,11 @@ class NoOutcome(IgnoreRequest):
 
 def request_for(ticket: Ticket, like: Request) -> Request:
     """A fresh request for the ticket's target, with no header of an earlier hop."""
-    return Request(ticket.target, like.callback, errback=like.errback, meta=meta_for(ticket), dont_filter=True)
+    return new_request(ticket, like.callback, like.errback)
 
 
-def meta_for(ticket: Ticket) -> dict[str, Ticket]:
-    return {_TICKET: ticket}
+def new_request(ticket: Ticket, callback: Any = None, errback: Any = None) -> Request:
+    return Request(without_login(ticket.target), callback, errback=errback, meta={_TICKET: ticket}, dont_filter=True)
 
 
 def ticket_of(request: Request) -> Ticket | None:
@@ -40,7 +41,7 @@ def visit_of(request: Request) -> Ticket | None:
 
 def refuse(ticket: Ticket, reason: Reason, evidence: str, response: Response | None = None) -> Response:
     """Gives the ticket its verdict. The response carries it up through the other middlewares."""
-    final_url = without_credentials(response.url if response else ticket.target)
+    final_url = without_login(response.url if response else ticket.target)
     evidence = " ".join(without_credentials(evidence).split())[:500]
     ticket.verdict = Failure(reason, evidence, response.status if response else None, final_url)
     return response or Response(ticket.target, status=0)

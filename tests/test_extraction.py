@@ -26,7 +26,7 @@ def article(main=BODY, head="", title=TITLE):
     return found(page(title, f"<h1>{TITLE}</h1>{main}", head))
 
 
-ADVERT = "<div class='ad-slot'><p>Buy one mattress today and take a second one home for nothing, while stocks last.</p></div>"
+ADVERT = "<div class='ad-slot'><p>Buy one mattress today, and take a second one home for nothing at all.</p></div>"
 OTHERS = "".join(f"<li><a href='/{n}'>{pages.headline(n)}</a></li>" for n in range(6))
 
 
@@ -38,9 +38,11 @@ OTHERS = "".join(f"<li><a href='/{n}'>{pages.headline(n)}</a></li>" for n in ran
         f"<article>{BODY}<h2>More news</h2><ul>{OTHERS}</ul></article>",
         f"<article>{BODY}<h2>Latest</h2>{pages.front_page()}</article>",
         f"<article><figure><img src=a><figcaption>{story(2)[0]}</figcaption></figure>{BODY}</article>",
-        f"<article>{as_html(STORY[:3])}<p>Advertisement</p><p>Read also: <a href=/b>{pages.headline(2)}</a></p>{as_html(STORY[3:])}</article>",
-        f"<article>{BODY}<p><em>Like this? <a href=/n>Sign up here</a> and hear from us every morning.</em></p></article>",
-        f"<article>{BODY}<div class='newsletter'><p>{story(2)[0]}</p></div></article><div id=comments>{as_html(story(3, 20))}</div>",
+        f"<article>{as_html(STORY[:3])}<p>Advertisement</p>"
+        f"<p>Read also: <a href=/b>{pages.headline(2)}</a></p>{as_html(STORY[3:])}</article>",
+        f"<article>{BODY}<p><em>Like this? <a href=/n>Sign up here</a> for our morning post.</em></p></article>",
+        f"<article>{BODY}<div class='newsletter'><p>{story(2)[0]}</p></div></article>"
+        f"<div id=comments>{as_html(story(3, 20))}</div>",
         f"<form><div class='with-sidebar social-wrapper'>{BODY}</div></form>",
         f"<div>{'<br><br>'.join(STORY)}</div>",
         "".join(f"<div class='para'>{text}</div>" for text in STORY),
@@ -83,7 +85,8 @@ GRAPH = {
     ("html", "authors"),
     [
         (
-            "<p class=byline>By Ada King <a href='/c'>Contact the author</a> <a href='mailto:a@p.example'>a@p.example</a></p>",
+            "<p class=byline>By Ada King <a href='/c'>Contact the author</a> "
+            "<a href='mailto:a@p.example'>a@p.example</a></p>",
             ["Ada King"],
         ),
         (

@@ -6,7 +6,6 @@ import time
 from types import SimpleNamespace
 
 import pytest
-from scrapy import Request
 
 from demo import pages
 from demo.resolver import LoopbackResolver
@@ -15,7 +14,7 @@ from gdelt_scraper.frontier.ticket import Ticket
 from gdelt_scraper.items import Seed
 from gdelt_scraper.middlewares.guard import GuardMiddleware
 from gdelt_scraper.urls import literal_address, site_of
-from gdelt_scraper.visits import meta_for
+from gdelt_scraper.visits import new_request
 
 
 def trickle():
@@ -64,7 +63,7 @@ def refusal_along(hosts, proxy=None):
     guard, ticket = FakeGuard(SimpleNamespace(settings=None)), Ticket(Seed("seed"), "", proxy=proxy)
     for host in hosts:
         ticket.target = f"http://{host}/"
-        asyncio.run(guard.process_request(Request(ticket.target, meta=meta_for(ticket))))
+        asyncio.run(guard.process_request(new_request(ticket)))
     return ticket.failure and ticket.failure.reason
 
 

@@ -23,13 +23,13 @@ def test_an_earlier_scripts_database_is_adopted_with_its_rows_and_ids(project, w
         project.sql(statement)
     for url, status in {done: "success", waiting: "pending", stuck: "processing", failed: "failed"}.items():
         project.sql("INSERT INTO urls (url, source, status) VALUES (?, 'old', ?)", url, status)
-    project.sql(
-        "INSERT INTO articles VALUES (41, ?, 'old', 'H', 'Ada', NULL, 'Old text', 2, NULL, NULL, '1.5,2')", done
-    )
+    project.sql("INSERT INTO articles VALUES (41, ?, 'old', 'H', 'Ada', NULL, 'Old', 1, NULL, NULL, '1.5,2')", done)
     project.crawl()
     assert project.endings() == dict.fromkeys([done, waiting, stuck], "success") | {failed: "failed"}
-    assert project.sql("SELECT article_id FROM articles") == [(41,), (42,), (43,)]
-    assert project.sql("SELECT full_text, site, tone FROM articles LIMIT 1") == [("Old text", "site0.example", 1.5)]
+    assert project.sql("SELECT article_id FROM articles ORDER BY 1") == [(41,), (42,), (43,)]
+    assert project.sql("SELECT full_text, site, tone FROM articles WHERE article_id = 41") == [
+        ("Old", "site0.example", 1.5)
+    ]
     assert len(web.visits()) == 2
     for command in (["status"], ["report", "r.html"], ["export", "a.parquet"]):
         project.run(*command)

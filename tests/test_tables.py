@@ -81,8 +81,10 @@ def test_a_table_as_users_save_it_reads_like_a_clean_one(read, content):
         (json.dumps({"articles": [{"url": A, "domain": "a"}]}, indent=1), Seed(A, "a")),
         (json.dumps({"url": A, "date": None}) + "\n", Seed(A)),
         (f"url,date\n{A},someday", Seed(A)),
+        ("url;date;tone\nb.example/a;20.240.301;−1,8", Seed("b.example/a", None, "2024-03-01", None, "-1.8")),
+        (raw(17, c2="20190121", c3="1", c4="a", c5=A), Seed(A, "a", "2019-01-21")),
     ],
-    ids=range(12),
+    ids=range(14),
 )
 def test_each_kind_of_table(read, content, seed):
     assert read(content) == [seed]

@@ -24,6 +24,7 @@ class Block:
     # The share of its text that is in links, and where the first link leads.
     linked: float
     href: str | None
+    opens_with_link: bool
 
     @property
     def is_link(self) -> bool:
@@ -45,7 +46,7 @@ def read_blocks(root: HtmlElement) -> list[Block]:
         nonlocal href
         if text := tidy("".join(parts)):
             linked = len(tidy("".join(linked_parts))) / len(text) if linked_parts else 0.0
-            blocks.append(Block(owners[-1], text, fair_length(text), linked, href))
+            blocks.append(Block(owners[-1], text, fair_length(text), linked, href, linked_parts[:1] == parts[:1]))
         parts.clear()
         linked_parts.clear()
         href = None

@@ -41,9 +41,7 @@ class Clues:
     @property
     def has_markup(self) -> bool:
         """Whether the page says that it is an article. Some templates say so on every page."""
-        document = self.document
-        is_typed = document.meta("og:type").lower().endswith("article") or self.widgets.has_microdata
-        return bool(document.article or is_typed or document.meta("article:published_time"))
+        return self.document.says_article or self.widgets.has_microdata
 
     @property
     def is_published(self) -> bool:

@@ -19,6 +19,11 @@ Node = dict[str, Any]
 _ARTICLE_TYPE = re.compile("Article|Posting|Report$|^Review$", re.IGNORECASE)
 _INVISIBLE = dict.fromkeys([*range(9), 11, *range(14, 28), 0x7F, 0xAD, 0x200B, 0x2060, 0xFEFF, 0xFFFE, 0xFFFF])
 _HAS_INVISIBLE = re.compile(f"[{re.escape(''.join(map(chr, _INVISIBLE)))}\ud800-\udfff]")
+_CONTROLS = bytes([*range(9), 11, 12, *range(14, 32)])
+_CONTROLS_TO_SPACES = bytes.maketrans(_CONTROLS, b" " * len(_CONTROLS))
+_CONTROL_REFERENCE = re.compile(
+    rb"&#(?:0*(?:[12]?\d|3[01]|6553[45])(?!\d)|x0*(?:1?[\da-f]|fff[ef])(?![\da-f]));?", re.I
+)
 _PAGE_END = re.compile(rb"</(?:body|html)\s*>", re.IGNORECASE)
 _PARSER = lxml.html.HTMLParser(
     encoding="utf-8", remove_comments=True, remove_pis=True, collect_ids=False, huge_tree=True
@@ -48,6 +53,9 @@ def text_of(element: HtmlElement) -> str:
 def parse_html(text: str) -> HtmlElement:
     # Browsers read on after a stray closing tag, and so must we.
     markup = _PAGE_END.sub(b"", text.encode(errors="ignore"))
+    # lxml reads these characters, but fails when text that holds one is moved.
+    markup = _CONTROL_REFERENCE.sub(b" ", markup.translate(_CONTROLS_TO_SPACES))
+    markup = markup.replace("\ufffe".encode(), b"").replace("\uffff".encode(), b"")
     root = etree.fromstring(markup if markup.strip() else b"<html>", _PARSER)
     root = root if root is not None else etree.fromstring(b"<html>", _PARSER)
     if root.find("body") is None:
@@ -65,6 +73,12 @@ class Document:
         self.metas = self._read_metas()
         self.nodes = list(self._read_json_ld())
         self.article = self._choose_article()
+
+    @property
+    def says_article(self) -> bool:
+        return bool(self.article or self.meta("article:published_time")) or self.meta("og:type").lower().endswith(
+            "article"
+        )
 
     def meta(self, *names: str) -> str:
         """The first of these meta tags that the page has."""

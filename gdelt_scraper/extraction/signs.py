@@ -152,12 +152,14 @@ def consent_notice(clues: Clues) -> str | None:
         return "a notice about cookies, and no story"
     has_buttons = any(block.element.getparent() in clues.widgets.with_buttons for block in clues.story.blocks)
     as_the_site = any(phrases.AS_THE_SITE.search(re.split('["“„«]', text)[0]) for text in about_consent[:2])
-    signs = has_buttons + as_the_site + (not clues.is_published) * (1 if clues.has_byline or clues.has_date else 1.5)
-    return f"{share:.0%} of the text is a notice about cookies" if signs >= 2 else None
+    has_heading = any(block.is_heading and block.text == clues.headline for block in clues.blocks)
+    lacks_trappings = not (has_heading and (clues.is_published or clues.has_byline or clues.has_date))
+    is_notice = has_buttons + as_the_site + lacks_trappings >= 2
+    return f"{share:.0%} of the text is a notice about cookies" if is_notice else None
 
 
 def list_of_teasers(clues: Clues) -> str | None:
-    heads = sum(map(is_linked_headline, clues.story.teasers))
+    heads = sum(block.opens_with_link for block in clues.story.teasers)
     teased = sum(block.length for block in clues.story.teasers)
     has_own_story = clues.story.length >= clues.min_length and (clues.has_markup or clues.has_byline or clues.has_date)
     is_shell = clues.story.length < clues.min_length and clues.document.article

@@ -53,7 +53,7 @@ def key(text: str) -> str:
 def find_story(document: Document, headline: str, language: str | None, options: Options) -> Story:
     """Later extractors run only while the story is in doubt."""
     blocks = read_blocks(document.tree.body)
-    teasers = find_teasers(blocks, document.page.final_url)
+    teasers = find_teasers(blocks, document.page.final_url, document.says_article)
     own = [block for block in blocks if block not in teasers]
     prose = _length([block for block in own if _is_prose(block)])
     best = Story([], options.extractors[0])

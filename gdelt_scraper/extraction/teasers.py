@@ -33,11 +33,17 @@ def _shape(block: Block) -> tuple[object, ...]:
     return (block.element.tag, block.element.get("class"), parent.tag)
 
 
-def find_teasers(blocks: list[Block], url: str) -> set[Block]:
+def _is_run_in_teaser(block: Block) -> bool:
+    """A linked headline and its lines in one block."""
+    return block.opens_with_link and block.linked * block.length >= 2 * _HEADLINE_LENGTH
+
+
+def find_teasers(blocks: list[Block], url: str, is_declared_article: bool) -> set[Block]:
     """Teasers come in lists. A lone link between paragraphs takes no text with it."""
     lists = defaultdict(list)
     for index, block in enumerate(blocks):
-        if is_linked_headline(block) and _stays_on_site(block, url):
+        is_head = is_linked_headline(block) or (not is_declared_article and _is_run_in_teaser(block))
+        if is_head and _stays_on_site(block, url):
             lists[_shape(block)].append(index)
     teasers: set[Block] = set()
     for heads in lists.values():

@@ -14,7 +14,7 @@ from gdelt_scraper.frontier.ticket import Ticket
 from gdelt_scraper.middlewares.base import CrawlComponent
 from gdelt_scraper.middlewares.pace import retry_after
 from gdelt_scraper.outcomes import Reason, Via
-from gdelt_scraper.urls import with_scheme, without_credentials
+from gdelt_scraper.urls import with_scheme, without_login
 from gdelt_scraper.visits import log, request_for, visit_of
 
 logger = logging.getLogger(__name__)
@@ -28,7 +28,7 @@ _CAPTURE_AT_FAULT = (Reason.TOO_LARGE, Reason.REDIRECT_LOOP, Reason.INVALID_URL)
 
 
 def _original(ticket: Ticket) -> str:
-    return without_credentials(with_scheme(ticket.url)).partition("#")[0]
+    return without_login(with_scheme(ticket.url)).partition("#")[0]
 
 
 class ArchiveMiddleware(CrawlComponent):

@@ -13,7 +13,6 @@ from gdelt_scraper.items import Page, Refresh
 from gdelt_scraper.middlewares.base import CrawlComponent
 from gdelt_scraper.middlewares.redirects import RedirectMiddleware
 from gdelt_scraper.outcomes import Failure, Reason, Via
-from gdelt_scraper.urls import without_credentials
 from gdelt_scraper.visits import header, visit_of
 
 
@@ -43,7 +42,7 @@ class ExtractionMiddleware(CrawlComponent):
 
 def _page_in(response: Response, ticket: Ticket) -> Page | None:
     """None for an answer of the archive that is no capture."""
-    final_url, content_type = without_credentials(response.url), header(response, "Content-Type")
+    final_url, content_type = response.url, header(response, "Content-Type")
     page = Page(ticket.url, final_url, response.body, content_type, ticket.via, http_status=response.status)
     if ticket.via is not Via.ARCHIVE:
         return page

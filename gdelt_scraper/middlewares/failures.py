@@ -31,6 +31,7 @@ _SNIFFED = "gdelt_sniffed"
 _BY_MESSAGE = [
     (r"ERR_PROXY_|ERR_INVALID_AUTH|ERR_TOO_MANY_RETRIES|'status': 407", Reason.DEAD_HOST, Contact.DEAD_PROXY),
     (r"'status': 403", Reason.BLOCKED, Contact.ANSWER),
+    (r"^invalid hostname", Reason.INVALID_URL, Contact.NOT_SENT),
     (r"ERR_NAME_", Reason.DEAD_HOST, Contact.NO_SUCH_NAME),
     (r"ERR_(CONNECTION_REFUSED|ADDRESS_|INTERNET_|TUNNEL_)", Reason.DEAD_HOST, Contact.SILENCE),
     (r"ERR_(CERT|SSL)_|OpenSSL\.|service_identity|VerificationError", Reason.TLS_ERROR, Contact.ANSWER),
@@ -78,7 +79,7 @@ class FailureMiddleware(CrawlComponent):
         if not kind:
             log(logger, logging.ERROR, ticket.url, "unexpected error in the download", exception)
         reason, contact = kind or (Reason.INTERNAL_ERROR, Contact.SILENCE)
-        if kind and _never_reached_proxy(ticket, request, exception):
+        if kind and contact is not Contact.NOT_SENT and _never_reached_proxy(ticket, request, exception):
             contact = Contact.DEAD_PROXY
         if ticket.contact is not Contact.ANSWER or contact is Contact.DEAD_PROXY:
             ticket.contact = contact

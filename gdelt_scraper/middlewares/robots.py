@@ -15,7 +15,7 @@ from gdelt_scraper.config import own_user_agent
 from gdelt_scraper.frontier.ticket import Contact, Ticket
 from gdelt_scraper.middlewares.base import CrawlComponent
 from gdelt_scraper.outcomes import Reason, Via
-from gdelt_scraper.visits import meta_for, refuse, visit_of
+from gdelt_scraper.visits import new_request, refuse, visit_of
 
 _PARSED_BYTES = 500 * 1024
 _KEPT_BYTES = 32 * 2**20
@@ -26,10 +26,6 @@ _ENTRY_OVERHEAD_BYTES = 400
 def robots_url(url: str) -> str:
     parts = urlsplit(url)
     return f"{parts.scheme}://{parts.netloc.rpartition('@')[2].lower()}/robots.txt"
-
-
-async def ask_for_robots(crawler: Crawler, errand: Ticket) -> Response:
-    return await crawler.engine.download_async(Request(errand.target, meta=meta_for(errand)))
 
 
 @lru_cache(maxsize=256)
@@ -66,7 +62,7 @@ class RobotsMiddleware(CrawlComponent):
         packed = self._files.get(url)
         if packed is None:
             errand = Ticket(ticket.seed, url, ticket.via, False, proxy=ticket.proxy, was_public=ticket.was_public)
-            response = await ask_for_robots(self.crawler, errand)
+            response = await self.crawler.engine.download_async(new_request(errand))
             if errand.failure and _is_unreachable(errand, response):
                 # The URL gets the site's own reason, and with it the retries and fallbacks.
                 ticket.contact, ticket.error = errand.contact, errand.error

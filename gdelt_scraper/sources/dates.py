@@ -8,6 +8,7 @@ from functools import lru_cache
 from dateutil import parser
 
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)?(?:E\+?\d{1,2})?", re.IGNORECASE)
+_GROUPED_DIGITS = re.compile(r"\d\d(?:[,.'’\s]\d{3}){2,4}")
 _DAY_AND_MONTH = re.compile(r"(\d{1,2})([/.-])(\d{1,2})\2(?:\d{4}|\d{2})\b")
 _EXCEL_EPOCH = datetime(1899, 12, 30, tzinfo=UTC)
 _FIRST_YEAR, _LAST_YEAR = 1900, 2100
@@ -31,6 +32,8 @@ def shows_day_first(text: str) -> bool | None:
 def iso_date(text: str, day_first: bool | None = None) -> str | None:
     """A UTC time, a day or a month, as exact as the text is. None if it is unreadable."""
     text = text.strip()
+    if _GROUPED_DIGITS.fullmatch(text):
+        text = re.sub(r"\D", "", text)
     if match := _DAY_AND_MONTH.match(text):
         own_order = shows_day_first(text)
         day_first = day_first if own_order is None else own_order

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, cast
 
-import charset_normalizer
+from bs4.dammit import UnicodeDammit
 
 from gdelt_scraper.errors import UserError
 
@@ -59,10 +59,8 @@ class SeedFile:
             stream.seek(0)
             if len(sample) == _SAMPLE_BYTES:
                 sample = sample[: (sample.rfind(b"\n") + 1) & ~1]  # whole characters only
-            guess = charset_normalizer.from_bytes(
-                sample, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1, preemptive_behaviour=False
-            ).best()
-            yield io.TextIOWrapper(stream, guess.encoding if guess else "utf-8", errors="replace")
+            encoding = UnicodeDammit(sample, user_encodings=["utf-8", "windows-1252"]).original_encoding
+            yield io.TextIOWrapper(stream, encoding or "utf-8", errors="replace")
 
 
 @contextmanager

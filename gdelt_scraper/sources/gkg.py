@@ -88,7 +88,7 @@ class Record:
     @property
     def url(self) -> str | None:
         """None outside the web collection, where the column holds a citation or an id."""
-        return self._text(4).strip() or None if self.cells[2] == _WEB else None
+        return self._text(4).strip() or None if self.cells[2] in (_WEB, b"1.0") else None
 
     @property
     def title(self) -> str | None:
@@ -235,10 +235,7 @@ def read_records(file: SeedFile) -> Iterator[Record]:
             level = logging.WARNING if bad <= _MOST_WARNINGS else logging.DEBUG
             logger.log(level, message, details, extra={"details": details})
     if bad > rows * MAX_BAD_SHARE:
-        raise UserError(
-            f"{file}: {bad} of {rows} rows are not GKG rows, which is over 10%. "
-            "Fetch the file again or, if it is another kind of table, give it as csv=."
-        )
+        raise UserError(f"{file}: {bad} of {rows} rows are not GKG rows, which is over 10%. Fetch the file again.")
     if bad > _MOST_WARNINGS:
         logger.warning("%s: %d of %d rows skipped; the DEBUG log lists them all", file, bad, rows)
 

@@ -1,6 +1,7 @@
 """Works out a table's separator and header from its first lines."""
 
 import csv
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -10,6 +11,7 @@ from gdelt_scraper.sources import columns
 from gdelt_scraper.sources.columns import Columns, Row, is_url
 from gdelt_scraper.sources.files import MAX_ROW_CHARS
 
+_END_OF_URL = re.compile(r"\S*(?:\.(?:s?html?|php|aspx?|cms|bild)|=)\S*")
 _SEPARATORS = "\t,;|"
 _EVENTS_WITHOUT_URLS = 57
 
@@ -78,17 +80,21 @@ def _by_width(lines: list[str], readings: dict[str, list[Row]]) -> Layout | None
         return Layout(columns.RAW_LAYOUTS[58], "\t", quoted=False)
     for separator, rows in (("\t", raw), *readings.items()):
         for width, known in columns.RAW_LAYOUTS.items():
-            fitting = (row for row in rows if len(row) == width and is_url(row[known.url]))
+            fitting = (row for row in rows if _has_width(row, width) and is_url(row[known.url]))
             if any(row[known.date[0]][:1].isdigit() for row in fitting):
                 return Layout(known, separator, quoted=rows is not raw)
     return None
+
+
+def _has_width(row: Row, width: int) -> bool:
+    return len(row) == width or (len(row) == width + 1 and not row[-1].strip())
 
 
 def _by_content(rows: list[Row], separator: str, name: object) -> Layout:
     """For a table whose header names no URL column that we know, or that has no header."""
     width = _width(rows)
     first = next((index for index, row in enumerate(rows) if any(map(is_url, row))), None)
-    if width <= 1 and first is not None:
+    if first is not None and (width <= 1 or all(map(_is_one_url, rows[first:]))):
         return Layout(Columns(url=0), None, first_row=first)
     headers = [index for index, row in enumerate(rows[:first]) if _could_be_header(row, width)]
     header = rows[headers[0]] if headers else [""] * width
@@ -101,6 +107,11 @@ def _by_content(rows: list[Row], separator: str, name: object) -> Layout:
     problem = "several columns of URLs" if found else "no URL column"
     seen = ", ".join(" ".join(cell.split())[:40] for cell in (header if headers else rows[start])[:70])
     raise UserError(f"{name} has {problem}. Name the articles' column 'url'. Columns seen: {seen}")
+
+
+def _is_one_url(row: Row) -> bool:
+    """Some sites put commas in their URLs, as in /news/7,114,123.html."""
+    return len(row) == 1 or (is_url(row[0]) and not is_url(row[-1]) and bool(_END_OF_URL.fullmatch(row[-1])))
 
 
 def _could_be_header(row: Row, width: int) -> bool:

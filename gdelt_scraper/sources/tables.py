@@ -24,7 +24,7 @@ logger = logging.getLogger(__name__)
 _SAMPLE_ROWS = 60
 _DOC_API_MOST_ARTICLES = 250
 _NO_VALUE = {"", "NA", "N/A", "#N/A", "n/a", "NaN", "nan", "None", "NULL", "null", "<NA>"}
-_DECIMAL_COMMA = re.compile(r"-?\d+,\d+")
+_ONE_NUMBER = re.compile(r"(?P<before>[-−(]?)(?P<digits>\d+(?:[.,]\d+)?)(?P<after>[-)]?)")
 
 
 def read_table(file: SeedFile, wanted: SeedFilter) -> Iterator[Seed]:
@@ -36,6 +36,12 @@ def _value(row: Row, indexes: tuple[int, ...]) -> str | None:
         if index < len(row) and (cell := row[index].strip()) not in _NO_VALUE:
             return cell
     return None
+
+
+def _tone(cell: str | None) -> str | None:
+    """GKG's seven numbers stay as they are. One number loses a spreadsheet's decimal comma or way of writing minus."""
+    match = _ONE_NUMBER.fullmatch(cell or "")
+    return "-" * bool(match["before"] or match["after"]) + match["digits"].replace(",", ".") if match else cell
 
 
 class _Table:
@@ -51,13 +57,12 @@ class _Table:
             if not url or _value(row, found.collection) not in (None, "1", "1.0"):
                 continue
             count += 1
-            tone = _value(row, found.tone)
             seed = Seed(
                 url=url,
                 source=_value(row, found.source),
                 publish_date=self._date(row, found),
                 themes=theme_names(_value(row, found.themes) or ""),
-                tone_scores=tone.replace(",", ".") if tone and _DECIMAL_COMMA.fullmatch(tone) else tone,
+                tone_scores=_tone(_value(row, found.tone)),
             )
             places = (_value(row, (index,)) or "" for index in found.places)
             if self.wanted.accepts(seed, chain.from_iterable(map(countries_in, places))):
@@ -84,7 +89,7 @@ class _Table:
         layout = detect_layout(sample, self.file)
         self.wanted.check_columns(layout.columns, self.file)
         for row in islice(layout.rows(chain(sample, lines)), layout.first_row, None):
-            is_comment = row and row[0].startswith("# ")
+            is_comment = row and row[0].startswith(("# ", "```"))
             if any(cell.count("\n") > 1 and cell.count("://") > 1 for cell in row[-1:]):
                 self._check_quotes(row, layout.header)
             # Files joined end to end repeat their header.

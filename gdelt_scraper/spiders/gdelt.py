@@ -19,12 +19,12 @@ from gdelt_scraper.extensions import console, summary
 from gdelt_scraper.frontier.ticket import Contact, Ticket
 from gdelt_scraper.items import Outcome, Seed
 from gdelt_scraper.loading import Loader
-from gdelt_scraper.middlewares.robots import ask_for_robots, robots_url
+from gdelt_scraper.middlewares.robots import robots_url
 from gdelt_scraper.outcomes import Failure, Reason
 from gdelt_scraper.store.job import Job
 from gdelt_scraper.store.pages import folder_for
 from gdelt_scraper.urls import with_scheme
-from gdelt_scraper.visits import NoOutcome, log, meta_for, ticket_of
+from gdelt_scraper.visits import NoOutcome, log, new_request, ticket_of
 
 logger = logging.getLogger(__name__)
 
@@ -77,7 +77,7 @@ class GdeltSpider(Spider):
 
     def _request(self, crawl: Crawl, ticket: Ticket) -> Request | Outcome:
         try:
-            return Request(ticket.target, self.parse, errback=self._failed, meta=meta_for(ticket), dont_filter=True)
+            return new_request(ticket, self.parse, self._failed)
         except ValueError as error:
             ticket.verdict = Failure(Reason.INVALID_URL, str(error)[:200])
             return crawl.conclude(ticket)
@@ -96,7 +96,7 @@ class GdeltSpider(Spider):
     async def _answers(self, url: str) -> bool:
         """Whether the URL's site can be reached. Asking for robots.txt is no visit."""
         errand = Ticket(Seed(url), robots_url(with_scheme(url)), is_visit=False)
-        await ask_for_robots(self.crawler, errand)
+        await self.crawler.engine.download_async(new_request(errand))
         return errand.contact is Contact.ANSWER
 
     async def closed(self, reason: str) -> None:
