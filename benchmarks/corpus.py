@@ -1,0 +1,43 @@
+"""`stories`, `export` and `report` on 10,000 and on 100,000 articles of 500 words, a fifth of them copies."""
+
+import random
+import tempfile
+from itertools import accumulate
+from pathlib import Path
+
+from benchmarks.measure import SCRAPY, Cost, run
+from gdelt_scraper.items import Article, Outcome, Seed
+from gdelt_scraper.outcomes import Failure, Reason
+from gdelt_scraper.store import articles, database, seeds
+
+COMMANDS = ("stories", "export a.csv", "export a.jsonl", "export a.parquet", "report a.html")
+WORDS = [f"w{rank:x}" for rank in range(20_000)]
+# Word frequencies follow Zipf's law, as in real text.
+WEIGHTS = list(accumulate(1 / rank for rank in range(1, len(WORDS) + 1)))
+FOOTER = " This report comes from an agency, which holds all rights in it, and may not be passed on."
+
+
+def build(path: Path, size: int) -> None:
+    draw, text = random.Random(size), ""
+    with database.opened(path, create=True) as db, database.transaction(db):
+        for number in range(size):
+            text = (
+                text[len(text) // 5 :] if number % 5 == 4 else " ".join(draw.choices(WORDS, cum_weights=WEIGHTS, k=500))
+            )
+            url, day = f"https://site{number % (size // 20)}.example/{number}", f"2024-{number % 12 + 1:02}-01"
+            themes = ";".join(f"THEME_{draw.randrange(2000)}" for _ in range(20))
+            seeds.add_seeds(db, [Seed(u, None, day, themes, "-1.5") for u in (url, url + "/lost")], lambda: None)
+            facts = (["Ada King"], day, "en", 500, str(number), True, "trafilatura", "http", f"{day}T00:00:00Z")
+            articles.record(db, Outcome(url, Article(url, url, text + FOOTER, "Headline", *facts)), None)
+            articles.record(db, Outcome(url + "/lost", Failure(Reason.NOT_FOUND, "HTTP 404")), None)
+
+
+def measure(size: int) -> list[Cost]:
+    with tempfile.TemporaryDirectory() as name:
+        build(Path(name, "articles.db"), size)
+        return [run([*SCRAPY, *command.split()], Path(name)) for command in COMMANDS]
+
+
+for command, small, large in zip(COMMANDS, measure(10_000), measure(100_000), strict=True):
+    times = f"{small.seconds:.1f} s, then {large.seconds:.1f} s ({large.seconds / small.seconds:.1f} times)"
+    print(f"{command}: {times}; {small.megabytes:.0f} MB, then {large.megabytes:.0f} MB")
