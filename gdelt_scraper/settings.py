@@ -99,4 +99,6 @@ TWISTED_REACTOR = "twisted.internet.asyncioreactor.AsyncioSelectorReactor"
 REACTOR_THREADPOOL_MAXSIZE = 50
 # Downloads wait when this many bytes of pages are waiting for the store or a later pipeline.
 SCRAPER_SLOT_MAX_ACTIVE_SIZE = 64 * 2**20
+# Each response gives one item, and Scrapy would start a hundred tasks to take it.
+CONCURRENT_ITEMS = 1
 FEED_EXPORT_ENCODING = "utf-8"

@@ -56,6 +56,11 @@ def test_the_text_is_the_whole_story_and_nothing_else(main):
     assert article(main).full_text == "\n\n".join(STORY)
 
 
+def test_a_further_article_under_the_story_is_left_out():
+    first, second = f"<h1>{TITLE}</h1>{BODY}", f"<h1>Another story</h1>{as_html(story(2, 12))}"
+    assert found(page(TITLE, f"<article>{first}</article><article>{second}</article>")).full_text == "\n\n".join(STORY)
+
+
 def test_subheadings_lists_and_inline_markup_stay():
     inner = "<h2>What changes</h2><ul><li>Fares fall</li><li>Boats <b>run</b> <a href=/l>later</a> each night</li></ul>"
     lines = article(f"<article>{as_html(STORY[:3])}{inner}{as_html(STORY[3:])}</article>").full_text.split("\n\n")

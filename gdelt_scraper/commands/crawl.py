@@ -2,6 +2,7 @@
 
 import argparse
 import asyncio
+import gc
 
 from scrapy.commands import crawl
 from scrapy.exceptions import UsageError
@@ -33,6 +34,7 @@ class Command(crawl.Command):
                 raise UserError(f"There is no spider named {args[0]!r}. Run: scrapy crawl gdelt")
             crawler = self._create_crawler(args[0])
             task = self.crawler_process.crawl(crawler, **opts.spargs)
+            gc.freeze()  # the collector would otherwise walk all the loaded modules, again and again
             self.crawler_process.start()
             if isinstance(task, asyncio.Task) and task.done():
                 task.result()

@@ -105,6 +105,9 @@ def drop_furniture(body: HtmlElement, blocks: list[Block], headline: HtmlElement
     apart = {element for element in prose if element not in around_headline and _is_long_furniture(element)}
     apart -= {body, body.getparent()}
     total = prose[body] - sum(prose[element] for element in apart if apart.isdisjoint(element.iterancestors()))
+    for story in _other_stories(body, around_headline, prose):
+        total -= prose[story]
+        story.drop_tree()
     pending = list(body)
     while pending:
         element = pending.pop()
@@ -116,6 +119,16 @@ def drop_furniture(body: HtmlElement, blocks: list[Block], headline: HtmlElement
             pending += element
         elif not _is_inside_sentence(element):
             element.drop_tree()
+
+
+def _other_stories(
+    body: HtmlElement, around_headline: set[HtmlElement], prose: Counter[HtmlElement]
+) -> list[HtmlElement]:
+    """Some pages run whole further articles under the one that was asked for."""
+    if not any(element.tag == "article" and prose[element] > _LONGEST_OFFER for element in around_headline):
+        return []
+    outermost = body.xpath(".//article[not(ancestor::article)][.//h1]")
+    return [article for article in outermost if article not in around_headline]
 
 
 def _is_inside_sentence(element: HtmlElement) -> bool:

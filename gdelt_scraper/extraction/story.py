@@ -54,7 +54,8 @@ def find_story(document: Document, headline: str, language: str | None, options:
     """Later extractors run only while the story is in doubt."""
     blocks = read_blocks(document.tree.body)
     teasers = find_teasers(blocks, document.page.final_url, document.says_article)
-    own = [block for block in blocks if block not in teasers]
+    own = [block for block in blocks if block not in teasers and not _is_only_a_link(block)]
+    _drop_lists_of_links(document.tree, own)
     prose = _length([block for block in own if _is_prose(block)])
     best = Story([], options.extractors[0])
     for name in options.extractors:
@@ -74,6 +75,18 @@ def declared_story(document: Document, found: Story, min_length: int) -> Story |
     """JSON-LD's text, where the page itself shows only a small part of it."""
     declared = Story(by_json_ld(document), "json-ld")
     return declared if declared.length >= max(min_length, 2 * found.length) else None
+
+
+def _is_only_a_link(block: Block) -> bool:
+    """A whole sentence of the story may be linked, too."""
+    return block.is_link and not (block.element.tag == "p" and _SENTENCE_END.search(block.text))
+
+
+def _drop_lists_of_links(tree: HtmlElement, own: list[Block]) -> None:
+    """They are a large part of most pages, and the extractors' time goes by the size of the tree."""
+    holders = {holder for block in own for holder in (block.element, *block.element.iterancestors("ul", "ol"))}
+    for menu in [menu for menu in tree.iter("ul", "ol") if menu not in holders]:
+        menu.clear(keep_tail=True)
 
 
 def _length(blocks: list[Block]) -> int:
@@ -153,9 +166,9 @@ def _complete(chosen: list[Block], blocks: list[Block]) -> list[Block]:
     kept = []
     for index, block in enumerate(inside):
         is_main = places[block] in main_places
-        if block.is_link and not (is_main and _SENTENCE_END.search(block.text) and block.element.tag == "p"):
+        if not (is_main or block in was_chosen) or is_pointer(block):
             continue
-        if is_pointer(block) or (not is_main and _is_caption(block)):
+        if not is_main and (block.is_link or _is_caption(block)):
             continue
         if index < core[0]:
             keep = block in was_chosen and (

@@ -32,7 +32,9 @@ def main() -> None:
     logging.disable()
     from gdelt_scraper.extraction.verdict import extract
 
+    # Pages make many short-lived objects and few cycles.
     gc.freeze()
+    gc.set_threshold(20_000)
     with suppress(EOFError, BrokenPipeError, pickle.UnpicklingError):
         while True:
             page, options = pickle.load(sys.stdin.buffer)
