@@ -10,6 +10,7 @@ from contextlib import suppress
 from http.client import responses
 from pathlib import Path
 
+from isal import isal_zlib
 from warcio.archiveiterator import ArchiveIterator
 from warcio.statusandheaders import StatusAndHeaders
 from warcio.warcwriter import WARCWriter
@@ -19,7 +20,7 @@ from gdelt_scraper.outcomes import Via
 
 MAX_FILE_BYTES = 2**30
 TYPICAL_PAGE_BYTES = 60_000
-# Level 1 takes a sixth of the time of warcio's own level 9, for files about a fifth larger.
+# warcio's own level 9 would cost a good part of what extraction does. ISA-L writes ordinary gzip, faster than zlib.
 _GZIP_LEVEL = 1
 _GZIP_WINDOW = 16 + zlib.MAX_WBITS
 _VIA_HEADER = "GDELT-Fetched-Via"
@@ -58,7 +59,7 @@ def _as_record(page: Page) -> bytes:
         warc_headers_dict={"WARC-Date": page.captured_at, _VIA_HEADER: page.via.value},
     )
     writer.write_record(record)
-    return zlib.compress(output.getbuffer(), _GZIP_LEVEL, _GZIP_WINDOW)
+    return isal_zlib.compress(output.getbuffer(), _GZIP_LEVEL, _GZIP_WINDOW)
 
 
 class PageKeeper:
