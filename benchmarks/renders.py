@@ -1,5 +1,6 @@
-"""The memory of the crawler and its browser together, over 200 renders."""
+"""The memory of the crawler and its browser together, over 200 renders or as many as are named."""
 
+import sys
 import tempfile
 import time
 from contextlib import suppress
@@ -12,7 +13,7 @@ from benchmarks.measure import ask, crawl, run, write_seeds
 from benchmarks.server import Sites, loopback_addresses
 from demo import pages
 
-RENDERS, PARTS = 200, 4
+RENDERS, PARTS = int(sys.argv[1]) if sys.argv[1:] else 200, 4
 
 sites = Sites([pages.filled_by_script(n, 100).encode() for n in range(RENDERS)], loopback_addresses(20), latency=0.02)
 samples: list[list[float]] = [[] for _ in range(PARTS)]

@@ -6,9 +6,10 @@ import sqlite3
 import threading
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from concurrent.futures import Future
 from datetime import timedelta
 from functools import cached_property, partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from scrapy.settings import BaseSettings
 
@@ -30,6 +31,7 @@ if TYPE_CHECKING:
     from gdelt_scraper.sources.feed import Feed
 
 logger = logging.getLogger(__name__)
+T = TypeVar("T")
 Reader = Callable[[SeedFile, SeedFilter], Iterator[Seed]]
 
 POLL_SECONDS = 15
@@ -40,6 +42,21 @@ MISSING, EMPTY, UNREADABLE = "missing", "empty", "unreadable"
 
 class _StoppedError(Exception):
     pass
+
+
+async def _in_background(work: Callable[[], T]) -> T:
+    """Like `asyncio.to_thread`, but a feed that never answers cannot keep the process from ending."""
+    future: Future[T] = Future()
+    future.set_running_or_notify_cancel()
+
+    def run() -> None:
+        try:
+            future.set_result(work())
+        except Exception as error:
+            future.set_exception(error)
+
+    threading.Thread(target=run, daemon=True).start()
+    return await asyncio.wrap_future(future)
 
 
 class Loader:
@@ -108,7 +125,7 @@ class Loader:
                 for slot in self.period.slots(translated):
                     await self._load_slot(writer, Listing(slot))
             else:
-                await self._load_newest(writer, await asyncio.to_thread(self.feed.latest, translated))
+                await self._load_newest(writer, await _in_background(partial(self.feed.latest, translated)))
 
     async def _load_newest(self, writer: Writer, newest: Listing) -> None:
         translated = newest.slot.translated
@@ -137,7 +154,7 @@ class Loader:
             await writer.write_alone(partial(add, files=[]))
             return
         try:
-            files = await asyncio.to_thread(self.feed.fetch, listing)
+            files = await _in_background(partial(self.feed.fetch, listing))
             count = await writer.write_alone(partial(add, files=files))
         except MissingSlotError:
             self.gaps[slot] = MISSING
