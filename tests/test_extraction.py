@@ -184,3 +184,29 @@ PIECES = """<p> </p> <div> </div> <a\thref=//[> </a> <h1> </h1> <body> </body> <
 @given(st.lists(st.sampled_from([*PIECES.split(" "), *STORY, BODY]) | st.text(max_size=5), max_size=30))
 def test_any_markup_gets_a_verdict(pieces):
     assert isinstance(found("".join(pieces).encode(errors="ignore")), Article | Failure)
+
+
+def test_a_footer_with_no_name_is_left_out():
+    footer = f"<div class='btm'><p>{story(2)[0]}</p><p>© 2024 The Post</p></div>"
+    html = f"<div><h1>{TITLE}</h1>{as_html(STORY[:2])}</div>{footer}"
+    assert found(html).full_text == "\n\n".join(STORY[:2])
+
+
+@pytest.mark.parametrize(
+    ("byline", "name"),
+    [("Szerző: Kovács Anna", "Kovács Anna"), ("김민수 기자", "김민수"), ("Bo Li, Staff Writers", "Bo Li")],
+)
+def test_labels_and_roles_in_any_language_are_no_part_of_a_name(byline, name):
+    assert article(f"<span class=author>{byline}</span>{BODY}").authors == [name]
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        "<p>Accepted <time datetime=2024-01-02>2 Jan</time> Published <time datetime=2024-03-05>5 Mar</time></p>",
+        markup(TITLE, datePublished="2567-03-05"),
+    ],
+    ids=["labelled", "Buddhist era"],
+)
+def test_dates_that_need_their_context(html):
+    assert article(html + BODY).publish_date == "2024-03-05"

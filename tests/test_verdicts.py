@@ -38,6 +38,8 @@ def report(title, *paragraphs, head="", after=""):
         ("页面不存在", "请返回首页。", "not_found"),
         ("الصفحة غير موجودة", "عد إلى الرئيسية.", "not_found"),
         ("Villa 404", "Síðan er horfin.", "not_found"),
+        ("Æ", 'Farðu á <a href="/">forsíðuna</a> og reyndu aftur þaðan.', "not_found"),
+        ("Sorry", "Our site is down for maintenance.", "http_error"),
         ("post.example", "This domain may be for sale.", "not_found"),
         ("Willkommen", "Diese Domain steht zum Verkauf.", "not_found"),
         ("Just a moment...", "We need a second.", "blocked"),
@@ -115,6 +117,7 @@ def test_where_a_redirect_led(html, path, reason):
         "<li><a href='/{n}'>{title}</a> {text}</li>",
         "<a href='/{n}'><h2>{title}</h2><p>{text}</p></a>",
         "<li><a href='/{n}'>{title}</a></li>",
+        "<div><h2>{title}</h2><p>{text}</p><a href='/{n}'>More</a></div>",
     ],
 )
 def test_a_section_page_is_no_article(card):
@@ -164,3 +167,33 @@ ABOUT_COOKIES = [
 )
 def test_articles_that_look_like_walls_are_kept(html):
     assert ending(html) == "article"
+
+
+def test_meta_tags_on_every_page_of_a_template_do_not_make_a_notice_an_article():
+    head = "<meta property=og:type content=article><meta property=article:published_time content=2024-03-01></head>"
+    assert ending(notice("Just a moment...", "We need a second.").replace("</head>", head)) == "blocked"
+
+
+def test_a_paid_story_with_a_priced_offer_in_an_unknown_language_is_a_teaser():
+    offer = "<div><p>Fyrsti mánuðurinn kostar 990 kr.</p><a href='/kaupa'>Kaupa</a></div>"
+    assert (
+        ending(report("Ferry", *story(1, 2), head=markup("Ferry", isAccessibleForFree=False), after=offer)) == "paywall"
+    )
+
+
+@pytest.mark.parametrize(
+    "after",
+    [
+        "<div class='paywall' style='display: none'>Subscribe to continue reading. <a href='/buy'>Buy</a></div>",
+        "<div><p>Support local news: subscribe now for unlimited access.</p></div>",
+        "<div class='grecaptcha-badge'><iframe src='/recaptcha/anchor'></iframe></div>",
+        pages.front_page(),
+    ],
+    ids=range(4),
+)
+def test_a_brief_without_markup_survives_what_stands_around_it(after):
+    assert ending(notice("Ferry strike ends", story(2)[0], FILLER + after)) == "article"
+
+
+def test_a_paid_story_that_breaks_off_is_a_teaser():
+    assert ending(report("Ferry", *story(1, 2), "All...", head=markup("Ferry", isAccessibleForFree=False))) == "paywall"

@@ -18,18 +18,21 @@ _BYLINES = etree.XPath(
 _NOT_THE_BYLINE = re.compile("comment|related|sidebar|footer|teaser|recommend|caption|quote", re.IGNORECASE)
 _NOT_A_NAME_PART = re.compile("bio|desc|title|role|job|position|date|time|mail|contact|social|twitter|follow", re.I)
 _ADDRESS = re.compile(r"https?://\S+|www\.\S+|[\w.+-]*@[\w.-]+|\([^)]*\)|\[[^]]*\]")
-_LEAD_IN = re.compile(
+_BY = re.compile(
     r"^(?:(?:written|posted|reported|reporting|story|words|text|edited|analysis)\s+)?"
-    r"(?:by|von|par|por|door|av|af|di|przez|oleh|author|autor|auteur|автор|текст|tekst|text|بقلم)\b[\s:]+"
-    r"|^(?:记者|記者|作者|文)[\s:：/／]+",
+    r"(?:by|von|par|por|door|av|af|di|przez|oleh|author|autor|auteur|автор|текст|teksti?|text|γράφει [ηο]|بقلم|โดย)"
+    r"[\s:]+|^(?:记者|記者|作者|文)[\s:：/／]+",
     re.IGNORECASE,
 )
+# Where markup says that a line is the byline, any label can go. "Na" is Swahili's "by", and also a Korean surname.
+_LEAD_IN = re.compile(rf"{_BY.pattern}|^[^\W\d]+\s?[:：]\s*|^na (?=\S+ \S+$)|\s*기자$", re.IGNORECASE)
 _BETWEEN_NAMES = re.compile(r"\s*(?:[,;|•·、，\n]|\s[-–—/&]\s|\s(?:and|und|et|och|og|и|ve|dan)\s)\s*(?!Jr\b|Sr\b)")
 _ROLE = re.compile(
     r"\b(?:correspondent|reporter|editor|writer|columnist|contributor|journalist|korrespondent\w*|redakteur\w*"
-    r"|quelle|source|contact|e-?mail|follow|updated|published|share|profile|kontakt)\b",
+    r"|quelle|source|contact|e-?mail|follow|updated|published|share|profile|kontakt)s?\b",
     re.IGNORECASE,
 )
+_NOT_AN_AUTHOR = re.compile(r"\W*(?:f|ph)oto\w*\s?:|\W*(?:source|quelle|twitter|image)\s?:", re.IGNORECASE)
 _PLACEHOLDERS = {"admin", "administrator", "author", "unknown", "none", "null", "by"}
 _MOST_WORDS = 6
 _NAME = re.compile(r"[A-ZÀ-ÞА-Я]\S+ [A-ZÀ-ÞА-Я]")
@@ -37,7 +40,8 @@ _LONGEST_BYLINE = 120
 
 
 def _names_in(text: str) -> list[str]:
-    parts = (_LEAD_IN.sub("", part.strip()) for part in _BETWEEN_NAMES.split(_ADDRESS.sub(" ", text)))
+    parts = _BETWEEN_NAMES.split(_ADDRESS.sub(" ", text))
+    parts = [_LEAD_IN.sub("", part.strip()) for part in parts if not _NOT_AN_AUTHOR.match(part)]
     names = (tidy(part).strip(" :-–—,") for part in parts)
     return [name for name in names if _could_be_name(name)]
 
@@ -86,7 +90,7 @@ def _distinct_names(texts: list[str]) -> list[str]:
 def _under_headline(lines: list[str]) -> Iterator[list[str]]:
     """A line such as "By Ada Lovelace" that no markup points to."""
     for line in lines:
-        lead_in = _LEAD_IN.match(line)
+        lead_in = _BY.match(line)
         if lead_in and len(line) <= _LONGEST_BYLINE and not line.endswith(".") and not line[lead_in.end() :].islower():
             yield [re.split(r"[|•·]|\s[-–—]\s|\s(?:on|am|le|el|in|for)\s", line)[0]]
 

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain, islice
+from itertools import chain
 from urllib.parse import SplitResult, unquote, urlsplit
 
 from lxml import etree
@@ -15,6 +15,9 @@ from gdelt_scraper.extraction.story import Story
 from gdelt_scraper.urls import with_scheme
 
 _BOXES = etree.XPath("//@data-sitekey/.. | body/div | body/div/div | body/main/div")
+_GUARDS_A_FORM = etree.XPath(
+    "ancestor-or-self::*[self::form[.//textarea or .//input[@type='email']] or contains(@class, 'recaptcha-badge')]"
+)
 _CAPTCHA = re.compile("captcha|turnstile|challenge-(?:form|running|stage)|cf-chl|_Incapsula_", re.IGNORECASE)
 
 
@@ -27,7 +30,8 @@ class Clues:
     story: Story
     min_length: int
     has_byline: bool
-    has_date: bool
+    declares_date: bool
+    shows_date: bool
     widgets: "Widgets"
 
     @cached_property
@@ -46,8 +50,13 @@ class Clues:
     @property
     def is_published(self) -> bool:
         """Whether it has enough text, and the trappings that a notice lacks."""
-        trappings = bool(self.document.article) + self.has_markup + self.has_date + self.has_byline
-        return trappings + self.widgets.has_dateline >= 2 and self.story.length >= self.min_length
+        # Meta tags count once between them, since a template may put them on every page.
+        declared = 2 if self.document.article else self.has_markup or self.declares_date
+        return declared + self.has_byline + self.shows_date >= 2 and self.story.length >= self.min_length
+
+    @property
+    def is_signed_or_dated(self) -> bool:
+        return self.has_byline or self.declares_date or self.shows_date
 
     @cached_property
     def titles(self) -> list[str]:
@@ -78,7 +87,6 @@ class Widgets:
 
     has_captcha: bool
     has_microdata: bool
-    has_dateline: bool
     # The elements that hold buttons to choose from.
     with_buttons: frozenset[HtmlElement]
 
@@ -90,7 +98,6 @@ class Widgets:
         return cls(
             has_captcha=any(map(_is_captcha, chain(tree.iter("iframe", "form"), _BOXES(tree)))),
             has_microdata=tree.xpath("boolean(//@itemtype[contains(., 'Article') or contains(., 'Posting')])"),
-            has_dateline=any(time.xpath("ancestor::article | ancestor::main") for time in islice(tree.iter("time"), 5)),
             with_buttons=frozenset(holder for button in buttons for holder in list(button.iterancestors())[:3]),
         )
 
@@ -98,4 +105,4 @@ class Widgets:
 def _is_captcha(element: HtmlElement) -> bool:
     """One that guards a form for comments or a newsletter does not count."""
     names = " ".join(element.get(name, "") for name in ("class", "id", "src", "action"))
-    return bool(_CAPTCHA.search(names)) and not element.xpath("ancestor::form[.//textarea or .//input[@type='email']]")
+    return bool(_CAPTCHA.search(names)) and not _GUARDS_A_FORM(element)

@@ -115,7 +115,7 @@ class Document:
         is_listing = not own and len({plain(node.get("headline")) for node in articles}) > 3
         merged: Node = {}
         for node in own or ([] if is_listing else articles[:1]):
-            merged = {key: value for key, value in node.items() if value} | merged
+            merged = {key: value for key, value in node.items() if value not in (None, "", [], {})} | merged
         return merged
 
 

@@ -24,7 +24,8 @@ _SHORT_FURNITURE = frozenset(
     """ad ads adv advert adverts advertisement advertising adslot adunit dfp sponsor sponsored promo promotion banner
     newsletter newsletters signup subscribe subscription donate donation cta readmore share sharing sharedaddy social
     breadcrumb breadcrumbs nav navbar navigation menu sidebar toolbar pagination tooltip poll
-    caption credit credits copyright byline bio author authors tags disclaimer disclosure gallery slideshow carousel
+    caption credit credits copyright byline bio author authors tags disclaimer disclosure legal
+    gallery slideshow carousel
     """.split()
 )
 # These name an offer on some sites, and the paid text itself on others.
@@ -55,7 +56,7 @@ def _words(element: HtmlElement) -> frozenset[str]:
     return _words_in(f"{element.get('class', '')} {element.get('id', '')}")
 
 
-def _is_hidden(element: HtmlElement) -> bool:
+def is_hidden(element: HtmlElement) -> bool:
     style, names = element.get("style"), element.get("class")
     return "hidden" in element.attrib or bool(
         (style and _HIDING_STYLE.search(style)) or (names and _HIDING_CLASS.search(names))
@@ -79,7 +80,7 @@ def _is_furniture(element: HtmlElement, prose: int) -> bool:
         return bool(element.xpath(".//button | .//form | .//a[not(ancestor::p)]"))
     if not _SHORT_FURNITURE.isdisjoint(words) and (prose < _LONGEST_SHORT_FURNITURE or "sidebar" in words):
         return True
-    return _is_long_furniture(element) or element.get("role") in _FURNITURE_ROLES or _is_hidden(element)
+    return _is_long_furniture(element) or element.get("role") in _FURNITURE_ROLES or is_hidden(element)
 
 
 def _is_hover_card(element: HtmlElement) -> bool:
@@ -105,9 +106,9 @@ def drop_furniture(body: HtmlElement, blocks: list[Block], headline: HtmlElement
     apart = {element for element in prose if element not in around_headline and _is_long_furniture(element)}
     apart -= {body, body.getparent()}
     total = prose[body] - sum(prose[element] for element in apart if apart.isdisjoint(element.iterancestors()))
-    for story in _other_stories(body, around_headline, prose):
-        total -= prose[story]
-        story.drop_tree()
+    for box in {*_other_stories(body, around_headline, prose), *_unnamed_footer(blocks, around_headline, prose)}:
+        total -= prose[box]
+        box.drop_tree()
     pending = list(body)
     while pending:
         element = pending.pop()
@@ -131,6 +132,17 @@ def _other_stories(
     return [article for article in outermost if article not in around_headline]
 
 
+def _unnamed_footer(
+    blocks: list[Block], around_headline: set[HtmlElement], prose: Counter[HtmlElement]
+) -> list[HtmlElement]:
+    """The page's last box, if it is short, claims copyright, and is not where the story stands."""
+    if not blocks or "©" not in blocks[-1].text:
+        return []
+    lineage = [blocks[-1].element, *blocks[-1].element.iterancestors()]
+    boxes = [box for box in lineage[:-2] if box not in around_headline and prose[box] < prose[lineage[-1]] / 2]
+    return [box for box in boxes if prose[box] < _LONGEST_OFFER and not _is_long_furniture(box)][-1:]
+
+
 def _is_inside_sentence(element: HtmlElement) -> bool:
     is_inline = element.tag in ("a", "span") and len(element) == 0 and element.getparent().tag == "p"
-    return is_inline and bool((element.tail or "").strip()) and not _is_hidden(element)
+    return is_inline and bool((element.tail or "").strip()) and not is_hidden(element)

@@ -5,11 +5,12 @@ import warnings
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta
+from itertools import islice
 
 from dateutil import parser
 from lxml import etree
 
-from gdelt_scraper.extraction.document import Document, parse_html, plain
+from gdelt_scraper.extraction.document import Document, parse_html, plain, text_of
 
 _META_NAMES = """article:published_time og:article:published_time datepublished og:published_time article:published
     article.published published_time parsely-pub-date citation_publication_date citation_date dc.date.issued
@@ -25,10 +26,12 @@ _WRITTEN_DATE = re.compile(
     r"""(?P<year_first>(?:19|20)\d\d) \s*[-./年년]\s* (?P<month>\d\d?) \s*[-./月월]\s* (?P<day>\d\d?)(?!\d)
     | \b\d\d?[./-]\s?\d\d?[./-]\s?(?:19|20)\d\d\b
     | \b\d\d?(?:st|nd|rd|th|er|\.)?\s(?:de\s)?[^\s\d]{3,12}\s(?:del?\s)?(?:19|20)\d\d\b
+    | \b(?:19|20)\d\d\.\s[^\W\d]{3,12}\.?\s\d\d?\b
     | \b[^\W\d]{3,12}\.?\s\d\d?(?:st|nd|rd|th)?,?\s(?:19|20)\d\d\b""",
     re.VERBOSE,
 )
 _NOT_PUBLICATION = re.compile(r"updat|modif|aktualis|actualiz|mis à jour|aggiorn|обновл|更新|accepted|received", re.I)
+_PUBLISHED = re.compile(r"publi[schéké]|posted|veröffentlicht|опубликов", re.IGNORECASE)
 _DATE_IN_URL = re.compile(r"/((?:19|20)\d\d)[/-]([01]?\d)[/-]([0-3]?\d)(?!\d)")
 _LONGEST_DATELINE = 120
 _EARLIEST = date(1980, 1, 1)
@@ -58,8 +61,13 @@ def _parse(text: str) -> tuple[datetime, bool] | None:
     return None
 
 
+def _from_buddhist_era(text: str) -> str:
+    """Thai sites count their years 543 ahead."""
+    return re.sub(r"\b25[3-9]\d\b", lambda year: str(int(year[0]) - 543), text)
+
+
 def _if_possible(text: str, latest: date) -> str | None:
-    parsed = _parse(text) if text else None
+    parsed = _parse(_from_buddhist_era(text)) if text else None
     if not parsed or not _EARLIEST <= parsed[0].date() <= latest:
         return None
     moment, has_time = parsed
@@ -93,7 +101,7 @@ def _is_same_moment(one: str, other: str) -> bool:
 
 
 def _in_words(text: str, language: str | None, latest: date) -> str | None:
-    match = _WRITTEN_DATE.search(text)
+    match = _WRITTEN_DATE.search(_from_buddhist_era(text) if language == "th" else text)
     if not match:
         return None
     if match["year_first"]:
@@ -108,7 +116,10 @@ def _in_own_language(text: str, language: str | None) -> str:
     import dateparser
 
     with suppress(ValueError):  # a language that it does not know
-        moment = dateparser.parse(text, languages=[language], settings={"STRICT_PARSING": True})
+        # Stripped of their marks, the short forms of Thai's months run together.
+        moment = dateparser.parse(
+            text, languages=[language], settings={"STRICT_PARSING": True, "NORMALIZE": language != "th"}
+        )
         return moment.date().isoformat() if moment else ""
     return ""
 
@@ -116,17 +127,30 @@ def _in_own_language(text: str, language: str | None) -> str:
 def _datelines(lines: list[str]) -> Iterator[str]:
     for line in lines:
         if len(line) <= _LONGEST_DATELINE and not _is_sentence(line):
-            yield _NOT_PUBLICATION.split(line)[0]
+            yield _NOT_PUBLICATION.split(line[label.start() :] if (label := _PUBLISHED.search(line)) else line)[0]
 
 
 def _is_sentence(text: str) -> bool:
     return len(text.split()) > 9 and text.endswith(".") and not re.search(r"\d:\d\d", text)
 
 
+def _labelled_times(document: Document) -> Iterator[str]:
+    """The <time> elements that follow a word for "published"."""
+    for time in islice(document.tree.iter("time"), 5):
+        before = time.getprevious()
+        if _PUBLISHED.search((time.getparent().text if before is None else before.tail) or ""):
+            yield time.get("datetime", "")
+
+
+def shows_date(document: Document, lines_by_headline: list[str]) -> bool:
+    times = [text for time in islice(document.tree.iter("time"), 5) if (text := text_of(time))]
+    return any(_WRITTEN_DATE.search(line) or any(t in line for t in times) for line in _datelines(lines_by_headline))
+
+
 def guessed_date(document: Document, lines_by_headline: list[str], language: str | None) -> str | None:
     """From the dateline, the URL, or the rest of the markup, with the time if a <time> gives it."""
     latest, in_url = _latest(document), _DATE_IN_URL.search(document.page.final_url)
-    lines = [*_datelines(lines_by_headline), "-".join(in_url.groups()) if in_url else ""]
+    lines = [*_labelled_times(document), *_datelines(lines_by_headline), "-".join(in_url.groups()) if in_url else ""]
     day = next(filter(None, (_in_words(line, language, latest) for line in lines)), None) or _by_htmldate(document)
     times = (_if_possible(plain(time.get("datetime")), latest) for time in document.tree.iter("time"))
     return next((time for time in times if day and time and time.startswith(day)), day)

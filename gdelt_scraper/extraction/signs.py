@@ -6,6 +6,7 @@ so each sign needs more than a phrase: an article may well be about paywalls, ro
 
 import re
 from collections.abc import Callable
+from itertools import dropwhile
 from urllib.parse import SplitResult, parse_qs
 
 from gdelt_scraper.extraction import phrases
@@ -100,16 +101,15 @@ def section_page(clues: Clues) -> str | None:
     is_above = has_plain_name and (
         asked[: len(landed)] == landed or landed[0] in ("tag", "category", "section", "topics")
     )
-    lacks_story = (
-        not (clues.has_markup or clues.has_byline or clues.has_date) and clues.story.length < 2 * clues.min_length
-    )
+    lacks_story = not (clues.has_markup or clues.is_signed_or_dated) and clues.story.length < 2 * clues.min_length
     if list_of_teasers(clues) or list_of_links(clues) or (is_above and lacks_story and clues.blocks):
         return f"led to the section {clues.landed.path}"
     return None
 
 
 def robot_check(clues: Clues) -> str | None:
-    if clues.widgets.has_captcha and _is_notice(clues) and not (clues.has_byline or clues.has_date):
+    is_bare = clues.story.length < _NOTICE_LENGTH / 2 and not (clues.is_published or clues.is_signed_or_dated)
+    if clues.widgets.has_captcha and is_bare:
         return "the page holds a CAPTCHA, and no story"
     return _says(clues, phrases.ROBOT_CHECK)
 
@@ -140,28 +140,47 @@ def error_page(clues: Clues) -> str | None:
     return _says(clues, phrases.NOT_FOUND, opening=1)
 
 
+def way_back_home(clues: Clues) -> str | None:
+    """In any language, an error page is a few unsigned lines that send the reader to the front page."""
+    if clues.is_signed_or_dated or clues.document.article or clues.story.length > _NOTICE_LENGTH / 2:
+        return None
+    homes = ("/", f"{clues.landed.scheme}://{clues.landed.netloc}/", f"{clues.landed.scheme}://{clues.landed.netloc}")
+    flows = {block.element.getparent() for block in clues.story.blocks if block.element.tag == "p"}
+    under_heading = dropwhile(lambda block: not block.is_heading, clues.blocks)
+    links = (block for block in under_heading if block.href in homes and block.element.tag in ("p", "main", "div"))
+    if any(block.element in flows or block.element.getparent() in flows for block in links if "©" not in block.text):
+        return "a few unsigned lines that lead back to the front page"
+    return None
+
+
+def maintenance_page(clues: Clues) -> str | None:
+    return _says(clues, phrases.MAINTENANCE, opening=1)
+
+
 def consent_notice(clues: Clues) -> str | None:
     """A banner over an article is cleared away before this, so what is left here stands in the article's place."""
-    if not any(map(phrases.COOKIE.search, clues.paragraphs[:8] if clues.is_published else clues.paragraphs)):
+    has_buttons = any(block.element.getparent() in clues.widgets.with_buttons for block in clues.story.blocks)
+    names_cookies = any(map(phrases.COOKIE.search, clues.paragraphs[:8] if clues.is_published else clues.paragraphs))
+    if not names_cookies and not (has_buttons and _is_notice(clues)):
         return None
     about_consent = [text for text in clues.paragraphs if phrases.CONSENT.search(text)]
     share = sum(map(fair_length, about_consent)) / (sum(map(fair_length, clues.paragraphs)) or 1)
     if share < 0.5:
         return None
     if clues.story.length < clues.min_length:
-        return "a notice about cookies, and no story"
-    has_buttons = any(block.element.getparent() in clues.widgets.with_buttons for block in clues.story.blocks)
+        return "a consent notice, and no story"
     as_the_site = any(phrases.AS_THE_SITE.search(re.split('["“„«]', text)[0]) for text in about_consent[:2])
     has_heading = any(block.is_heading and block.text == clues.headline for block in clues.blocks)
-    lacks_trappings = not (has_heading and (clues.is_published or clues.has_byline or clues.has_date))
+    lacks_trappings = not (has_heading and (clues.is_published or clues.is_signed_or_dated))
     is_notice = has_buttons + as_the_site + lacks_trappings >= 2
-    return f"{share:.0%} of the text is a notice about cookies" if is_notice else None
+    return f"{share:.0%} of the text is a consent notice" if is_notice else None
 
 
 def list_of_teasers(clues: Clues) -> str | None:
     heads = sum(block.opens_with_link for block in clues.story.teasers)
     teased = sum(block.length for block in clues.story.teasers)
-    has_own_story = clues.story.length >= clues.min_length and (clues.has_markup or clues.has_byline or clues.has_date)
+    is_like_story = clues.has_markup or clues.is_signed_or_dated or len(clues.story.paragraphs) >= 3
+    has_own_story = clues.story.length >= clues.min_length and is_like_story
     is_shell = clues.story.length < clues.min_length and clues.document.article
     if heads >= 6 and teased > 4 * clues.story.length and not has_own_story and not is_shell:
         return f"{heads} linked headlines, and {clues.story.length} characters of other text"
@@ -192,5 +211,7 @@ SIGNS: list[tuple[Sign, Reason]] = [
     (offer_after_teaser, Reason.PAYWALL),
     (list_of_teasers, Reason.NOT_ARTICLE),
     (consent_notice, Reason.CONSENT_WALL),
+    (maintenance_page, Reason.HTTP_ERROR),
+    (way_back_home, Reason.NOT_FOUND),
     (list_of_links, Reason.NOT_ARTICLE),
 ]

@@ -41,8 +41,10 @@ def _is_run_in_teaser(block: Block) -> bool:
 def find_teasers(blocks: list[Block], url: str, is_declared_article: bool) -> set[Block]:
     """Teasers come in lists. A lone link between paragraphs takes no text with it."""
     lists = defaultdict(list)
+    link_texts = Counter(block.text for block in blocks if block.is_link)
     for index, block in enumerate(blocks):
-        is_head = is_linked_headline(block) or (not is_declared_article and _is_run_in_teaser(block))
+        is_read_more = block.is_link and link_texts[block.text] >= 2 * _FEWEST_IN_A_LIST
+        is_head = is_linked_headline(block) or (not is_declared_article and (is_read_more or _is_run_in_teaser(block)))
         if is_head and _stays_on_site(block, url):
             lists[_shape(block)].append(index)
     teasers: set[Block] = set()

@@ -11,7 +11,7 @@ from gdelt_scraper.extraction.furniture import drop_furniture, drop_non_text
 from gdelt_scraper.extraction.headline import find_headline, lines_by, site_names
 from gdelt_scraper.extraction.language import declared_language, language_of
 from gdelt_scraper.extraction.options import Options
-from gdelt_scraper.extraction.published import declared_date, guessed_date
+from gdelt_scraper.extraction.published import declared_date, guessed_date, shows_date
 from gdelt_scraper.extraction.signs import SIGNS
 from gdelt_scraper.extraction.sniff import is_html
 from gdelt_scraper.extraction.story import declared_story, find_story, key
@@ -71,10 +71,13 @@ def _examine(document: Document, options: Options) -> tuple[Clues, list[str], st
     blocks = read_blocks(document.tree.body)
     lines = lines_by(headline, blocks)
     authors, date = find_authors(document, names, lines), declared or guessed_date(document, lines, language)
+    has_dateline = shows_date(document, lines)
     drop_furniture(document.tree.body, blocks, heading)
     story = find_story(document, headline, language, options)
     has_byline = any(key(author) not in names for author in authors)
-    clues = Clues(document, headline, blocks, story, options.min_length, has_byline, bool(declared), widgets)
+    clues = Clues(
+        document, headline, blocks, story, options.min_length, has_byline, bool(declared), has_dateline, widgets
+    )
     return clues, authors, date, language
 
 
