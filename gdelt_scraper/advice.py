@@ -38,11 +38,11 @@ def recovery_arguments(reason: str) -> str | None:
 
 
 def advice(reasons: Counter[str], pending: int, unasked_of_archive: int) -> list[tuple[str, str]]:
-    """Pairs of what is left and the arguments to add."""
-    steps = [(f"{count_of(pending, 'URL')} still pending", "")] if pending else []
+    """Pairs of what is left and how to run the crawl again."""
+    steps = [(f"{count_of(pending, 'URL')} still pending", "as it is")] if pending else []
     if unasked_of_archive:
-        steps.append((f"{count_of(unasked_of_archive, 'URL')} may be in the Wayback Machine", _ARCHIVE))
+        steps.append((f"{count_of(unasked_of_archive, 'URL')} may be in the Wayback Machine", f"with {_ARCHIVE}"))
     for reason, (what, arguments) in _MENDS.items():
         if reasons[reason]:
-            steps.append((f"{count_of(reasons[reason], 'URL')} {what}", arguments))
+            steps.append((f"{count_of(reasons[reason], 'URL')} {what}", f"with {arguments}"))
     return steps

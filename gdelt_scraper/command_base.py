@@ -44,7 +44,9 @@ class Base(ScrapyCommand):
         if len(args) != bool(self.operands) and not (args and self.operands.endswith("...")):
             raise UsageError(f"expected {self.operands or 'only options'}, got {' '.join(args) or 'nothing'}")
         logging.basicConfig(format="%(levelname)s: %(message)s")
-        logging.getLogger("gdelt_scraper").setLevel(self.settings["LOG_LEVEL"].upper())
+        if (level := self.settings["LOG_LEVEL"].upper()) not in logging.getLevelNamesMapping():
+            raise UsageError(f"unknown log level {level}")
+        logging.getLogger("gdelt_scraper").setLevel(level)
         try:
             for line in self.lines(args, opts):
                 print(_CONTROL_CHARACTERS.sub(" ", line), flush=True)  # a page's text must not steer the terminal

@@ -59,6 +59,8 @@ def _is_from_user(settings: BaseSettings, name: str) -> bool:
 
 def read_config(settings: BaseSettings) -> Config:
     _read(lambda name: _seconds(settings[name]), "DOWNLOAD_TIMEOUT", "a number of seconds")
+    for name in ("ROBOTSTXT_OBEY", "RETRY_ENABLED", "COOKIES_ENABLED", "DOWNLOAD_VERIFY_CERTIFICATES"):
+        _read(settings.getbool, name, "true or false")
     retries = _read(settings.getint, "RETRY_TIMES", "a whole number")
     archive_url = str(settings["GDELT_ARCHIVE_URL"]).rstrip("/")
     if "://" not in archive_url or not locate(archive_url):

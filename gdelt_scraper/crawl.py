@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import Counter
-from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import suppress
 from functools import partial
 from typing import Any, NoReturn, TypeVar
@@ -12,12 +12,12 @@ from gdelt_scraper.config import Config
 from gdelt_scraper.errors import UserError
 from gdelt_scraper.extraction.pool import ExtractionPool
 from gdelt_scraper.frontier.frontier import ARCHIVE, Capacity, Frontier
-from gdelt_scraper.frontier.outage import OutageWatch
+from gdelt_scraper.frontier.outage import MOST_WITNESSES, OutageWatch
 from gdelt_scraper.frontier.ticket import Ticket
 from gdelt_scraper.items import Article, Outcome, Page, Refresh, Verdict
 from gdelt_scraper.loading import Loader
 from gdelt_scraper.outcomes import Remedy, Via
-from gdelt_scraper.store import articles, queue, runs
+from gdelt_scraper.store import articles, queue, reading, runs
 from gdelt_scraper.store.job import Job
 from gdelt_scraper.visits import NoOutcome
 
@@ -38,9 +38,10 @@ class Crawl:
         capacity = Capacity(config.concurrency, BROWSER_PAGES, arguments.limit)
         self.frontier = Frontier(self.queue, config.delays, capacity, runs.seconds_since_last_visit(job.reader))
         self.pool = ExtractionPool(config.extraction)
-        self.outage = OutageWatch()
+        self.outage = OutageWatch(self.queue.answered_sites(MOST_WITNESSES))
         self.tally: Counter[str] = Counter()
         self.planned = 0
+        self.last_older_id = reading.last_article_id(job.reader)
         self.error: UserError | None = None
         self.is_finished = False
 
@@ -79,7 +80,8 @@ class Crawl:
             self._follower = asyncio.create_task(self._follow())
         while not self.error:
             self._changed.clear()
-            if self.outage.is_suspected and not self.frontier.visits:
+            is_last_chance = self.outage.is_suspected and self.frontier.is_finished and not self._follower
+            if is_last_chance or (self.outage.needs_check and not self.frontier.visits):
                 await self._check_network(probe)
             elif self._has_room() and (ticket := self.frontier.take()):
                 self.job.note_turn(ticket.url).add_done_callback(self._check_write)
@@ -94,7 +96,7 @@ class Crawl:
 
     def _has_room(self) -> bool:
         is_swamped = self.pool.waiting >= self.pool.size * _PAGES_WAITING_PER_WORKER
-        return not is_swamped and not self.outage.is_suspected
+        return not is_swamped and not self.outage.needs_check
 
     async def _follow(self) -> None:
         try:
@@ -107,10 +109,10 @@ class Crawl:
 
     async def _check_network(self, probe: Probe) -> None:
         """Asks only the crawl's own sites: those that answered before or, if none ever has, a sample of the rest."""
-        urls: Sequence[str] = [*self.outage.witnesses.values(), *self.queue.answered_urls(5)]
-        urls = list(dict.fromkeys(urls or self.queue.untried_urls(_MOST_PROBES)))
-        if any(await asyncio.gather(*map(probe, urls))):
-            self.outage.clear()
+        urls = [*reversed(self.outage.witnesses.values())] or self.queue.untried_urls(_MOST_PROBES)
+        urls += [self.config.archive_url] if self.arguments.archive else []
+        if urls and (await probe(urls[0]) or any(await asyncio.gather(*map(probe, urls[1:])))):
+            self.outage.note_passed_check()
         else:
             problem = f"The network seems to be down: {len(self.outage.sites)} sites in a row could not be reached"
             self.abort(UserError(f"{problem}. Check the connection, then run the same command again."), absolve=True)

@@ -23,7 +23,7 @@ from gdelt_scraper.sources.filters import SeedFilter
 from gdelt_scraper.sources.gkg import read_seeds
 from gdelt_scraper.sources.listing import FeedDownError, Listing, MissingSlotError
 from gdelt_scraper.sources.slots import Period, Slot, parse_period
-from gdelt_scraper.sources.tables import read_table
+from gdelt_scraper.sources.tables import read_gkg, read_table
 from gdelt_scraper.store import seeds
 from gdelt_scraper.store.writer import Writer
 
@@ -70,11 +70,12 @@ class Loader:
         self.uses_feed = bool(self.period) or gkg in ("latest", "follow")
         if arguments.translated and not self.uses_feed:
             raise UserError("translated=yes works on the feed. Give gkg=latest, gkg=follow or a range of slots.")
-        # A GKG file that a spreadsheet has saved again is one more kind of table.
-        patterns = filter(None, (arguments.csv, None if self.uses_feed else gkg))
-        self.files = [file for pattern in patterns for file in find_files(pattern)]
+        self.files: list[tuple[SeedFile, Reader]] = []
+        for pattern, reader in ((arguments.csv, read_table), (None if self.uses_feed else gkg, read_gkg)):
+            self.files += [(file, reader) for file in find_files(pattern)] if pattern else []
         self.gaps: dict[Slot, str] = {}
         self.seeds_read = 0
+        self._has_good_slot = False
         self._stopped = threading.Event()
 
     @cached_property
@@ -94,9 +95,9 @@ class Loader:
 
     async def load(self, writer: Writer) -> None:
         refused = []
-        for file in self.files:
+        for file, reader in self.files:
             try:
-                self.seeds_read += await writer.write_alone(partial(self._add, [file], read_table))
+                self.seeds_read += await writer.write_alone(partial(self._add, [file], reader))
             except OverLimitError as error:
                 refused.append(error)
                 if len(refused) == len(self.files):
@@ -104,7 +105,7 @@ class Loader:
                 logger.error("%s", error)
         if self.uses_feed:
             await self._load_feed(writer)
-        if UNREADABLE in self.gaps.values() and not self.seeds_read and not self.follows:
+        if UNREADABLE in self.gaps.values() and not self._has_good_slot and not self.follows:
             raise UserError(
                 f"The feed's file {min(self.gaps_by_kind()[UNREADABLE]).file_name} is bad. Try other slots."
             )
@@ -152,6 +153,7 @@ class Loader:
 
         if await writer.write_alone(lambda db: seeds.is_loaded(db, *key)):
             await writer.write_alone(partial(add, files=[]))
+            self._has_good_slot = True
             return
         try:
             files = await _in_background(partial(self.feed.fetch, listing))
@@ -166,6 +168,7 @@ class Loader:
         else:
             logger.info("Loaded slot %s: %d seeds", slot, count)
             self.seeds_read += count
+            self._has_good_slot = True
             self.gaps.pop(slot, None)
             if not files:
                 self.gaps[slot] = EMPTY

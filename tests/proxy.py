@@ -12,6 +12,7 @@ from urllib.parse import urlsplit
 class Proxy(socketserver.ThreadingTCPServer):
     daemon_threads = True
     request_queue_size = 128
+    has_upstream = True
 
     def __init__(self, address, user, password, is_mute=False):
         super().__init__(("127.0.0.1", 0), _Handler)
@@ -36,7 +37,7 @@ class _Handler(socketserver.StreamRequestHandler):
             return
         method, target, version = lines[0].split()
         url = urlsplit(f"//{target}" if method == "CONNECT" else target)
-        if not url.hostname.endswith(".example"):
+        if not (self.server.has_upstream and url.hostname.endswith(".example")):
             self._refuse("502 Bad Gateway")
             return
         with suppress(OSError), socket.create_connection(("127.0.0.1", url.port), 9, (self.server.address, 0)) as site:

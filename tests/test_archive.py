@@ -57,7 +57,7 @@ def test_lost_urls_come_back_without_asking_their_sites_again(project, web, arch
         archive.capture(url, pages.article(url))
         archive.capture(url, pages.article("years later"), stamp="20300101000000")
     result = archive.crawl(project, project.seeds([f"{url},2024-03-01" for url in lost + withheld], "url,date"))
-    assert "3 URLs may be in the Wayback Machine: scrapy crawl gdelt -a archive=yes" in result.out
+    assert "3 URLs may be in the Wayback Machine: with -a archive=yes" in result.out
     assert not archive.hits
     web.hits.clear()
     archive.crawl(project, "archive=yes")
@@ -112,3 +112,10 @@ def test_an_outage_of_the_archive_is_not_remembered(project, web, archive):
     archive.troubles = []
     archive.crawl(project, "archive=yes")
     assert project.count() == 6
+
+
+def test_a_list_of_dead_sites_alone_still_reaches_the_archive(project, archive):
+    lost = [f"http://site{n}.invalid/a" for n in range(22)]
+    archive.capture(lost[0], pages.article(1))
+    archive.crawl(project, project.seeds(lost), "archive=yes")
+    assert project.endings() == dict.fromkeys(lost, "dead_host") | {lost[0]: "success"}

@@ -105,3 +105,11 @@ def test_with_no_browser_the_crawl_says_so_once_and_goes_on(project, web, articl
     result = project.crawl(project.seeds(shells + articles(1)), **ON)
     assert result.err.count("No browser could be started") == 1
     assert sorted(project.endings().values()) == ["success", *["too_short"] * 6]
+
+
+def test_a_page_that_reloads_itself_keeps_its_cookie_and_the_sites_pace(project, web):
+    check = Reply("<script>document.cookie = 'passed=1'; location.reload()</script>", 403)
+    url = web.add("a.example/a", lambda hit: pages.article(1) if hit.headers["Cookie"] else check)
+    project.crawl(project.seeds([url]), DOWNLOAD_DELAY=2, **ON)
+    assert (project.endings(), len(web.visits())) == ({url: "success"}, 3)
+    assert_never_early(web.visits(), 2)

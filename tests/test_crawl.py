@@ -142,6 +142,7 @@ def test_retry_queues_only_the_named_reasons(project, web):
         (["csv=seeds.csv", "db=people.csv"], {}, "not a database"),
         (["domain=a.example"], {}, "needs csv= or gkg="),
         ([], {}, "no database"),
+        (["csv=seeds.csv"], {"ROBOTSTXT_OBEY": "no"}, "true or false"),
         (["csv=seeds.csv"], {"DOWNLOAD_DELAY": "soon"}, "DOWNLOAD_DELAY"),
         (["csv=seeds.csv"], {"ROTATING_PROXY_LIST_PATH": "absent.txt"}, "absent.txt"),
     ],

@@ -145,3 +145,19 @@ def test_a_second_crawl_on_one_database_is_refused(project, web, articles):
     wait_until(project.count)
     assert "Another crawl" in project.crawl(status=1).err
     assert first.poll() is None
+
+
+def test_a_long_tail_resumed_with_no_network_blames_no_url(project):
+    with Web() as web:
+        urls = [web.add(f"site{n % 8}.example/{n}", pages.article(n)) for n in range(120)]
+        project.crawl(project.seeds(urls), "limit=24")
+    assert "network seems to be down" in project.crawl(status=1).err
+    assert Counter(project.endings().values()) == {"success": 24, "pending": 96}
+
+
+def test_checks_on_the_network_do_not_hammer_the_live_sites(project, web, articles):
+    project.crawl(project.seeds(articles(4, sites=4)))
+    web.hits.clear()
+    project.crawl(project.seeds(f"http://site{n % 200}.invalid/{n}" for n in range(600)))
+    assert Counter(project.endings().values()) == {"success": 4, "dead_host": 600}
+    assert 0 < len(web.hits) <= 4

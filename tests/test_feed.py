@@ -8,7 +8,7 @@ from demo import pages
 from demo.web import Reply
 from gdelt_scraper.sources.feed import Feed
 from gdelt_scraper.sources.feed_cache import FileCache
-from gdelt_scraper.sources.listing import FeedDownError, Listing, MissingSlotError
+from gdelt_scraper.sources.listing import BadDownloadError, FeedDownError, Listing, MissingSlotError
 from gdelt_scraper.sources.slots import Slot, parse_period
 from tests.feed import PARIS, StandInFeed, row, zipped
 from tests.harness import wait_until
@@ -39,7 +39,7 @@ def test_a_bad_checksum_is_retried_with_jitter_and_leaves_nothing_in_the_cache(f
     good = server.publish(NOON, [row("https://a.example/")])
     server.serve(f"{NOON}.gkg.csv.zip", *[Reply(zipped("other"))] * 3, Reply(good[:50]), Reply(good))
     listing = feed.latest()
-    with pytest.raises(FeedDownError, match="MD5"):
+    with pytest.raises(BadDownloadError, match="MD5"):
         feed.fetch(listing)
     assert feed.waits == pytest.approx([5, 10, 20], rel=0.1)
     assert feed.waits != [5, 10, 20]
@@ -112,6 +112,7 @@ def test_a_range_lists_its_gaps_and_loads_a_slot_once_for_the_same_filters(proje
     assert list(project.endings()) == ["https://a.example/"]
     for line in ("Germany (FIPS GM)", "Missing slots (1): 2024-03-01T00:15", "Empty slots (1)", "Unreadable slots (1)"):
         assert line in result.out
+    project.crawl(*arguments, "country=gm", GDELT_BASE_URL=server.url)
     server.publish("20240301004500", [row("https://c.example/")])
     project.crawl(*arguments, "country=Germany", GDELT_BASE_URL=server.url, GDELT_CACHE_DIR="second")
     assert server.downloads().count("20240301000000") == 1

@@ -117,3 +117,16 @@ def test_a_users_own_agent_is_sent_and_matched_in_robots_txt(project, web, artic
     project.crawl(project.seeds(urls := articles(2, sites=2)), USER_AGENT="lab-bot/1")
     assert project.endings() == {urls[0]: "robots", urls[1]: "success"}
     assert {hit.headers["User-Agent"] for hit in web.hits} == {"lab-bot/1"}
+
+
+def test_a_proxy_that_turns_to_gateway_errors_blames_no_url(project, web, proxies, articles):
+    settings = listing(project, proxies[0])
+    project.crawl(project.seeds(articles(90, sites=6)), "limit=30", **settings)
+    proxies[0].has_upstream = False
+    project.crawl(status=1, **settings)
+    assert set(project.endings().values()) == {"success", "pending"}
+
+
+def test_a_proxy_that_reports_dead_hosts_is_alive(project, proxies):
+    project.crawl(project.seeds(f"https://site{n}.invalid/a" for n in range(8)), **listing(project, proxies[0]))
+    assert set(project.endings().values()) == {"dead_host"}

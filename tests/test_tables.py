@@ -195,3 +195,8 @@ def test_loading_twice_changes_nothing_and_the_earliest_date_wins(project):
         (A, "a.example", "2024-03-02T08:00:00Z", "2", None),
         ("nonsense", "", None, None, "invalid_url"),
     ]
+
+
+@pytest.mark.parametrize("padding", ["", "x"])
+def test_utf_8_is_known_wherever_the_sample_ends(read, padding):
+    assert read(json.dumps([{"url": A, "title": padding + "é" * 200_000}], ensure_ascii=False)) == [Seed(A)]

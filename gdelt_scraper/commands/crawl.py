@@ -19,7 +19,9 @@ class Command(crawl.Command):
         try:
             install_handler(self.settings)
         except (ValueError, OSError) as error:
-            raise SystemExit(f"Error: cannot set up the log: {error}. Check the LOG_ settings.") from error
+            raise SystemExit(
+                f"Error: cannot set up the log: {error}. Check the LOG_ settings and GDELT_LOG_JSON."
+            ) from error
 
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
         from gdelt_scraper.config import read_config

@@ -5,6 +5,7 @@ import itertools
 import logging
 import time
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from playwright.async_api import Page as BrowserPage
@@ -41,7 +42,12 @@ class Renderer:
 
     async def render(self, request: Request, ticket: Ticket) -> Response:
         chromium, name = await self._running_chromium(), next(self._names)
-        tab = Tab(request.url, ticket.was_public, on_answer=lambda: self._end_visit(ticket))
+        tab = Tab(
+            request.url,
+            ticket.was_public,
+            partial(self._end_visit, ticket),
+            partial(self.crawl.frontier.book_turn, ticket),
+        )
         try:
             async with asyncio.timeout(RENDER_SECONDS):
                 response = await chromium.download_request(self._browser_request(request, ticket, tab, name))

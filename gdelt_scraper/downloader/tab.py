@@ -44,8 +44,11 @@ _READ_STATE = """() => [document.readyState, window.__pendingWork + window.frame
 
 
 class Tab:
-    def __init__(self, url: str, is_public: bool, on_answer: Callable[[], None]) -> None:
+    def __init__(
+        self, url: str, is_public: bool, on_answer: Callable[[], None], book_turn: Callable[[], float]
+    ) -> None:
         self.site, self.is_public, self.on_answer = site_of(url), is_public, on_answer
+        self.book_turn = book_turn
         self.status: int | None = None
         # Where the page tried to go on another site. That is a visit, and must wait its turn.
         self.leaves_to: str | None = None
@@ -117,6 +120,8 @@ class Tab:
     async def _route(self, route: Route, request: Request) -> None:
         with suppress(Error):  # the page may have closed meanwhile
             if request.resource_type not in _UNWANTED and self._allows(request.url, self._is_top_navigation(request)):
+                if self.status and self._is_top_navigation(request):
+                    await asyncio.sleep(self.book_turn())  # here, since a robot check needs its cookies kept
                 await route.fallback()
             else:
                 await route.abort("aborted")

@@ -1,7 +1,5 @@
 """The plan that a crawl prints first, and the summary that it prints last."""
 
-import shlex
-
 from gdelt_scraper.advice import advice, count_of, duration
 from gdelt_scraper.crawl import Crawl
 from gdelt_scraper.outcomes import RULES, Reason, Status, Via
@@ -32,8 +30,9 @@ def plan(crawl: Crawl, counts: dict[str, int]) -> list[str]:
 def summary(crawl: Crawl) -> list[str]:
     db = crawl.job.reader
     statuses, reasons = coverage.count_by_status(db), coverage.count_by_reason(db)
-    stored, pending = sum(crawl.tally[via] for via in Via), statuses[Status.PENDING]
-    helped = [f"{crawl.tally[via]:,} by the {via}" for via in (Via.BROWSER, Via.ARCHIVE) if crawl.tally[via]]
+    by_via = coverage.count_newer_by_via(db, crawl.last_older_id)
+    stored, pending = by_via.total(), statuses[Status.PENDING]
+    helped = [f"{by_via[via]:,} by the {via}" for via in (Via.BROWSER, Via.ARCHIVE) if by_via[via]]
     verb = "Finished" if crawl.is_finished else "Stopped" if crawl.error else "Paused"
     lines = [f"{verb}: this run stored {count_of(stored, 'article')}" + (f" ({', '.join(helped)})" if helped else "")]
     lines.append(f"{crawl.arguments.db} has {count_of(statuses.total(), 'URL')}:")
@@ -48,11 +47,8 @@ def summary(crawl: Crawl) -> list[str]:
     if len(left) > _MOST_LISTED:
         lines.append(f"Left for a later run: {len(left) - _MOST_LISTED:,} more sites")
     steps = advice(reasons, pending, coverage.count_unasked_of_archive(db))
-    command = "scrapy crawl gdelt" + (
-        f" -a db={shlex.quote(given)}" if (given := crawl.arguments.given.get("db")) else ""
-    )
     if steps:
-        lines += ["To try next:", *(f"  {what}: {command} {how}".rstrip() for what, how in steps)]
+        lines += ["To try next, run the same command:", *(f"  {what}: {how}" for what, how in steps)]
     return lines + gaps(crawl)
 
 

@@ -95,7 +95,14 @@ class Frontier:
         """The visit reaches the site now, so the site's delay counts from here."""
         if ticket.turn and not ticket.has_started:
             ticket.has_started = True
-            self.sites[ticket.turn].last_start = self.clock()
+            site = self.sites[ticket.turn]
+            site.last_start = max(site.last_start, self.clock())
+
+    def book_turn(self, ticket: Ticket) -> float:
+        """For a rendered page that goes on to another of its site's. Returns how long that must wait."""
+        site, now = self.site_for(ticket), self.clock()
+        site.last_start = max(site.due_at, now)
+        return site.last_start - now
 
     def end_turn(self, ticket: Ticket) -> None:
         if ticket.turn:

@@ -16,6 +16,8 @@ class Contact(Enum):
     DEAD_PROXY = auto()
     NO_SUCH_NAME = auto()
     SILENCE = auto()
+    # A 502, 503 or 504 through a proxy, which either it or the site may have made.
+    GATEWAY_ERROR = auto()
     ANSWER = auto()
 
 

@@ -24,16 +24,17 @@ _BY_STATUS = {
     **dict.fromkeys((401, 403, 451), Reason.BLOCKED),
     429: Reason.RATE_LIMITED,
 }
-_PROXY_WANTS_LOGIN = 407
+_THROUGH_A_PROXY = {407: Contact.DEAD_PROXY, **dict.fromkeys((502, 503, 504), Contact.GATEWAY_ERROR)}
 _SNIFFED = "gdelt_sniffed"
 
 # The first row that fits counts. Chromium and OpenSSL name their errors only in the message.
 _BY_MESSAGE = [
     (r"ERR_PROXY_|ERR_INVALID_AUTH|ERR_TOO_MANY_RETRIES|'status': 407", Reason.DEAD_HOST, Contact.DEAD_PROXY),
     (r"'status': 403", Reason.BLOCKED, Contact.ANSWER),
+    (r"'status': 5\d\d|ERR_TUNNEL_", Reason.DEAD_HOST, Contact.GATEWAY_ERROR),
     (r"^invalid hostname", Reason.INVALID_URL, Contact.NOT_SENT),
     (r"ERR_NAME_", Reason.DEAD_HOST, Contact.NO_SUCH_NAME),
-    (r"ERR_(CONNECTION_REFUSED|ADDRESS_|INTERNET_|TUNNEL_)", Reason.DEAD_HOST, Contact.SILENCE),
+    (r"ERR_(CONNECTION_REFUSED|ADDRESS_|INTERNET_)", Reason.DEAD_HOST, Contact.SILENCE),
     (r"ERR_(CERT|SSL)_|OpenSSL\.|service_identity|VerificationError", Reason.TLS_ERROR, Contact.ANSWER),
     (r"ERR_TOO_MANY_REDIRECTS", Reason.REDIRECT_LOOP, Contact.ANSWER),
     (r"ERR_\w*TIMED_OUT|Timeout \d+ms", Reason.TIMEOUT, Contact.SILENCE),
@@ -91,7 +92,7 @@ class FailureMiddleware(CrawlComponent):
         if not ticket or ticket.verdict:
             return response
         status, content_type = response.status, header(response, "Content-Type")
-        ticket.contact = Contact.DEAD_PROXY if ticket.proxy and status == _PROXY_WANTS_LOGIN else Contact.ANSWER
+        ticket.contact = _THROUGH_A_PROXY.get(status, Contact.ANSWER) if ticket.proxy else Contact.ANSWER
         if header(response, "cf-mitigated") == "challenge":
             return refuse(ticket, Reason.BLOCKED, f"HTTP {status}, with a robot check", response)
         if status not in (200, 202, 203) and not (300 <= status < 400 and "Location" in response.headers):

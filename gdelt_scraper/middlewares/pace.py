@@ -12,7 +12,6 @@ from gdelt_scraper.frontier.site import Site
 from gdelt_scraper.frontier.ticket import Contact, Ticket
 from gdelt_scraper.middlewares.base import CrawlComponent
 from gdelt_scraper.outcomes import Via
-from gdelt_scraper.urls import site_of
 from gdelt_scraper.visits import header, log, ticket_of, visit_of
 
 logger = logging.getLogger(__name__)
@@ -50,11 +49,14 @@ class PaceMiddleware(CrawlComponent):
         frontier = self.crawl.frontier
         site = frontier.site_for(ticket)
         ticket.attempts += ticket.contact is not Contact.DEAD_PROXY
-        if ticket.contact in (Contact.NO_SUCH_NAME, Contact.SILENCE):
+        if ticket.contact in (Contact.NO_SUCH_NAME, Contact.SILENCE, Contact.GATEWAY_ERROR):
             self.crawl.outage.note_silence(site.name, ticket.url)
+        elif ticket.contact is Contact.ANSWER:
+            self.crawl.outage.note_answer(site.name, request.url)
         if ticket.contact not in (Contact.NOT_SENT, Contact.DEAD_PROXY):
             frontier.note_start(ticket)
-            site.unresolved = site.unresolved + 1 if ticket.contact is Contact.NO_SUCH_NAME else 0
+            is_gone = ticket.contact is Contact.NO_SUCH_NAME and site.name not in self.crawl.outage.witnesses
+            site.unresolved = site.unresolved + 1 if is_gone else 0
         if ticket.via is not Via.ARCHIVE:
             self._heed(site, ticket, response)
             frontier.end_turn(ticket)
@@ -70,4 +72,3 @@ class PaceMiddleware(CrawlComponent):
     def _on_answer(self, request: Request) -> None:
         if ticket := ticket_of(request):
             self.crawl.frontier.note_start(ticket)
-            self.crawl.outage.note_answer(site_of(request.url), request.url)

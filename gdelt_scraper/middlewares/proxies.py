@@ -28,7 +28,6 @@ logger = logging.getLogger(__name__)
 _LAST_CHANCES_SECONDS = (1, 2, 4)
 # A proxy that has never answered is dead after silence on this many URLs.
 _MOST_SILENCES = 5
-_GATEWAY_ERRORS = (502, 503, 504)
 
 
 def _configured(settings: BaseSettings) -> list[Proxy]:
@@ -96,7 +95,7 @@ class ProxyMiddleware(RotatingProxyMiddleware):
         if ticket.contact is Contact.DEAD_PROXY:
             self._rest(proxy)
             self._try_another(ticket, "its proxy is dead")
-        elif ticket.contact is Contact.SILENCE or response.status in _GATEWAY_ERRORS:
+        elif ticket.contact in (Contact.SILENCE, Contact.GATEWAY_ERROR):
             self._after_silence(ticket, proxy)
         elif ticket.contact is Contact.ANSWER:
             self._after_answer(ticket, proxy)
@@ -107,10 +106,10 @@ class ProxyMiddleware(RotatingProxyMiddleware):
         if ticket.via is Via.BROWSER or proxy in ticket.silent_proxies:
             return
         ticket.silent_proxies += (proxy,)
-        self._silences[proxy] += ticket.contact is Contact.SILENCE
+        self._silences[proxy] += 1
         if self.labels[proxy] in self.proxies.good:
             return
-        if self._silences[proxy] >= _MOST_SILENCES and not self.proxies.good:
+        if ticket.contact is Contact.SILENCE and self._silences[proxy] >= _MOST_SILENCES and not self.proxies.good:
             self._rest(proxy)
             ticket.silent_proxies = ticket.silent_proxies[:-1]
             self._try_another(ticket, "its proxy never answers")

@@ -12,7 +12,7 @@ from gdelt_scraper.signals.summary import Picture, Signals, summarise
 from gdelt_scraper.sources.countries import Country
 from gdelt_scraper.sources.feed import Feed
 from gdelt_scraper.sources.gkg import read_records
-from gdelt_scraper.sources.listing import FeedDownError, Listing, MissingSlotError
+from gdelt_scraper.sources.listing import BadDownloadError, FeedDownError, Listing, MissingSlotError
 from gdelt_scraper.sources.slots import STEP, Slot
 
 logger = logging.getLogger(__name__)
@@ -93,6 +93,8 @@ class SignalService:
             except FeedDownError as error:
                 if not isinstance(error.__cause__, MissingSlotError):
                     raise
+                fault = str(error)
+            except BadDownloadError as error:
                 fault = str(error)
             except UserError as error:
                 logger.error("%s", error)

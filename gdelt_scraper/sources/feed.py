@@ -18,7 +18,7 @@ from gdelt_scraper.errors import UserError
 from gdelt_scraper.sources.feed_cache import FileCache
 from gdelt_scraper.sources.files import SeedFile, files_in
 from gdelt_scraper.sources.gkg import MAX_FILE_BYTES
-from gdelt_scraper.sources.listing import BadAnswerError, FeedDownError, Listing, MissingSlotError
+from gdelt_scraper.sources.listing import BadAnswerError, BadDownloadError, FeedDownError, Listing, MissingSlotError
 from gdelt_scraper.sources.slots import Slot
 from gdelt_scraper.urls import without_credentials
 
@@ -55,7 +55,12 @@ class Feed:
         """The slot's files, from the cache or the feed. An empty slot has none."""
         path = self.cache.folder / listing.slot.file_name
         if not self._is_cached(listing, path):
-            self._attempt(partial(self._download, listing), patient)
+            try:
+                self._attempt(partial(self._download, listing), patient)
+            except FeedDownError as error:
+                if isinstance(error.__cause__, BadAnswerError):
+                    raise BadDownloadError(f"{error.__cause__}. Try again later.") from error
+                raise
         return [file for file in files_in(path) if file.declared_size()] if path.stat().st_size else []
 
     def _attempt(self, request: Callable[[], T], patient: bool) -> T:

@@ -20,6 +20,7 @@ logger = logging.getLogger(__name__)
 
 MAX_ROW_CHARS = 16 * 2**20
 _SAMPLE_BYTES = 2**18
+_NOT_ASCII = bytes(range(128, 256))
 _DATA_SUFFIXES = {".csv", ".tsv", ".txt", ".json", ".jsonl", ".ndjson", ".gz", ".zip"}
 _OTHER_FORMATS = {".xlsx", ".xls", ".ods", ".numbers", ".parquet", ".feather", ".rds", ".db"}
 
@@ -58,8 +59,8 @@ class SeedFile:
             sample = stream.read(_SAMPLE_BYTES)
             stream.seek(0)
             if len(sample) == _SAMPLE_BYTES:
-                sample = sample[: (sample.rfind(b"\n") + 1) & ~1]  # whole characters only
-            encoding = UnicodeDammit(sample, user_encodings=["utf-8", "windows-1252"]).original_encoding
+                sample = sample[: len(sample.rstrip(_NOT_ASCII)) & ~1]  # whole characters only
+            encoding = UnicodeDammit(sample or b" ", user_encodings=["utf-8", "windows-1252"]).original_encoding
             yield io.TextIOWrapper(stream, encoding or "utf-8", errors="replace")
 
 

@@ -202,16 +202,17 @@ def is_gkg_file(file: SeedFile) -> bool:
         return any(_ROW_START.match(line.removeprefix(b"\xef\xbb\xbf")) for line in lines)
 
 
+def check_size(file: SeedFile, size: int) -> None:
+    if size > MAX_FILE_BYTES:
+        raise OverLimitError(f"{file} is refused: it is over the limit of 2 GB for a GKG file. Split it.")
+
+
 def _lines(file: SeedFile) -> Iterator[bytes]:
-    too_large = OverLimitError(f"{file} is refused: it is over the limit of 2 GB for a GKG file. Split it.")
     size, in_long_row = 0, False
     with file.open() as stream:
-        if file.declared_size() > MAX_FILE_BYTES:
-            raise too_large
+        check_size(file, file.declared_size())
         while line := stream.readline(MAX_ROW_CHARS):
-            size += len(line)
-            if size > MAX_FILE_BYTES:
-                raise too_large
+            check_size(file, size := size + len(line))
             if not in_long_row:
                 yield line
             in_long_row = not line.endswith(b"\n")

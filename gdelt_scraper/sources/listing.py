@@ -17,6 +17,10 @@ class FeedDownError(UserError):
     pass
 
 
+class BadDownloadError(UserError):
+    """The feed works, but one slot's file keeps arriving damaged."""
+
+
 class MissingSlotError(Exception):
     """A gap in the feed, which is no outage."""
 

@@ -31,6 +31,12 @@ def read_table(file: SeedFile, wanted: SeedFilter) -> Iterator[Seed]:
     return gkg.read_seeds(file, wanted) if gkg.is_gkg_file(file) else _Table(file, wanted).seeds()
 
 
+def read_gkg(file: SeedFile, wanted: SeedFilter) -> Iterator[Seed]:
+    """A GKG file that a spreadsheet has saved again is one more kind of table."""
+    gkg.check_size(file, file.declared_size())
+    return read_table(file, wanted)
+
+
 def _value(row: Row, indexes: tuple[int, ...]) -> str | None:
     for index in indexes:
         if index < len(row) and (cell := row[index].strip()) not in _NO_VALUE:

@@ -130,5 +130,7 @@ def _reject_if_repeated(db: sqlite3.Connection, article: Article, spare_ids_up_t
     for article_id, url, final_url in copies:
         if article_id > spare_ids_up_to:
             remove_article(db, url, repeated_text(final_url))
-    remove_article(db, article.url, failure := repeated_text(article.final_url))
+    failure = repeated_text(article.final_url)
+    if article.fetched_via != Via.ARCHIVE:  # there the site's own reason stays
+        remove_article(db, article.url, failure)
     return failure

@@ -59,3 +59,8 @@ def sample_of_articles(db: sqlite3.Connection, limit: int) -> list[sqlite3.Row]:
     query = """SELECT headline, url, site, publish_date, word_count FROM articles
         WHERE url IN (SELECT url FROM urls WHERE status = 'success' ORDER BY shuffle LIMIT ?) ORDER BY publish_date"""
     return db.execute(query, (limit,)).fetchall()
+
+
+def count_newer_by_via(db: sqlite3.Connection, article_id: int) -> Counter[str]:
+    query = "SELECT fetched_via, count(*) FROM articles WHERE article_id > ? GROUP BY 1"
+    return Counter(dict(db.execute(query, (article_id,)).fetchall()))

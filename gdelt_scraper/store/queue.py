@@ -3,6 +3,7 @@
 import json
 import sqlite3
 from collections.abc import Callable, Collection, Container, Iterable
+from itertools import islice
 
 from gdelt_scraper.items import Seed
 from gdelt_scraper.outcomes import Failure, Reason, Remedy, reasons_for
@@ -55,12 +56,12 @@ class Queue:
                 return Seed(url, publish_date=date), Failure(Reason(reason), evidence or "")
         return None
 
-    def answered_urls(self, most: int) -> list[str]:
-        """A URL for each of some sites that have answered, in this run or an earlier one."""
-        query = """SELECT min(url) FROM urls
-            WHERE status = 'success' AND http_status IS NULL OR http_status AND archive_checked IS NULL
-            GROUP BY site ORDER BY max(last_attempt) DESC LIMIT ?"""
-        return [url for (url,) in self.db.execute(query, (most,))]
+    def answered_sites(self, most: int) -> dict[str, str]:
+        """Some sites that answered in earlier runs, with a URL of each. It reads few rows, so starts stay quick."""
+        live = "SELECT site, url FROM articles WHERE fetched_via IS NOT 'archive' AND site != '' ORDER BY article_id"
+        refused = "SELECT site, url FROM urls WHERE status IN ('failed', 'skipped') AND http_status < 500"
+        rows = (row for query in (f"{live} DESC", live, refused) for row in self.db.execute(f"{query} LIMIT 500"))
+        return dict(islice(dict(map(tuple, rows)).items(), most))
 
     def untried_urls(self, most: int) -> list[str]:
         query = f"SELECT url, min(shuffle) FROM {_PENDING} GROUP BY site ORDER BY stable_hash(site) LIMIT ?"
