@@ -2,6 +2,7 @@ import gzip
 import json
 import zipfile
 
+import pandas
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -200,3 +201,9 @@ def test_loading_twice_changes_nothing_and_the_earliest_date_wins(project):
 @pytest.mark.parametrize("padding", ["", "x"])
 def test_utf_8_is_known_wherever_the_sample_ends(read, padding):
     assert read(json.dumps([{"url": A, "title": padding + "é" * 200_000}], ensure_ascii=False)) == [Seed(A)]
+
+
+@pytest.mark.parametrize("index", [False, True])
+def test_a_raw_file_that_pandas_saved_with_numbered_columns_keeps_its_dates(read, index):
+    frame = pandas.DataFrame([raw(61, c59="20190121", c60=A).rstrip("\n").split("\t")])
+    assert read(frame.to_csv(index=index)) == [Seed(A, None, "2019-01-21")]

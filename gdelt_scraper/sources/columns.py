@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 
 from gdelt_scraper.urls import locate
 
@@ -33,6 +33,10 @@ class Columns:
     tone: tuple[int, ...] = ()
     places: tuple[int, ...] = ()
     collection: tuple[int, ...] = ()
+
+    def shifted(self, offset: int) -> "Columns":
+        url, *others = astuple(self)
+        return Columns(url + offset, *(tuple(index + offset for index in indexes) for indexes in others))
 
 
 # GDELT's own files have no header, and are known by their width.

@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import product
 
 from gdelt_scraper.errors import UserError
 from gdelt_scraper.sources import columns
@@ -12,6 +13,7 @@ from gdelt_scraper.sources.columns import Columns, Row, is_url
 from gdelt_scraper.sources.files import MAX_ROW_CHARS
 
 _END_OF_URL = re.compile(r"\S*(?:\.(?:s?html?|php|aspx?|cms|bild)|=)\S*")
+_COLUMN_NUMBER = re.compile(r"[VX]?\d\d?")
 _SEPARATORS = "\t,;|"
 _EVENTS_WITHOUT_URLS = 57
 
@@ -79,10 +81,13 @@ def _by_width(lines: list[str], readings: dict[str, list[Row]]) -> Layout | None
     if _width(raw) == _EVENTS_WITHOUT_URLS and not any(is_url(cell) for row in raw for cell in row):
         return Layout(columns.RAW_LAYOUTS[58], "\t", quoted=False)
     for separator, rows in (("\t", raw), *readings.items()):
-        for width, known in columns.RAW_LAYOUTS.items():
-            fitting = (row for row in rows if _has_width(row, width) and is_url(row[known.url]))
+        # pandas and R add a column of row numbers, and number the columns in a header.
+        for (width, bare), offset in product(columns.RAW_LAYOUTS.items(), (0, 1)):
+            known = bare.shifted(offset)
+            fitting = (row for row in rows if _has_width(row, width + offset) and is_url(row[known.url]))
             if any(row[known.date[0]][:1].isdigit() for row in fitting):
-                return Layout(known, separator, quoted=rows is not raw)
+                is_numbered = all(_COLUMN_NUMBER.fullmatch(cell) for cell in rows[0][offset:])
+                return Layout(known, separator, first_row=int(is_numbered), quoted=rows is not raw)
     return None
 
 
