@@ -61,6 +61,15 @@ def test_a_further_article_under_the_story_is_left_out():
     assert found(page(TITLE, f"<article>{first}</article><article>{second}</article>")).full_text == "\n\n".join(STORY)
 
 
+@pytest.mark.parametrize(("opening", "count"), [(2, 12), (12, 2)])
+def test_a_live_blog_has_its_opening_and_every_update(opening, count):
+    summary, updates = story("opening", opening), story("updates", count)
+    posts = "".join(f"<article class='post'><div class='live-text'><p>{text}</p></div></article>" for text in updates)
+    head = markup(TITLE, **{"@type": "LiveBlogPosting", "liveBlogUpdate": [{"articleBody": text} for text in updates]})
+    main = f"<div itemprop='articleBody'>{as_html(summary)}</div><section>{posts}</section>"
+    assert article(main, head).full_text.split("\n\n") == summary + updates
+
+
 def test_subheadings_lists_and_inline_markup_stay():
     inner = "<h2>What changes</h2><ul><li>Fares fall</li><li>Boats <b>run</b> <a href=/l>later</a> each night</li></ul>"
     lines = article(f"<article>{as_html(STORY[:3])}{inner}{as_html(STORY[3:])}</article>").full_text.split("\n\n")

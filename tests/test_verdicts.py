@@ -195,5 +195,16 @@ def test_a_brief_without_markup_survives_what_stands_around_it(after):
     assert ending(notice("Ferry strike ends", story(2)[0], FILLER + after)) == "article"
 
 
+@pytest.mark.parametrize(("shown", "reason"), [(2, "paywall"), (0, "too_short")])
+def test_paid_text_is_not_taken_from_the_markup(shown, reason):
+    head = markup("Ferry", isAccessibleForFree=False, articleBody="\n".join(story(1, 12)))
+    assert ending(report("Ferry", *story(1, shown), head=head)) == reason
+
+
+def test_a_count_of_characters_declared_as_words_does_not_make_a_paid_brief_a_teaser():
+    head = markup("Ferry", isAccessibleForFree=False, wordCount=len(" ".join(story(1, 3))))
+    assert ending(report("Ferry", *story(1, 3), head=head)) == "article"
+
+
 def test_a_paid_story_that_breaks_off_is_a_teaser():
     assert ending(report("Ferry", *story(1, 2), "All...", head=markup("Ferry", isAccessibleForFree=False))) == "paywall"

@@ -80,6 +80,11 @@ class Document:
             "article"
         )
 
+    @property
+    def says_paid(self) -> bool:
+        is_paid = str(self.article.get("isAccessibleForFree")).lower().endswith("false")
+        return is_paid or self.meta("article:content_tier") == "locked"
+
     def meta(self, *names: str) -> str:
         """The first of these meta tags that the page has."""
         return next((plain(self.metas[name][0]) for name in names if name in self.metas), "")

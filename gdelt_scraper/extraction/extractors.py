@@ -41,7 +41,16 @@ def by_newspaper(tree: HtmlElement, language: str | None) -> list[str]:
 
 
 def by_json_ld(document: Document) -> list[str]:
-    body = document.article.get("articleBody")
+    return _paragraphs(document.article.get("articleBody"))
+
+
+def live_updates(document: Document) -> list[str]:
+    lists = [node["liveBlogUpdate"] for node in document.nodes if isinstance(node.get("liveBlogUpdate"), list)]
+    bodies = [update.get("articleBody") for updates in lists for update in updates if isinstance(update, dict)]
+    return [paragraph for body in bodies for paragraph in _paragraphs(body)]
+
+
+def _paragraphs(body: object) -> list[str]:
     if not isinstance(body, str):
         return []
     if re.search(r"</\w+>|<br", body):

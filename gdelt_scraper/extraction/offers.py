@@ -7,6 +7,7 @@ from lxml.html import HtmlElement
 from gdelt_scraper.extraction import phrases
 from gdelt_scraper.extraction.blocks import Block
 from gdelt_scraper.extraction.clues import Clues
+from gdelt_scraper.extraction.extractors import by_json_ld
 from gdelt_scraper.extraction.furniture import is_hidden
 from gdelt_scraper.text import count_words
 
@@ -67,19 +68,24 @@ def _appeal(clues: Clues, blocks: list[Block]) -> str | None:
 
 
 def _marked_as_paid(clues: Clues) -> str | None:
-    is_paid = str(clues.document.article.get("isAccessibleForFree")).lower().endswith("false")
-    return "marked as not free" if is_paid or clues.document.meta("article:content_tier") == "locked" else None
+    return "marked as not free" if clues.document.says_paid else None
 
 
 def _breaks_off(clues: Clues) -> str | None:
-    ends = clues.story.paragraphs[-3:]
+    ends = clues.story.paragraphs[-2:]
     return "breaking off" if any(text.rstrip(" ])").endswith(("…", "...")) for text in ends) else None
 
 
 def _shorter_than_declared(clues: Clues) -> str | None:
-    declared = str(clues.document.article.get("wordCount"))
-    is_cut = declared.isdecimal() and len(declared) < 7 and int(declared) > 2.5 * count_words(clues.story.text)
-    return f"of a declared {declared} words" if is_cut else None
+    text, count = clues.story.text, str(clues.document.article.get("wordCount"))
+    declared = int(count) if count.isdecimal() and len(count) < 7 else 0
+    # Some templates declare the number of characters.
+    if abs(declared - len(text)) < len(text) / 4:
+        declared = 0
+    # An empty shell is the browser's to fill.
+    if clues.document.says_paid and clues.story.length >= clues.min_length:
+        declared = max(declared, count_words(" ".join(by_json_ld(clues.document))))
+    return f"of a declared {declared} words" if declared > 2.5 * count_words(text) else None
 
 
 def offer_after_teaser(clues: Clues) -> str | None:

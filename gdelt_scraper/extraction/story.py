@@ -14,7 +14,7 @@ from lxml.html import HtmlElement
 from gdelt_scraper.extraction.asides import is_pointer, without_sign_off
 from gdelt_scraper.extraction.blocks import Block, read_blocks
 from gdelt_scraper.extraction.document import Document, text_of, tidy
-from gdelt_scraper.extraction.extractors import EXTRACTORS, by_json_ld
+from gdelt_scraper.extraction.extractors import EXTRACTORS, by_json_ld, live_updates
 from gdelt_scraper.extraction.options import Options
 from gdelt_scraper.extraction.teasers import find_teasers
 from gdelt_scraper.text import fair_length
@@ -67,14 +67,25 @@ def find_story(document: Document, headline: str, language: str | None, options:
             break
     if best.length < options.min_length <= prose:
         best = max(best, _story_of(_complete(_densest(own), own), best.extractor, headline), key=lambda s: s.length)
+    if updates := _locate(live_updates(document), own):
+        best = _story_of(_live_blog(updates, best.blocks, own), best.extractor, headline)
     best.teasers = [block for block in blocks if block in teasers]
     return best
 
 
 def declared_story(document: Document, found: Story, min_length: int) -> Story | None:
-    """JSON-LD's text, where the page itself shows only a small part of it."""
+    """JSON-LD's text, where the page itself shows only a small part of it and no paywall holds the rest back."""
+    if document.says_paid:
+        return None
     declared = Story(by_json_ld(document), "json-ld")
     return declared if declared.length >= max(min_length, 2 * found.length) else None
+
+
+def _live_blog(updates: list[Block], chosen: list[Block], blocks: list[Block]) -> list[Block]:
+    """An extractor takes either the opening summary or the updates, and the story is both."""
+    before = blocks[: blocks.index(updates[0])]
+    parts = {*chosen, *_complete(_densest(before), before), *updates}
+    return [block for block in blocks if block in parts]
 
 
 def _is_only_a_link(block: Block) -> bool:
