@@ -140,9 +140,9 @@ def test_export_filters(project, add, selection, ids):
     assert [json.loads(line)["article_id"] for line in output.read_text().splitlines()] == ids
 
 
-def test_parquet_without_its_library_names_the_extra(project, add, monkeypatch):
+def test_parquet_without_its_library_says_what_to_install(project, add, monkeypatch):
     monkeypatch.setitem(sys.modules, "pyarrow", None)
-    with pytest.raises(UserError, match=r"gdelt-scraper\[parquet\]"):
+    with pytest.raises(UserError, match=r"pip install pyarrow"):
         export(project.db, project.folder / "a.parquet", Selection())
     assert not list(project.folder.glob("*parquet*"))
 

@@ -20,7 +20,7 @@ class Command(command_base.FeedCommand):
 
             from gdelt_scraper.signals.api import create_app
         except ImportError as error:
-            raise UserError("The server needs FastAPI. Install it: pip install 'gdelt-scraper[serve]'") from error
+            raise UserError("The server needs FastAPI. Install it: pip install fastapi uvicorn") from error
 
         token = self.settings["GDELT_API_TOKEN"] or os.environ.get("GDELT_API_TOKEN")
         uvicorn.run(create_app(self.service(patient=False), opts.host, token), host=opts.host, port=opts.port)

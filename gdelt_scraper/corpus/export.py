@@ -96,7 +96,7 @@ def _write_parquet(rows: Rows, path: Path) -> None:
         import pyarrow
         import pyarrow.parquet
     except ImportError as error:
-        raise UserError("Parquet needs pyarrow. Install it: pip install 'gdelt-scraper[parquet]'") from error
+        raise UserError("Parquet needs pyarrow. Install it: pip install pyarrow") from error
     times = ("captured_at", "extraction_ts")
     # publish_date stays text, since one column of times cannot hold each row's own offset.
     types = {
