@@ -18,7 +18,6 @@ Node = dict[str, Any]
 
 _ARTICLE_TYPE = re.compile("Article|Posting|Report$|^Review$", re.IGNORECASE)
 _INVISIBLE = dict.fromkeys([*range(9), 11, *range(14, 28), 0x7F, 0xAD, 0x200B, 0x2060, 0xFEFF, 0xFFFE, 0xFFFF])
-_HAS_INVISIBLE = re.compile(f"[{re.escape(''.join(map(chr, _INVISIBLE)))}\ud800-\udfff]")
 _CONTROLS = bytes([*range(9), 11, 12, *range(14, 32)])
 _CONTROLS_TO_SPACES = bytes.maketrans(_CONTROLS, b" " * len(_CONTROLS))
 _CONTROL_REFERENCE = re.compile(
@@ -28,13 +27,15 @@ _PAGE_END = re.compile(rb"</(?:body|html)\s*>", re.IGNORECASE)
 _PARSER = lxml.html.HTMLParser(
     encoding="utf-8", remove_comments=True, remove_pis=True, collect_ids=False, huge_tree=True
 )
+# lxml.html would call Python for each element that is touched, to give forms classes that we never use.
+_PARSER.set_element_class_lookup(etree.ElementDefaultClassLookup(element=HtmlElement))
 
 
 def tidy(text: str | None) -> str:
-    text = text or ""
-    if _HAS_INVISIBLE.search(text):
-        text = text.translate(_INVISIBLE).encode(errors="ignore").decode()
-    return " ".join(text.split())
+    text = " ".join((text or "").split())
+    if text.isprintable():
+        return text
+    return " ".join(text.translate(_INVISIBLE).encode(errors="ignore").decode().split())
 
 
 def plain(value: object) -> str:
@@ -51,11 +52,11 @@ def text_of(element: HtmlElement) -> str:
 
 
 def parse_html(text: str) -> HtmlElement:
-    # Browsers read on after a stray closing tag, and so must we.
-    markup = _PAGE_END.sub(b"", text.encode(errors="ignore"))
     # lxml reads these characters, but fails when text that holds one is moved.
+    markup = text.replace("\ufffe", "").replace("\uffff", "").encode(errors="ignore")
     markup = _CONTROL_REFERENCE.sub(b" ", markup.translate(_CONTROLS_TO_SPACES))
-    markup = markup.replace("\ufffe".encode(), b"").replace("\uffff".encode(), b"")
+    # Browsers read on after a stray closing tag, and so must we.
+    markup = _PAGE_END.sub(b"", markup)
     root = etree.fromstring(markup if markup.strip() else b"<html>", _PARSER)
     root = root if root is not None else etree.fromstring(b"<html>", _PARSER)
     if root.find("body") is None:

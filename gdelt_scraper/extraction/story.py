@@ -47,7 +47,8 @@ class Story:
 
 
 def key(text: str) -> str:
-    return _NOT_LETTERS.sub("", text).lower()
+    # Most matches would be spaces, and `replace` is the faster.
+    return _NOT_LETTERS.sub("", text.replace(" ", "")).lower()
 
 
 def find_story(document: Document, headline: str, language: str | None, options: Options) -> Story:
