@@ -1,8 +1,10 @@
 """A crawl with a million seeds loaded, beside a small crawl of sites of the same size."""
 
+import shutil
 import signal
 import tempfile
 from pathlib import Path
+from statistics import median
 
 import psutil
 
@@ -11,7 +13,8 @@ from benchmarks.server import Sites
 from demo import pages
 from demo.resolver import SETTINGS
 
-URLS_PER_SITE = 20
+SMALL, LARGE, URLS_PER_SITE = 500, 50_000, 20
+ROUNDS = 3
 # The rate is taken between these visits, and then the crawl is paused.
 FIRST, LAST = 1000, 7000
 
@@ -19,7 +22,13 @@ sites = Sites([pages.article(n, 12).encode() for n in range(URLS_PER_SITE)], ["1
 port = sites.origins[0].rpartition(":")[2]
 
 
-def measure(site_count: int) -> float:
+def load(site_count: int, folder: Path) -> None:
+    urls = (f"http://site{s}.example:{port}/story-{n}" for s in range(site_count) for n in range(URLS_PER_SITE))
+    cost = run(crawl(write_seeds(folder, urls), f"db={site_count}.db", "limit=0"), folder)
+    print(f"{site_count * URLS_PER_SITE:,} seeds on {site_count:,} sites: loaded in {cost.seconds:.0f} s")
+
+
+def measure(loaded: Path) -> float:
     is_paused = False
 
     def pause_at_last(process: psutil.Process) -> None:
@@ -28,19 +37,22 @@ def measure(site_count: int) -> float:
             is_paused = True
             process.send_signal(signal.SIGINT)
 
-    with tempfile.TemporaryDirectory() as name:
-        urls = (f"http://site{s}.example:{port}/story-{n}" for s in range(site_count) for n in range(URLS_PER_SITE))
-        loading = run(crawl(write_seeds(Path(name), urls), "limit=0"), Path(name))
+    with tempfile.TemporaryDirectory() as folder:
+        shutil.copy(loaded, Path(folder, "articles.db"))
         sites.forget()
-        cost = run(crawl(DOWNLOAD_DELAY=0.5, **SETTINGS), Path(name), pause_at_last)
+        cost = run(crawl(DOWNLOAD_DELAY=0.5, **SETTINGS), Path(folder), pause_at_last)
     rate = (LAST - FIRST) / (sites.visits[LAST] - sites.visits[FIRST])
     print(
-        f"{site_count * URLS_PER_SITE:,} seeds on {site_count:,} sites: loaded in {loading.seconds:.0f} s; "
-        f"first request after {(sites.first_request or 0) - cost.started:.1f} s; {cost.megabytes:.0f} MB; "
-        f"{cost.open_files} open files; {rate:.0f} URLs a second"
+        f"{loaded.stem} sites: first request after {(sites.first_request or 0) - cost.started:.1f} s; "
+        f"{cost.megabytes:.0f} MB; {cost.open_files} open files; {rate:.0f} URLs a second",
+        flush=True,
     )
     return rate
 
 
-small = measure(500)
-print(f"The large crawl has {measure(50_000) / small:.2f} times the small one's rate")
+with tempfile.TemporaryDirectory() as scratch:
+    for count in (SMALL, LARGE):
+        load(count, Path(scratch))
+    rounds = [[measure(Path(scratch, f"{count}.db")) for count in (SMALL, LARGE)] for _ in range(ROUNDS)]
+small, large = map(median, zip(*rounds, strict=True))
+print(f"The large crawl has {large / small:.2f} times the small one's rate")
