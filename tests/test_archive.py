@@ -28,7 +28,7 @@ class StandInArchive:
         return self.web.visits("archive.example")
 
     def _answer(self, hit):
-        if hit.host != "archive.example":
+        if hit.host != "archive.example" or hit.path == "/robots.txt":
             return Reply(status=404)
         if self.troubles:
             return self.troubles.pop(0)
@@ -117,5 +117,7 @@ def test_an_outage_of_the_archive_is_not_remembered(project, web, archive):
 def test_a_list_of_dead_sites_alone_still_reaches_the_archive(project, archive):
     lost = [f"http://site{n}.invalid/a" for n in range(22)]
     archive.capture(lost[0], pages.article(1))
-    archive.crawl(project, project.seeds(lost), "archive=yes")
+    # The delay holds back the retries, so the network is in doubt before any URL has failed.
+    archive.crawl(project, project.seeds(lost), "archive=yes", DOWNLOAD_DELAY=1)
+    assert archive.web.hits[0].path == "/robots.txt"
     assert project.endings() == dict.fromkeys(lost, "dead_host") | {lost[0]: "success"}
