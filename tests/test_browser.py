@@ -2,6 +2,7 @@ import os
 import signal
 
 import pytest
+from playwright.async_api import async_playwright
 
 from demo import pages
 from demo.web import Reply, redirect
@@ -72,6 +73,35 @@ def test_the_crawl_survives_a_browser_that_is_killed_or_hangs(project, web, vict
     project.finish(crawl)
     assert project.endings() == dict.fromkeys(urls, "success")
     wait_until(lambda: all(map(is_gone, before)))
+
+
+def test_a_driver_that_hangs_as_it_starts_is_killed_and_replaced(project, web):
+    url = web.add("app.example/a", pages.filled_by_script(1))
+    crawl = project.start(project.seeds([url]), **ON)
+    driver = wait_until(lambda: children(crawl, "run-driver"))[0]
+    driver.suspend()
+    project.finish(crawl)
+    assert project.endings() == {url: "success"}
+    wait_until(lambda: is_gone(driver))
+
+
+class UsesPlaywright:
+    async def open_spider(self):
+        self.playwright = await async_playwright().start()
+
+    async def close_spider(self):
+        await self.playwright.request.new_context()
+        await self.playwright.stop()
+        print("the pipeline's driver answered")
+
+
+def test_a_restart_spares_a_driver_that_is_not_the_browsers_own(project, web):
+    url = web.add("app.example/a", SHELL, pages.filled_by_script(1, 500_000), pages.filled_by_script(1))
+    crawl = project.start(project.seeds([url]), ITEM_PIPELINES='{"tests.test_browser.UsesPlaywright": 500}', **ON)
+    wait_until(lambda: len(web.visits()) == 2)
+    children(crawl, "--remote-debugging-pipe")[0].kill()
+    assert "the pipeline's driver answered" in project.finish(crawl).out
+    assert project.endings() == {url: "success"}
 
 
 @pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGINT])

@@ -58,12 +58,16 @@ class Chromium(ScrapyPlaywrightDownloadHandler):
     def is_alive(self) -> bool:
         with suppress(psutil.Error):
             is_running = all(process.status() != psutil.STATUS_ZOMBIE for process in self._processes)
-            return is_running and self.browser.is_connected()
+            return is_running and hasattr(self, "browser") and self.browser.is_connected()
         return False
 
     async def _start(self) -> None:
-        await self._launch()
-        self._processes = [driver for driver in psutil.Process().children() if _is_driver(driver)]
+        # The last life's driver may still be dying, and a user's pipeline may have one of its own.
+        others = _drivers()
+        try:
+            await self._launch()
+        finally:
+            self._processes = list(_drivers() - others)
         await self._maybe_launch_browser()
         self._processes += [browser for driver in self._processes for browser in driver.children()]
 
@@ -80,13 +84,22 @@ class Chromium(ScrapyPlaywrightDownloadHandler):
         self.started.cancel()
         closing = asyncio.ensure_future(self._close())
         closing.add_done_callback(lambda task: task.cancelled() or task.exception())
-        await asyncio.wait([closing], timeout=patience_seconds)
-        closing.cancel()
+        try:
+            await asyncio.wait([closing], timeout=patience_seconds)
+        finally:  # Ctrl-C may cut the wait short
+            closing.cancel()
+            self._kill()
+
+    def _kill(self) -> None:
         for root in self._processes:
             with suppress(psutil.Error):
                 for process in [*root.children(recursive=True), root]:
                     with suppress(psutil.Error):
                         process.kill()
+
+
+def _drivers() -> set[psutil.Process]:
+    return set(filter(_is_driver, psutil.Process().children()))
 
 
 def _is_driver(process: psutil.Process) -> bool:
