@@ -50,7 +50,7 @@ class SeedFile:
                 with gzip.open(self.path) as unzipped:
                     yield cast("IO[bytes]", unzipped)
             else:
-                with self.path.open("rb") as stream:
+                with self.path.open("rb", buffering=2**18) as stream:  # one GKG row outgrows the default
                     yield stream
 
     @contextmanager

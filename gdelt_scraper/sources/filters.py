@@ -16,7 +16,7 @@ _PLACE_COUNTRY = re.compile(r"(?:^|;)\d#[^#]*#([A-Z]{2})#")
 
 def theme_names(cell: str) -> str | None:
     """Distinct names split by `;`, from either of GKG's spellings."""
-    names = (name.strip() for name in _OFFSET.sub("", cell).split(";"))
+    names = map(str.strip, _OFFSET.sub("", cell).split(";"))
     return ";".join(dict.fromkeys(filter(None, names))) or None
 
 
