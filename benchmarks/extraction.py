@@ -8,8 +8,8 @@ import psutil
 import trafilatura
 
 from benchmarks.measure import read_pages
+from gdelt_scraper.extraction.extract import extract
 from gdelt_scraper.extraction.options import Options
-from gdelt_scraper.extraction.verdict import extract
 from gdelt_scraper.items import Page
 
 URL = "https://news.example/a"

@@ -16,7 +16,7 @@ from scrapy.settings import Settings
 from gdelt_scraper.errors import UserError
 
 if TYPE_CHECKING:
-    from gdelt_scraper.signals.service import SignalService
+    from gdelt_scraper.country_signals.service import SignalService
 
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 
@@ -67,9 +67,9 @@ class CorpusCommand(Base):
 
 class FeedCommand(Base):
     def service(self, *, patient: bool) -> "SignalService":
-        from gdelt_scraper.config import cache_folder
-        from gdelt_scraper.signals.cache import SignalCache
-        from gdelt_scraper.signals.service import SignalService
+        from gdelt_scraper.config.options import cache_folder
+        from gdelt_scraper.country_signals.cache import SignalCache
+        from gdelt_scraper.country_signals.service import SignalService
         from gdelt_scraper.sources.feed import Feed
         from gdelt_scraper.sources.feed_cache import FileCache
 

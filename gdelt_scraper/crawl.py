@@ -7,16 +7,16 @@ from contextlib import suppress
 from functools import partial
 from typing import Any, NoReturn, TypeVar
 
-from gdelt_scraper.arguments import Arguments
-from gdelt_scraper.config import Config
+from gdelt_scraper.config.arguments import Arguments
+from gdelt_scraper.config.options import Config
 from gdelt_scraper.errors import UserError
 from gdelt_scraper.extraction.pool import ExtractionPool
 from gdelt_scraper.frontier.frontier import ARCHIVE, Capacity, Frontier
-from gdelt_scraper.frontier.outage import MOST_WITNESSES, OutageWatch
 from gdelt_scraper.frontier.ticket import Ticket
 from gdelt_scraper.items import Article, Outcome, Page, Refresh, Verdict
-from gdelt_scraper.loading import Loader
 from gdelt_scraper.outcomes import Remedy, Via
+from gdelt_scraper.run.loading import Loader
+from gdelt_scraper.run.outage import MOST_WITNESSES, OutageWatch
 from gdelt_scraper.store import articles, queue, reading, runs
 from gdelt_scraper.store.job import Job
 from gdelt_scraper.visits import NoOutcome

@@ -88,11 +88,11 @@ EXTENSIONS = {
 }
 
 # The frontier owns the queue and the pace, so Scrapy's own parts step back.
-SCHEDULER = "gdelt_scraper.downloader.scheduler.PassThroughScheduler"
-DOWNLOADER = "gdelt_scraper.downloader.unpaced.UnpacedDownloader"
+SCHEDULER = "gdelt_scraper.net.scheduler.PassThroughScheduler"
+DOWNLOADER = "gdelt_scraper.net.unpaced.UnpacedDownloader"
 DOWNLOAD_HANDLERS = {
-    "http": "gdelt_scraper.downloader.handler.VisitHandler",
-    "https": "gdelt_scraper.downloader.handler.VisitHandler",
+    "http": "gdelt_scraper.net.handler.VisitHandler",
+    "https": "gdelt_scraper.net.handler.VisitHandler",
 }
 TWISTED_REACTOR = "twisted.internet.asyncioreactor.AsyncioSelectorReactor"
 # Name lookups run in these threads, and dead names are slow.

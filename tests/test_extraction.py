@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 
 from demo import pages
 from demo.pages import as_html, markup, page, story
+from gdelt_scraper.extraction.extract import extract
 from gdelt_scraper.extraction.options import Options
-from gdelt_scraper.extraction.verdict import extract
 from gdelt_scraper.items import Article, Page, Refresh
 from gdelt_scraper.outcomes import Failure
 

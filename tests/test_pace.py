@@ -7,7 +7,7 @@ from scrapy.settings import Settings
 
 from demo import pages
 from demo.web import Reply, redirect
-from gdelt_scraper.config import read_config
+from gdelt_scraper.config.options import read_config
 from tests.harness import assert_never_early, gaps
 
 DELAY = 0.5

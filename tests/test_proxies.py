@@ -4,9 +4,9 @@ import pytest
 
 from demo import pages
 from demo.web import Reply
+from gdelt_scraper.config.proxies import Proxy as Parsed
+from gdelt_scraper.config.proxies import read_proxies
 from gdelt_scraper.errors import UserError
-from gdelt_scraper.proxy_list import Proxy as Parsed
-from gdelt_scraper.proxy_list import read_proxies
 from tests.harness import assert_never_early, free_port
 from tests.proxy import Proxy
 

@@ -7,10 +7,10 @@ import pytest
 import redis
 
 from demo.web import Reply
-from gdelt_scraper.signals import service as service_module
-from gdelt_scraper.signals.api import create_app
-from gdelt_scraper.signals.cache import KEPT_SECONDS, SignalCache
-from gdelt_scraper.signals.service import SignalService
+from gdelt_scraper.country_signals import service as service_module
+from gdelt_scraper.country_signals.api import create_app
+from gdelt_scraper.country_signals.cache import KEPT_SECONDS, SignalCache
+from gdelt_scraper.country_signals.service import SignalService
 from gdelt_scraper.sources.countries import find_country
 from gdelt_scraper.sources.feed import Feed
 from gdelt_scraper.sources.feed_cache import FileCache

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gdelt_scraper.arguments import parse_arguments
+from gdelt_scraper.config.arguments import parse_arguments
 from gdelt_scraper.errors import UserError
 from gdelt_scraper.items import Seed
 from gdelt_scraper.sources.dates import AmbiguousDateError, iso_date

@@ -4,8 +4,8 @@ import pytest
 
 from demo import pages
 from demo.pages import as_html, markup, page, story
+from gdelt_scraper.extraction.extract import extract
 from gdelt_scraper.extraction.options import Options
-from gdelt_scraper.extraction.verdict import extract
 from gdelt_scraper.items import Article, Page
 
 URL = "https://post.example/news/2024/ferry-strike-ends-at-last"

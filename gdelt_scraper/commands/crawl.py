@@ -24,7 +24,7 @@ class Command(crawl.Command):
             ) from error
 
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
-        from gdelt_scraper.config import read_config
+        from gdelt_scraper.config.options import read_config
         from gdelt_scraper.extensions.console import complain
 
         if len(args) != 1:

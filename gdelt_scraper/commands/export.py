@@ -19,7 +19,7 @@ class Command(command_base.CorpusCommand):
 
     def lines(self, args: list[str], opts: argparse.Namespace) -> Iterable[str]:
         from gdelt_scraper.advice import count_of
-        from gdelt_scraper.arguments import parse_date, parse_domain, split_list
+        from gdelt_scraper.config.arguments import parse_date, parse_domain, split_list
         from gdelt_scraper.corpus.export import export
         from gdelt_scraper.store.reading import Selection
         from gdelt_scraper.urls import site_of

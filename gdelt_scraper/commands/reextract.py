@@ -16,7 +16,7 @@ class Command(command_base.CorpusCommand):
         parser.add_argument("--remove", action="store_true", help="remove the articles that now fail")
 
     def lines(self, args: list[str], opts: argparse.Namespace) -> Iterable[str]:
-        from gdelt_scraper.config import read_extraction
+        from gdelt_scraper.config.options import read_extraction
         from gdelt_scraper.corpus.reextract import reextract
 
         options, folder = read_extraction(self.settings), self.settings["GDELT_WARC_DIR"]

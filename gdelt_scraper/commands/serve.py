@@ -18,7 +18,7 @@ class Command(command_base.FeedCommand):
         try:
             import uvicorn
 
-            from gdelt_scraper.signals.api import create_app
+            from gdelt_scraper.country_signals.api import create_app
         except ImportError as error:
             raise UserError("The server needs FastAPI. Install it: pip install fastapi uvicorn") from error
 

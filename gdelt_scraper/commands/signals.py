@@ -15,7 +15,7 @@ class Command(command_base.FeedCommand):
         parser.add_argument("--json", action="store_true", help="print JSON, for scripts")
 
     def lines(self, args: list[str], opts: argparse.Namespace) -> Iterable[str]:
-        from gdelt_scraper.signals.summary import describe
+        from gdelt_scraper.country_signals.summary import describe
         from gdelt_scraper.sources.countries import find_country
 
         country = find_country(" ".join(args))

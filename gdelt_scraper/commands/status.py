@@ -13,7 +13,7 @@ class Command(command_base.CorpusCommand):
         parser.add_argument("--json", action="store_true", help="print JSON, for scripts")
 
     def lines(self, args: list[str], opts: argparse.Namespace) -> Iterable[str]:
-        from gdelt_scraper.config import read_config
+        from gdelt_scraper.config.options import read_config
         from gdelt_scraper.corpus.status import describe, status
 
         facts = status(opts.db, read_config(self.settings).delays)

@@ -30,7 +30,7 @@ def main() -> None:
         signal.signal(stop, signal.SIG_IGN)
     answers, sys.stdout = sys.stdout.buffer, sys.stderr
     logging.disable()
-    from gdelt_scraper.extraction.verdict import extract
+    from gdelt_scraper.extraction.extract import extract
 
     # Pages make many short-lived objects and few cycles.
     gc.freeze()

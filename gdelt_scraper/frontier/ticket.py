@@ -3,9 +3,9 @@
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
+from gdelt_scraper.config.proxies import Proxy
 from gdelt_scraper.items import KeptPage, Outcome, Seed, Verdict
 from gdelt_scraper.outcomes import Failure, Via
-from gdelt_scraper.proxy_list import Proxy
 from gdelt_scraper.urls import with_scheme
 
 

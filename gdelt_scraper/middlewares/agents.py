@@ -11,7 +11,7 @@ from scrapy.exceptions import NotConfigured
 from scrapy.http import Response
 from scrapy_fake_useragent.middleware import RandomUserAgentMiddleware
 
-from gdelt_scraper.config import own_user_agent
+from gdelt_scraper.config.options import own_user_agent
 from gdelt_scraper.outcomes import Reason
 from gdelt_scraper.urls import site_of
 from gdelt_scraper.visits import visit_of

@@ -9,7 +9,7 @@ from typing import NoReturn
 from scrapy import Request
 from scrapy.http import Response
 
-from gdelt_scraper import wayback
+from gdelt_scraper.frontier import wayback
 from gdelt_scraper.frontier.ticket import Ticket
 from gdelt_scraper.middlewares.base import CrawlComponent
 from gdelt_scraper.middlewares.pace import retry_after

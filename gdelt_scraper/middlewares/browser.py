@@ -14,7 +14,7 @@ from gdelt_scraper.outcomes import Failure, Reason, Remedy, Via
 from gdelt_scraper.visits import RENDER, log, ticket_of, visit_of
 
 if TYPE_CHECKING:
-    from gdelt_scraper.downloader.renderer import Renderer
+    from gdelt_scraper.browser.renderer import Renderer
 
 logger = logging.getLogger(__name__)
 
@@ -36,7 +36,7 @@ class BrowserMiddleware(CrawlComponent):
             if self._is_missing:
                 raise NoBrowserError
             # A crawl that needs no browser never loads Playwright.
-            from gdelt_scraper.downloader.renderer import Renderer
+            from gdelt_scraper.browser.renderer import Renderer
 
             self._renderer = self._renderer or Renderer(self.crawler)
             request.meta[RENDER] = self._renderer.render

@@ -6,8 +6,8 @@ from dataclasses import replace
 from scrapy import Request
 from scrapy.http import Response
 
-from gdelt_scraper import wayback
 from gdelt_scraper.errors import UnusableStoreError
+from gdelt_scraper.frontier import wayback
 from gdelt_scraper.frontier.ticket import Ticket
 from gdelt_scraper.items import Page, Refresh
 from gdelt_scraper.middlewares.base import CrawlComponent

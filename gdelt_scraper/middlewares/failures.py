@@ -9,9 +9,9 @@ from scrapy.crawler import Crawler
 from scrapy.http import Headers, Response
 from twisted.internet import error as twisted
 
-from gdelt_scraper import wayback
 from gdelt_scraper.errors import BrowserCrashError, NoBrowserError
-from gdelt_scraper.extraction.sniff import is_binary, may_be_html
+from gdelt_scraper.extraction.page.sniff import is_binary, may_be_html
+from gdelt_scraper.frontier import wayback
 from gdelt_scraper.frontier.ticket import Contact, Ticket
 from gdelt_scraper.middlewares.base import CrawlComponent
 from gdelt_scraper.outcomes import Reason, Via

@@ -14,11 +14,11 @@ from scrapy.exceptions import NotConfigured
 from scrapy.http import Response
 from scrapy.settings import BaseSettings
 
+from gdelt_scraper.config.proxies import Proxy, read_proxies
 from gdelt_scraper.errors import UserError
 from gdelt_scraper.frontier.ticket import Contact, Ticket
 from gdelt_scraper.middlewares.base import crawl_of
 from gdelt_scraper.outcomes import Remedy, Via
-from gdelt_scraper.proxy_list import Proxy, read_proxies
 from gdelt_scraper.sources.files import SeedFile
 from gdelt_scraper.visits import log, ticket_of, visit_of
 

@@ -7,7 +7,7 @@ from scrapy import Request
 from scrapy.http import Response
 from w3lib.url import safe_url_string
 
-from gdelt_scraper import wayback
+from gdelt_scraper.frontier import wayback
 from gdelt_scraper.frontier.ticket import Ticket
 from gdelt_scraper.middlewares.base import CrawlComponent
 from gdelt_scraper.outcomes import Reason, Via

@@ -11,7 +11,7 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 from scrapy.http import Response
 
-from gdelt_scraper.config import own_user_agent
+from gdelt_scraper.config.options import own_user_agent
 from gdelt_scraper.frontier.ticket import Contact, Ticket
 from gdelt_scraper.middlewares.base import CrawlComponent
 from gdelt_scraper.outcomes import Reason, Via

@@ -11,16 +11,16 @@ from scrapy.settings import BaseSettings
 from twisted.python.failure import Failure as TwistedFailure
 
 from gdelt_scraper import settings as defaults
-from gdelt_scraper.arguments import parse_arguments
-from gdelt_scraper.config import read_config, settings_for_record
+from gdelt_scraper.config.arguments import parse_arguments
+from gdelt_scraper.config.options import read_config, settings_for_record
 from gdelt_scraper.crawl import Crawl
 from gdelt_scraper.errors import UserError
 from gdelt_scraper.extensions import console, summary
 from gdelt_scraper.frontier.ticket import Contact, Ticket
 from gdelt_scraper.items import Outcome, Seed
-from gdelt_scraper.loading import Loader
 from gdelt_scraper.middlewares.robots import robots_url
 from gdelt_scraper.outcomes import Failure, Reason
+from gdelt_scraper.run.loading import Loader
 from gdelt_scraper.store.job import Job
 from gdelt_scraper.store.pages import folder_for
 from gdelt_scraper.urls import with_scheme

@@ -6,9 +6,9 @@ from typing import Annotated
 from fastapi import FastAPI, Header, HTTPException
 
 from gdelt_scraper import __version__
+from gdelt_scraper.country_signals.service import SignalService
+from gdelt_scraper.country_signals.summary import Signals
 from gdelt_scraper.errors import UserError
-from gdelt_scraper.signals.service import SignalService
-from gdelt_scraper.signals.summary import Signals
 from gdelt_scraper.sources.countries import find_country
 from gdelt_scraper.urls import address_without_lookup
 

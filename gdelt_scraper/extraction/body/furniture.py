@@ -7,7 +7,7 @@ from functools import lru_cache
 from lxml import etree
 from lxml.html import HtmlElement
 
-from gdelt_scraper.extraction.blocks import Block
+from gdelt_scraper.extraction.page.blocks import Block
 
 _NEVER_TEXT = """script style noscript template svg iframe object video audio canvas select textarea
     link meta input rt rp math map title""".split()

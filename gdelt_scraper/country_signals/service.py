@@ -6,9 +6,9 @@ import time
 from datetime import UTC, datetime
 from itertools import chain
 
+from gdelt_scraper.country_signals.cache import PREFIX, SignalCache
+from gdelt_scraper.country_signals.summary import Picture, Signals, summarise
 from gdelt_scraper.errors import UserError
-from gdelt_scraper.signals.cache import PREFIX, SignalCache
-from gdelt_scraper.signals.summary import Picture, Signals, summarise
 from gdelt_scraper.sources.countries import Country
 from gdelt_scraper.sources.feed import Feed
 from gdelt_scraper.sources.gkg import read_records

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from lxml import etree
 from lxml.html import HtmlElement
 
-from gdelt_scraper.extraction.document import tidy
+from gdelt_scraper.extraction.page.document import tidy
 from gdelt_scraper.text import fair_length
 
 HEADINGS = frozenset(("h1", "h2", "h3", "h4", "h5", "h6"))

@@ -6,8 +6,8 @@ from itertools import chain
 
 from lxml import etree
 
-from gdelt_scraper.extraction.document import Document, plain, tidy
-from gdelt_scraper.extraction.story import key
+from gdelt_scraper.extraction.body.story import key
+from gdelt_scraper.extraction.page.document import Document, plain, tidy
 
 _META_NAMES = """author article:author og:article:author parsely-author sailthru.author dc.creator dcterms.creator
     citation_author byl cxenseparse:author authors""".split()

@@ -10,7 +10,7 @@ import platformdirs
 from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
 
 from gdelt_scraper import settings as defaults
-from gdelt_scraper.arguments import parse_domain
+from gdelt_scraper.config.arguments import parse_domain
 from gdelt_scraper.errors import UserError
 from gdelt_scraper.extraction.options import EXTRACTOR_NAMES, Options
 from gdelt_scraper.frontier.frontier import ARCHIVE

@@ -13,8 +13,8 @@ from typing import TYPE_CHECKING, TypeVar
 
 from scrapy.settings import BaseSettings
 
-from gdelt_scraper.arguments import Arguments
-from gdelt_scraper.config import cache_folder
+from gdelt_scraper.config.arguments import Arguments
+from gdelt_scraper.config.options import cache_folder
 from gdelt_scraper.errors import OverLimitError, UnusableStoreError, UserError
 from gdelt_scraper.items import Seed
 from gdelt_scraper.sources.feed_cache import FileCache

@@ -9,9 +9,9 @@ from urllib.parse import SplitResult, unquote, urlsplit
 from lxml import etree
 from lxml.html import HtmlElement
 
-from gdelt_scraper.extraction.blocks import Block
-from gdelt_scraper.extraction.document import Document
-from gdelt_scraper.extraction.story import Story
+from gdelt_scraper.extraction.body.story import Story
+from gdelt_scraper.extraction.page.blocks import Block
+from gdelt_scraper.extraction.page.document import Document
 from gdelt_scraper.urls import with_scheme
 
 _BOXES = etree.XPath("//@data-sitekey/.. | body/div | body/div/div | body/main/div")

@@ -4,11 +4,11 @@ import re
 
 from lxml.html import HtmlElement
 
-from gdelt_scraper.extraction import phrases
-from gdelt_scraper.extraction.blocks import Block
-from gdelt_scraper.extraction.clues import Clues
-from gdelt_scraper.extraction.extractors import by_json_ld
-from gdelt_scraper.extraction.furniture import is_hidden
+from gdelt_scraper.extraction.body.extractors import by_json_ld
+from gdelt_scraper.extraction.body.furniture import is_hidden
+from gdelt_scraper.extraction.page.blocks import Block
+from gdelt_scraper.extraction.verdict import phrases
+from gdelt_scraper.extraction.verdict.clues import Clues
 from gdelt_scraper.text import count_words
 
 # In characters. A longer text needs more signs, and one past the second figure is no teaser.

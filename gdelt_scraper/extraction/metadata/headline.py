@@ -4,9 +4,9 @@ import re
 
 from lxml.html import HtmlElement
 
-from gdelt_scraper.extraction.blocks import Block
-from gdelt_scraper.extraction.document import Document, plain, text_of
-from gdelt_scraper.extraction.story import key
+from gdelt_scraper.extraction.body.story import key
+from gdelt_scraper.extraction.page.blocks import Block
+from gdelt_scraper.extraction.page.document import Document, plain, text_of
 from gdelt_scraper.urls import site_of
 
 SEPARATOR = re.compile(r"\s+(?:[-–—·•»>/]|::|--)\s+|\s*[|｜]\s*|(?<=[^\x00-\u2e7f])[_-](?=[^\x00-\u2e7f])")

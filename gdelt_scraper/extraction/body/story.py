@@ -11,12 +11,12 @@ from functools import cached_property
 
 from lxml.html import HtmlElement
 
-from gdelt_scraper.extraction.asides import is_pointer, without_sign_off
-from gdelt_scraper.extraction.blocks import Block, read_blocks
-from gdelt_scraper.extraction.document import Document, text_of, tidy
-from gdelt_scraper.extraction.extractors import EXTRACTORS, by_json_ld, live_updates
+from gdelt_scraper.extraction.body.asides import is_pointer, without_sign_off
+from gdelt_scraper.extraction.body.extractors import EXTRACTORS, by_json_ld, live_updates
+from gdelt_scraper.extraction.body.teasers import find_teasers
 from gdelt_scraper.extraction.options import Options
-from gdelt_scraper.extraction.teasers import find_teasers
+from gdelt_scraper.extraction.page.blocks import Block, read_blocks
+from gdelt_scraper.extraction.page.document import Document, text_of, tidy
 from gdelt_scraper.text import fair_length
 
 Place = tuple[object, ...]

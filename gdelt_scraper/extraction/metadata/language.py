@@ -5,7 +5,7 @@ from contextlib import suppress
 
 import pycld2
 
-from gdelt_scraper.extraction.document import Document, plain
+from gdelt_scraper.extraction.page.document import Document, plain
 
 _SAMPLE_LENGTH = 1500
 _OLD_CODES = {"iw": "he", "jw": "jv", "in": "id", "fil": "tl"}

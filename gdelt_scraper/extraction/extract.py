@@ -3,18 +3,18 @@
 import re
 from urllib.parse import urljoin
 
-from gdelt_scraper.extraction.authors import find_authors
-from gdelt_scraper.extraction.blocks import read_blocks
-from gdelt_scraper.extraction.clues import Clues, Widgets
-from gdelt_scraper.extraction.document import Document
-from gdelt_scraper.extraction.furniture import drop_furniture, drop_non_text
-from gdelt_scraper.extraction.headline import find_headline, lines_by, site_names
-from gdelt_scraper.extraction.language import declared_language, language_of
+from gdelt_scraper.extraction.body.furniture import drop_furniture, drop_non_text
+from gdelt_scraper.extraction.body.story import declared_story, find_story, key
+from gdelt_scraper.extraction.metadata.authors import find_authors
+from gdelt_scraper.extraction.metadata.headline import find_headline, lines_by, site_names
+from gdelt_scraper.extraction.metadata.language import declared_language, language_of
+from gdelt_scraper.extraction.metadata.published import declared_date, guessed_date, shows_date
 from gdelt_scraper.extraction.options import Options
-from gdelt_scraper.extraction.published import declared_date, guessed_date, shows_date
-from gdelt_scraper.extraction.signs import SIGNS
-from gdelt_scraper.extraction.sniff import is_html
-from gdelt_scraper.extraction.story import declared_story, find_story, key
+from gdelt_scraper.extraction.page.blocks import read_blocks
+from gdelt_scraper.extraction.page.document import Document
+from gdelt_scraper.extraction.page.sniff import is_html
+from gdelt_scraper.extraction.verdict.clues import Clues, Widgets
+from gdelt_scraper.extraction.verdict.signs import SIGNS
 from gdelt_scraper.items import Article, Page, Refresh, Verdict
 from gdelt_scraper.outcomes import Failure, Reason
 from gdelt_scraper.text import count_words, hash_text, shortness

@@ -15,8 +15,8 @@ from scrapy.exceptions import DownloadCancelledError
 from scrapy.http import Response
 from scrapy.selector import Selector
 
-from gdelt_scraper.downloader.chromium import Chromium
-from gdelt_scraper.downloader.tab import Tab
+from gdelt_scraper.browser.chromium import Chromium
+from gdelt_scraper.browser.tab import Tab
 from gdelt_scraper.errors import BrowserCrashError, NoBrowserError
 from gdelt_scraper.frontier.ticket import Contact, Ticket
 from gdelt_scraper.items import Article, Page

@@ -7,8 +7,8 @@ from typing import Any
 from lxml import etree
 from lxml.html import HtmlElement
 
-from gdelt_scraper.extraction.blocks import read_blocks
-from gdelt_scraper.extraction.document import Document, parse_html, plain
+from gdelt_scraper.extraction.page.blocks import read_blocks
+from gdelt_scraper.extraction.page.document import Document, parse_html, plain
 
 _NEWSPAPER_WITHOUT_SEGMENTER = ("ar", "hi", "ja", "ko", "zh")
 

@@ -10,7 +10,7 @@ from itertools import islice
 from dateutil import parser
 from lxml import etree
 
-from gdelt_scraper.extraction.document import Document, parse_html, plain, text_of
+from gdelt_scraper.extraction.page.document import Document, parse_html, plain, text_of
 
 _META_NAMES = """article:published_time og:article:published_time datepublished og:published_time article:published
     article.published published_time parsely-pub-date citation_publication_date citation_date dc.date.issued

@@ -2,7 +2,7 @@
 
 import re
 
-from gdelt_scraper.extraction.blocks import Block
+from gdelt_scraper.extraction.page.blocks import Block
 
 _LONGEST_ASIDE = 400
 _MOST_SIGN_OFF_LINES = 8

@@ -6,7 +6,7 @@ from urllib.parse import urljoin
 
 from lxml.html import HtmlElement
 
-from gdelt_scraper.extraction.blocks import Block
+from gdelt_scraper.extraction.page.blocks import Block
 from gdelt_scraper.urls import site_of
 
 _HEADLINE_LENGTH = 15

@@ -9,11 +9,11 @@ from collections.abc import Callable
 from itertools import dropwhile
 from urllib.parse import SplitResult, parse_qs
 
-from gdelt_scraper.extraction import phrases
-from gdelt_scraper.extraction.clues import Clues
-from gdelt_scraper.extraction.headline import SEPARATOR
-from gdelt_scraper.extraction.offers import offer_after_teaser
-from gdelt_scraper.extraction.teasers import is_linked_headline
+from gdelt_scraper.extraction.body.teasers import is_linked_headline
+from gdelt_scraper.extraction.metadata.headline import SEPARATOR
+from gdelt_scraper.extraction.verdict import phrases
+from gdelt_scraper.extraction.verdict.clues import Clues
+from gdelt_scraper.extraction.verdict.offers import offer_after_teaser
 from gdelt_scraper.outcomes import Reason
 from gdelt_scraper.text import fair_length
 

@@ -1,0 +1,1 @@
+"""The headline, authors, date and language."""

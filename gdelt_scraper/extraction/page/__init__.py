@@ -1,0 +1,1 @@
+"""A page's bytes, as a tree and as blocks of text."""

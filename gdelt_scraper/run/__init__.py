@@ -1,0 +1,1 @@
+"""One run: loading, the main loop, the outage check and stopping."""
