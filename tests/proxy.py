@@ -14,10 +14,11 @@ class Proxy(socketserver.ThreadingTCPServer):
     request_queue_size = 128
     has_upstream = True
 
-    def __init__(self, address, user, password, is_mute=False):
+    def __init__(self, address, user, password, is_mute=False, upstream_port=None):
+        """URLs that name no port are sent to `upstream_port`."""
         super().__init__(("127.0.0.1", 0), _Handler)
         self.address, self.user, self.password, self.is_mute = address, user, password, is_mute
-        self.port = self.server_address[1]
+        self.port, self.upstream_port = self.server_address[1], upstream_port
         self.token = base64.b64encode(f"{user}:{password}".encode()).decode()
         threading.Thread(target=self.serve_forever, args=(0.05,), daemon=True).start()
 
@@ -37,15 +38,17 @@ class _Handler(socketserver.StreamRequestHandler):
             return
         method, target, version = lines[0].split()
         url = urlsplit(f"//{target}" if method == "CONNECT" else target)
-        if not (self.server.has_upstream and url.hostname.endswith(".example")):
+        port = url.port or self.server.upstream_port
+        if not (self.server.has_upstream and port and url.hostname.endswith(".example")):
             self._refuse("502 Bad Gateway")
             return
-        with suppress(OSError), socket.create_connection(("127.0.0.1", url.port), 9, (self.server.address, 0)) as site:
+        with suppress(OSError), socket.create_connection(("127.0.0.1", port), 9, (self.server.address, 0)) as site:
             if method == "CONNECT":
                 self.wfile.write(b"HTTP/1.1 200 OK\r\n\r\n")
             else:
                 headers = [line for line in lines[1:] if not line.lower().startswith("proxy-")]
-                site.sendall("\r\n".join([f"{method} {url.path} {version}", *headers, "", ""]).encode())
+                path = f"{url.path}?{url.query}" if url.query else url.path
+                site.sendall("\r\n".join([f"{method} {path} {version}", *headers, "", ""]).encode())
             self._relay(site)
 
     def _refuse(self, answer):
