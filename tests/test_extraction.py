@@ -1,15 +1,20 @@
 import json
+import subprocess
+import sys
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scrapy.http import HtmlResponse
 
 from demo import pages
 from demo.pages import as_html, markup, page, story
 from gdelt_scraper.extraction.extract import extract
 from gdelt_scraper.extraction.options import Options
+from gdelt_scraper.extraction.page.document import Document
 from gdelt_scraper.items import Article, Page, Refresh
 from gdelt_scraper.outcomes import Failure
+from tests.harness import ROOT
 
 URL = "https://post.example/news/a"
 TITLE = "Ferry strike ends"
@@ -219,3 +224,27 @@ def test_labels_and_roles_in_any_language_are_no_part_of_a_name(byline, name):
 )
 def test_dates_that_need_their_context(html):
     assert article(html + BODY).publish_date == "2024-03-05"
+
+
+@pytest.mark.filterwarnings("ignore:The default_encoding")  # Scrapy's own call
+@pytest.mark.parametrize("header", ["", "text/html; charset=utf-8", "text/html; charset=gb2312", "x; charset=nonsense"])
+@pytest.mark.parametrize("meta", ["", "<meta charset=latin1>"])
+@pytest.mark.parametrize("codec", ["utf-8", "utf-8-sig", "utf-16", "cp1252", "gbk", "cp1251"])
+def test_pages_are_decoded_as_scrapy_decodes_them(header, meta, codec):
+    body = f"{meta}<p>{GERMAN} {CHINESE} Паром снова ходит через реку.</p>".encode(codec, errors="ignore")
+    expected = HtmlResponse(URL, headers={"Content-Type": header}, body=body).text
+    assert Document(Page(URL, URL, body, header)).html == expected
+
+
+def test_a_worker_imports_no_scrapy_and_decodes_without_a_warning():
+    script = f"""
+import sys, warnings
+import gdelt_scraper.extraction.worker
+from gdelt_scraper.extraction.extract import Options, Page, extract
+warnings.filterwarnings("error", ".*w3lib")
+assert extract(Page({URL!r}, {URL!r}, sys.stdin.buffer.read(), "text/html"), Options()).full_text
+print(*sorted({{"scrapy", "twisted"}} & set(sys.modules)))
+"""
+    body = f"<p>{GERMAN}</p>".encode("cp1252")
+    result = subprocess.run([sys.executable, "-c", script], input=body, cwd=ROOT, capture_output=True)
+    assert (result.returncode, result.stdout.strip()) == (0, b""), result.stderr

@@ -10,8 +10,8 @@ from typing import Any
 import lxml.html
 from lxml import etree
 from lxml.html import HtmlElement
-from scrapy.http import HtmlResponse
 
+from gdelt_scraper.extraction.page.decoding import decode
 from gdelt_scraper.items import Page
 
 Node = dict[str, Any]
@@ -40,11 +40,14 @@ def tidy(text: str | None) -> str:
 
 def plain(value: object) -> str:
     """A declared value as text. Templates leave entities in these, and often escape them twice."""
-    if isinstance(value, list):
-        return plain(value[0]) if value else ""
-    if isinstance(value, dict):
-        return plain(value.get("@value") or value.get("name"))
-    return tidy(html.unescape(html.unescape(value))) if isinstance(value, str) else ""
+    while value and isinstance(value, list | dict):
+        value = value[0] if isinstance(value, list) else value.get("@value") or value.get("name")
+    if not isinstance(value, str):
+        return ""
+    try:
+        return tidy(html.unescape(html.unescape(value)))
+    except ValueError:  # an entity of thousands of digits
+        return ""
 
 
 def text_of(element: HtmlElement) -> str:
@@ -67,8 +70,7 @@ def parse_html(text: str) -> HtmlElement:
 class Document:
     def __init__(self, page: Page) -> None:
         self.page = page
-        headers = {"Content-Type": page.content_type}
-        self.html = HtmlResponse("http://page.invalid/", headers=headers, body=page.body).text
+        self.html = decode(page.body, page.content_type)
         self.tree = parse_html(self.html)
         self.title = tidy(self.tree.findtext(".//title"))
         self.metas = self._read_metas()
