@@ -1,13 +1,15 @@
 """A page in; an article, a reason or a meta refresh out."""
 
 import re
+from collections.abc import Callable
+from typing import TypeVar
 from urllib.parse import urljoin
 
 from gdelt_scraper.extraction.body.furniture import drop_furniture, drop_non_text
 from gdelt_scraper.extraction.body.story import declared_story, find_story, key
 from gdelt_scraper.extraction.metadata.authors import find_authors
-from gdelt_scraper.extraction.metadata.headline import find_headline, lines_by, site_names
-from gdelt_scraper.extraction.metadata.language import declared_language, language_of
+from gdelt_scraper.extraction.metadata.headline import LONGEST_HEADLINE, find_headline, lines_by, site_names
+from gdelt_scraper.extraction.metadata.language import declared_language, language_of, likely_languages
 from gdelt_scraper.extraction.metadata.published import declared_date, guessed_date, shows_date
 from gdelt_scraper.extraction.options import Options
 from gdelt_scraper.extraction.page.blocks import read_blocks
@@ -18,6 +20,8 @@ from gdelt_scraper.extraction.verdict.signs import SIGNS
 from gdelt_scraper.items import Article, Page, Refresh, Verdict
 from gdelt_scraper.outcomes import Failure, Reason
 from gdelt_scraper.text import count_words, hash_text, shortness
+
+T = TypeVar("T")
 
 # Far beyond any article, and quicker to count than to time out on.
 MOST_TAGS = 300_000
@@ -49,10 +53,10 @@ def extract(page: Page, options: Options) -> Verdict | Refresh:
         url=page.url,
         final_url=page.final_url,
         full_text=text,
-        headline=clues.headline or None,
+        headline=clues.headline if 0 < len(clues.headline) <= LONGEST_HEADLINE else None,
         authors=authors,
         publish_date=date,
-        language=language_of(text, language),
+        language=_field(lambda: language_of(text, language), language),
         word_count=count_words(text),
         text_hash=hash_text(text),
         has_markup=clues.has_markup,
@@ -64,14 +68,18 @@ def extract(page: Page, options: Options) -> Verdict | Refresh:
 
 def _examine(document: Document, options: Options) -> tuple[Clues, list[str], str | None, str | None]:
     """The order matters: each step clears away what the steps before it still needed."""
-    names, language, widgets = site_names(document), declared_language(document), Widgets.on(document.tree)
-    declared = declared_date(document, language)
+    widgets = Widgets.on(document.tree)
+    names = _field(lambda: site_names(document), set[str]())
+    language = _field(lambda: declared_language(document), None)
+    declared = _field(lambda: declared_date(document, language), None)
     drop_non_text(document.tree)
-    headline, heading = find_headline(document)
+    headline, heading = _field(lambda: find_headline(document), ("", None))
     blocks = read_blocks(document.tree.body)
     lines = lines_by(headline, blocks)
-    authors, date = find_authors(document, names, lines), declared or guessed_date(document, lines, language)
-    has_dateline = shows_date(document, lines)
+    languages = _field(lambda: likely_languages(blocks, language), frozenset({language}))
+    authors = _field(lambda: find_authors(document, names, lines, languages), list[str]())
+    date = declared or _field(lambda: guessed_date(document, lines, language), None)
+    has_dateline = _field(lambda: shows_date(document, lines), False)
     drop_furniture(document.tree.body, blocks, heading)
     story = find_story(document, headline, language, options)
     has_byline = any(key(author) not in names for author in authors)
@@ -79,6 +87,14 @@ def _examine(document: Document, options: Options) -> tuple[Clues, list[str], st
         document, headline, blocks, story, options.min_length, has_byline, bool(declared), has_dateline, widgets
     )
     return clues, authors, date, language
+
+
+def _field(find: Callable[[], T], unknown: T) -> T:
+    """Pages declare anything, and the parsers that read it raise anything. That must cost the field alone."""
+    try:
+        return find()
+    except Exception:
+        return unknown
 
 
 def _refresh(document: Document) -> Refresh | None:

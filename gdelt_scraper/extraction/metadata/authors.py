@@ -7,6 +7,7 @@ from itertools import chain
 from lxml import etree
 
 from gdelt_scraper.extraction.body.story import key
+from gdelt_scraper.extraction.metadata.lead_ins import LeadIns, is_lead_in, without_certain_lead_in
 from gdelt_scraper.extraction.page.document import Document, plain, tidy
 
 _META_NAMES = """author article:author og:article:author parsely-author sailthru.author dc.creator dcterms.creator
@@ -18,14 +19,8 @@ _BYLINES = etree.XPath(
 _NOT_THE_BYLINE = re.compile("comment|related|sidebar|footer|teaser|recommend|caption|quote", re.IGNORECASE)
 _NOT_A_NAME_PART = re.compile("bio|desc|title|role|job|position|date|time|mail|contact|social|twitter|follow", re.I)
 _ADDRESS = re.compile(r"https?://\S+|www\.\S+|[\w.+-]*@[\w.-]+|\([^)]*\)|\[[^]]*\]")
-_BY = re.compile(
-    r"^(?:(?:written|posted|reported|reporting|story|words|text|edited|analysis)\s+)?"
-    r"(?:by|von|par|por|door|av|af|di|przez|oleh|author|autor|auteur|автор|текст|teksti?|text|γράφει [ηο]|بقلم|โดย)"
-    r"[\s:]+|^(?:记者|記者|作者|文)[\s:：/／]+",
-    re.IGNORECASE,
-)
-# Where markup says that a line is the byline, any label can go. "Na" is Swahili's "by", and also a Korean surname.
-_LEAD_IN = re.compile(rf"{_BY.pattern}|^[^\W\d]+\s?[:：]\s*|^na (?=\S+ \S+$)|\s*기자$", re.IGNORECASE)
+# Where markup says that a line is the byline, any label can go. Korean puts "reporter" after the name.
+_LABEL = re.compile(r"^[^\W\d]+\s?[:：]\s*|\s*기자$")
 _BETWEEN_NAMES = re.compile(r"\s*(?:[,;|•·、，\n]|\s[-–—/&]\s|\s(?:and|und|et|och|og|и|ve|dan)\s)\s*(?!Jr\b|Sr\b)")
 _ROLE = re.compile(
     r"\b(?:correspondent|reporter|editor|writer|columnist|contributor|journalist|korrespondent\w*|redakteur\w*"
@@ -36,13 +31,22 @@ _NOT_AN_AUTHOR = re.compile(r"\W*(?:f|ph)oto\w*\s?:|\W*(?:source|quelle|twitter|
 _PLACEHOLDERS = {"admin", "administrator", "author", "unknown", "none", "null", "by"}
 _MOST_WORDS = 6
 _NAME = re.compile(r"[A-ZÀ-ÞА-Я]\S+ [A-ZÀ-ÞА-Я]")
+_SURNAME_WITH_PARTICLE = re.compile(r"(?:(?:v[ao]n|d[aei])(?: de[nr]| la)? |[ae]l-)[A-ZÀ-Þ]\S+$")
 _LONGEST_BYLINE = 120
+# Room for a research paper's authors. The patterns above would take minutes over a megabyte.
+_LONGEST_LIST = 5000
 
 
-def _names_in(text: str) -> list[str]:
-    parts = _BETWEEN_NAMES.split(_ADDRESS.sub(" ", text))
-    parts = [_LEAD_IN.sub("", part.strip()) for part in parts if not _NOT_AN_AUTHOR.match(part)]
-    names = (tidy(part).strip(" :-–—,") for part in parts)
+def _names_in(text: str, lead_ins: LeadIns, follows_lead_in: bool) -> list[str]:
+    names = []
+    for part in _BETWEEN_NAMES.split(_ADDRESS.sub(" ", text)):
+        part = part.strip()
+        if _NOT_AN_AUTHOR.match(part):
+            continue
+        # "By" is said once, so the same word before a later name belongs to that name.
+        bare = without_certain_lead_in(part) if follows_lead_in else lead_ins.strip(part)
+        follows_lead_in = follows_lead_in or bare != part
+        names.append(tidy(_LABEL.sub("", bare)).strip(" :-–—,"))
     return [name for name in names if _could_be_name(name)]
 
 
@@ -83,28 +87,45 @@ def _declared(document: Document) -> Iterator[list[str]]:
         yield [document.meta("twitter:data1")]
 
 
-def _distinct_names(texts: list[str]) -> list[str]:
-    return list({key(name): name for text in texts for name in _names_in(text)}.values())
+def _distinct_names(texts: list[str], lead_ins: LeadIns) -> list[str]:
+    names, follows_lead_in = {}, False
+    for text in texts:
+        if is_lead_in(text):
+            follows_lead_in = True
+        elif len(text) <= _LONGEST_LIST:
+            names.update({key(name): name for name in _names_in(text, lead_ins, follows_lead_in)})
+    return list(names.values())
 
 
-def _under_headline(lines: list[str]) -> Iterator[list[str]]:
+def _under_headline(lines: list[str], lead_ins: LeadIns) -> Iterator[list[str]]:
     """A line such as "By Ada Lovelace" that no markup points to."""
     for line in lines:
-        lead_in = _BY.match(line)
-        if lead_in and len(line) <= _LONGEST_BYLINE and not line.endswith(".") and not line[lead_in.end() :].islower():
+        if len(line) > _LONGEST_BYLINE or line.endswith("."):
+            continue
+        rest = lead_ins.strip(line)
+        if rest != line and not rest.islower():
             yield [re.split(r"[|•·]|\s[-–—]\s|\s(?:on|am|le|el|in|for)\s", line)[0]]
 
 
-def find_authors(document: Document, site_names: set[str], lines_by_headline: list[str]) -> list[str]:
+def _is_written_as_name(text: str) -> bool:
+    if text[0].islower():
+        return bool(_SURNAME_WITH_PARTICLE.match(text))
+    return not is_lead_in(text) and without_certain_lead_in(text) == text
+
+
+def find_authors(
+    document: Document, site_names: set[str], lines_by_headline: list[str], languages: frozenset[str | None]
+) -> list[str]:
     """People come before the site's own name, which many templates give where no one is named."""
+    declared, shown = LeadIns(languages, is_shown=False), LeadIns(languages, is_shown=True)
     fallback: list[str] = []
     for texts in _declared(document):
-        names = _distinct_names(texts)
+        names = _distinct_names(texts, declared)
         if people := [name for name in names if key(name) not in site_names]:
             return people
         fallback = fallback or names
-    for texts in chain(_from_byline(document), _under_headline(lines_by_headline)):
-        names = [name for name in _distinct_names(texts) if not name[0].islower() and not _LEAD_IN.match(name + " ")]
+    for texts in chain(_from_byline(document), _under_headline(lines_by_headline, shown)):
+        names = [name for name in _distinct_names(texts, shown) if _is_written_as_name(name)]
         if people := [name for name in names if key(name) not in site_names]:
             return people
     return fallback

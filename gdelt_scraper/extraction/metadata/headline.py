@@ -10,6 +10,8 @@ from gdelt_scraper.extraction.page.document import Document, plain, text_of
 from gdelt_scraper.urls import site_of
 
 SEPARATOR = re.compile(r"\s+(?:[-–—·•»>/]|::|--)\s+|\s*[|｜]\s*|(?<=[^\x00-\u2e7f])[_-](?=[^\x00-\u2e7f])")
+# Anything longer is a template's fault, such as a whole story put in the title.
+LONGEST_HEADLINE = 1000
 
 
 def site_names(document: Document) -> set[str]:
@@ -29,6 +31,8 @@ def _is_site_name(text: str, names: set[str]) -> bool:
 
 
 def _without_site(title: str, names: set[str]) -> str:
+    if len(title) > LONGEST_HEADLINE:
+        return ""
     for cut in reversed(list(SEPARATOR.finditer(title))):
         if cut.start() and _is_site_name(title[cut.end() :], names):
             title = title[: cut.start()]

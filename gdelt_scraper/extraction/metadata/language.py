@@ -5,6 +5,7 @@ from contextlib import suppress
 
 import pycld2
 
+from gdelt_scraper.extraction.page.blocks import Block
 from gdelt_scraper.extraction.page.document import Document, plain
 
 _SAMPLE_LENGTH = 1500
@@ -34,3 +35,9 @@ def language_of(text: str, declared: str | None) -> str | None:
         if detected and (is_clear or not declared):
             return detected
     return declared
+
+
+def likely_languages(blocks: list[Block], declared: str | None) -> frozenset[str | None]:
+    """For use before the story is found: what the page declares, and what its longest block is written in."""
+    longest = max((block.text for block in blocks), key=len, default="")
+    return frozenset({declared, language_of(longest, declared)})

@@ -35,6 +35,7 @@ _PUBLISHED = re.compile(r"publi[schéké]|posted|veröffentlicht|опублик�
 _DATE_IN_URL = re.compile(r"/((?:19|20)\d\d)[/-]([01]?\d)[/-]([0-3]?\d)(?!\d)")
 _LONGEST_DATELINE = 120
 _EARLIEST = date(1980, 1, 1)
+_LARGEST_OFFSET = timedelta(hours=14)
 _ZONES = {"EST": -5, "EDT": -4, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7, "CET": 1, "CEST": 2, "BST": 1}
 _AMBIGUOUS = re.compile(r"\b(0?\d|1[0-2])[/-](?!\1[/-])(0?\d|1[0-2])[/-]\d{4}")
 
@@ -71,7 +72,15 @@ def _if_possible(text: str, latest: date) -> str | None:
     if not parsed or not _EARLIEST <= parsed[0].date() <= latest:
         return None
     moment, has_time = parsed
-    return moment.isoformat(timespec="seconds") if has_time else moment.date().isoformat()
+    return moment.isoformat(timespec="seconds") if has_time and _has_real_offset(moment) else moment.date().isoformat()
+
+
+def _has_real_offset(moment: datetime) -> bool:
+    """True with no offset at all. One that no clock has spoils the time of day, but not the day."""
+    try:
+        return abs(moment.utcoffset() or timedelta()) <= _LARGEST_OFFSET
+    except ValueError:  # dateutil reads offsets of a day or more, which datetime then refuses
+        return False
 
 
 def _declared(document: Document) -> Iterator[str]:
