@@ -111,7 +111,9 @@ def test_each_export_reads_back_to_the_same_rows(project, add):
     assert (typed["authors"], typed["publish_day"], typed["captured_at"].hour) == (["Zoë Li"], date(2024, 3, 1), 10)
 
 
-@pytest.mark.parametrize("cell", ["=1+1", "+A1", "-2+3", "@SUM(A1)", "\t=1", " =1"])
+@pytest.mark.parametrize(
+    "cell", ["=1+1", "+A1", "-2+3", "@SUM(A1)", "\t=1", " =1", "-1,2+A1", "-1;=2", "-1e5*2", "-E5", "-1\n=2"]
+)
 def test_no_csv_cell_is_a_formula_and_json_keeps_the_text(project, add, cell):
     add("http://a.example/", cell, cell)
     for name in ("a.csv", "a.jsonl"):
@@ -119,6 +121,15 @@ def test_no_csv_cell_is_a_formula_and_json_keeps_the_text(project, add, cell):
     with (project.folder / "a.csv").open(newline="") as file:
         assert [(line["headline"], line["full_text"]) for line in csv.DictReader(file)] == [("'" + cell,) * 2]
     assert json.loads((project.folder / "a.jsonl").read_text())["full_text"] == cell
+
+
+@pytest.mark.parametrize("tone", ["-2.5,1.5,4,5.5,20,0.5,300", "-1e-05", "-1.5E+2,3e-05", "-.5", "+3", "-1.5, -2"])
+def test_numbers_stay_numbers_in_csv(project, add, tone):
+    add("http://a.example/", "text", tone_scores=tone)
+    export(project.db, project.folder / "a.csv", Selection())
+    with (project.folder / "a.csv").open(newline="") as file:
+        (line,) = csv.DictReader(file)
+    assert (line["gdelt_tone"], float(line["tone"])) == (tone, float(tone.split(",")[0]))
 
 
 @pytest.mark.parametrize(

@@ -24,7 +24,9 @@ COLUMNS = """article_id url source site headline authors publish_date date_sourc
     """.split()
 _ROWS_PER_GROUP = 2000
 _FORMULA = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")
-_NUMBER = re.compile(r"[+-]?\d+(\.\d+)?")
+_NUMBER = r" *[+-]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)? *"
+# GDELT's tone is a list of numbers. With no operator, name or bracket, there is nothing for a spreadsheet to run.
+_NUMBERS = re.compile(rf"{_NUMBER}(?:[,;]{_NUMBER})*")
 
 
 def export(path: Path, output: Path, selection: reading.Selection) -> int:
@@ -59,7 +61,7 @@ def _authors(cell: str | None) -> list[str]:
 
 
 def _inert(cell: object) -> object:
-    is_formula = isinstance(cell, str) and _FORMULA.match(cell) and not _NUMBER.fullmatch(cell)
+    is_formula = isinstance(cell, str) and _FORMULA.match(cell) and not _NUMBERS.fullmatch(cell)
     return f"'{cell}" if is_formula else cell
 
 
