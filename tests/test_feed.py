@@ -48,6 +48,27 @@ def test_a_bad_checksum_is_retried_with_jitter_and_leaves_nothing_in_the_cache(f
     assert len(server.downloads()) == 5
 
 
+@pytest.mark.parametrize("stamp", ["20240230120000", "20241301250000", "00010101000000", "99991231234500"])
+def test_an_impossible_date_is_a_bad_answer_that_is_asked_again(feed, server, stamp):
+    server.publish(stamp, [])
+    with pytest.raises(FeedDownError, match=f"lastupdate.txt lists an impossible date, {stamp}"):
+        feed.latest()
+    assert len(feed.waits) == 3
+    server.publish(NOON, [])
+    assert feed.latest().slot == Slot.at(NOON)
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [Reply(f"{'9' * 5000} {'a' * 32} {NOON}.gkg.csv.zip"), Reply(b"\xff", content_type="text/plain; charset=utf-16")],
+    ids=["absurd size", "wrong charset"],
+)
+def test_an_unreadable_listing_is_a_bad_answer(feed, server, reply):
+    server.serve("lastupdate.txt", reply)
+    with pytest.raises(FeedDownError, match="lists no GKG file"):
+        feed.latest()
+
+
 def test_gaps_are_not_retried_and_do_not_open_the_breaker(feed, server):
     for slot in parse_period("2024-03-01T00:00..2024-03-01T02:00").slots(False):
         with pytest.raises(MissingSlotError):
@@ -144,3 +165,17 @@ def test_follow_loads_new_slots_while_it_crawls_and_catches_up_after_a_pause(pro
         publish(stamp)
     project.crawl("gkg=follow", "limit=3", GDELT_BASE_URL=server.url)
     assert project.count() == len(server.downloads()) == 5
+
+
+def test_follow_goes_on_after_an_impossible_date(project, server, web):
+    def listings_read():
+        return sum(hit.path.endswith("lastupdate.txt") for hit in web.hits)
+
+    server.publish(NOON, [row(web.add("post.example/1", pages.article(1)))])
+    project.start("gkg=follow", GDELT_BASE_URL=server.url)
+    wait_until(lambda: project.count() == 1)
+    server.publish("20240230120000", [])
+    before = listings_read()
+    wait_until(lambda: listings_read() > before)
+    server.publish("20240301121500", [row(web.add("post.example/2", pages.article(2)))])
+    wait_until(lambda: project.count() == 2)

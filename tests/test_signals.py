@@ -71,18 +71,31 @@ def test_concurrent_requests_share_one_download_and_one_parse(make_service, serv
     assert len(parses) == len(server.downloads()) == 1
 
 
-@pytest.mark.parametrize("fault", ["down", "bad file", "not there yet"])
+@pytest.mark.parametrize("fault", ["down", "bad file", "not there yet", "impossible date"])
 def test_the_last_good_answer_is_served_as_stale(make_service, server, fault):
     make_service().signals(GERMANY)
     server.publish("20240301121500", ["junk\n"], exists=fault != "not there yet")
     if fault == "down":
         server.serve("lastupdate.txt", Reply(status=503))
+    if fault == "impossible date":
+        server.publish("20240230120000", ROWS)
     service = make_service()
     answer = service.signals(GERMANY)
     assert (answer["timestamp"], answer["articles"], answer["stale"]) == (NOON, 3, True)
     server.publish("20240301123000", ROWS[:1])
     answer = service.signals(GERMANY)
     assert (answer["articles"], answer["stale"]) == (1, False)
+
+
+def test_the_api_names_an_impossible_date_in_the_feed(make_service, server):
+    from fastapi.testclient import TestClient
+
+    server.publish("20240230120000", ROWS)
+    client = TestClient(create_app(make_service(), "127.0.0.1", None))
+    answer, health = client.get("/signals/GM"), client.get("/health").json()
+    assert (answer.status_code, health["status"]) == (503, "degraded")
+    assert "impossible date, 20240230120000" in answer.json()["detail"]
+    assert health["feed"]["error"] == answer.json()["detail"]
 
 
 def test_the_embedded_cache_slides(tmp_path, time_machine):

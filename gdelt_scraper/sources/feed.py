@@ -2,7 +2,6 @@
 
 import logging
 import random
-import re
 import time
 from collections.abc import Callable
 from functools import partial
@@ -18,8 +17,14 @@ from gdelt_scraper.errors import UserError
 from gdelt_scraper.sources.feed_cache import FileCache
 from gdelt_scraper.sources.files import SeedFile, files_in
 from gdelt_scraper.sources.gkg import MAX_FILE_BYTES
-from gdelt_scraper.sources.listing import BadAnswerError, BadDownloadError, FeedDownError, Listing, MissingSlotError
-from gdelt_scraper.sources.slots import Slot
+from gdelt_scraper.sources.listing import (
+    BadAnswerError,
+    BadDownloadError,
+    FeedDownError,
+    Listing,
+    MissingSlotError,
+    parse_listing,
+)
 from gdelt_scraper.urls import without_credentials
 
 logger = logging.getLogger(__name__)
@@ -27,7 +32,6 @@ T = TypeVar("T")
 
 RETRY_WAITS_SECONDS = (5, 10, 20)
 _JITTER = 0.1
-_LISTING = re.compile(r"^(\d+) ([0-9a-fA-F]{32}) \S*?(\d{14})(?:\.translation)?\.gkg\.csv\.zip\s*$", re.MULTILINE)
 
 
 class Feed:
@@ -77,8 +81,8 @@ class Feed:
             return retrying(self.breaker.call, request)
         except (*faults, pybreaker.CircuitBreakerError, httpx.InvalidURL) as error:
             problem = f"GDELT's feed at {self.base_url} failed: {str(error).partition(chr(10))[0]}."
-            mend = " Check the network and GDELT_BASE_URL, then run the same command again."
-            raise FeedDownError(without_credentials(problem) + mend) from error
+            advice = " Check the network and GDELT_BASE_URL, then run the same command again."
+            raise FeedDownError(without_credentials(problem) + advice) from error
         except OSError as error:
             raise FeedDownError(f"Cannot write to the cache: {error}. Free space or set GDELT_CACHE_DIR.") from error
 
@@ -89,10 +93,8 @@ class Feed:
 
     def _read_listing(self, translated: bool) -> Listing:
         name = "lastupdate-translation.txt" if translated else "lastupdate.txt"
-        match = _LISTING.search(self.client.get(self.base_url + name).raise_for_status().text)
-        if not match:
-            raise BadAnswerError(f"{name} lists no GKG file")
-        return Listing(Slot.at(match[3], translated), int(match[1]), match[2].lower())
+        answer = self.client.get(self.base_url + name).raise_for_status()
+        return parse_listing(name, answer.content, translated)
 
     def _download(self, listing: Listing) -> None:
         name = listing.slot.file_name
