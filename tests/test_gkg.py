@@ -85,4 +85,19 @@ def test_no_line_crashes_the_parser(line):
     for entry in found:
         assert isinstance(entry.tone, Tone)
         assert all(isinstance(part, list) for part in (entry.themes, entry.places, entry.counts, entry.persons))
-        assert entry.seed() is None or entry.flags is not None
+        assert all(abs(place.latitude or 0) <= 90 and abs(place.longitude or 0) <= 180 for place in entry.places)
+
+
+TONES = st.lists(st.floats(-100, 100), min_size=7, max_size=7)
+
+
+@settings(derandomize=True, max_examples=200, deadline=None)
+@given(st.lists(CELL.filter(lambda cell: b"\t" not in cell), min_size=22, max_size=22), st.none() | TONES)
+def test_junk_in_other_columns_never_costs_the_seed_and_only_a_real_tone_is_kept(junk, scores):
+    cells = [b"1", b"20240301", b"1", b"post.example", URL.encode(), *junk]
+    tone = ",".join(map(str, scores)) if scores else None
+    cells[15] = tone.encode() if tone else cells[15] + b"?"
+    (entry,) = parse_line(b"\t".join(cells))
+    seed = entry.seed()
+    assert (seed.url, seed.publish_date, seed.tone_scores) == (URL, "2024-03-01", tone)
+    assert (Flag.BAD_TONE in entry.flags) == (tone is None)
