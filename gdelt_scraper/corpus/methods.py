@@ -20,17 +20,21 @@ def _either(values: Iterable[object]) -> str:
 
 
 def _span(days: Iterable[str]) -> str:
-    first, *_, last = sorted(2 * [day[:10] for day in days])
+    dates = [day[:10] for day in days]
+    first, last = min(dates), max(dates)
     return f"on {first}" if first == last else f"from {first} to {last}"
+
+
+def _robots_policy(obeyed_in_run: list[bool]) -> str:
+    if all(obeyed_in_run):
+        return "obeyed robots.txt"
+    return "obeyed robots.txt in some runs only" if any(obeyed_in_run) else "did not consult robots.txt"
 
 
 def _how_crawled(runs: list[dict[str, Any]]) -> list[str]:
     settings = [run["settings"] for run in runs]
     days = [time for run in runs for time in (run["started_at"], run["ended_at"]) if time]
-    obeyed = {setting["ROBOTSTXT_OBEY"] for setting in settings}
-    robots = {(True,): "obeyed robots.txt", (False,): "did not consult robots.txt"}.get(
-        tuple(obeyed), "obeyed robots.txt in some runs only"
-    )
+    robots = _robots_policy([setting["ROBOTSTXT_OBEY"] for setting in settings])
     own_delays = " (some sites had their own delay)" if any(s["GDELT_DOMAIN_DELAYS"] for s in settings) else ""
     sentences = [
         f"We fetched the pages {_span(days)} with gdelt-scraper {_either(run['version'] for run in runs)}, which "

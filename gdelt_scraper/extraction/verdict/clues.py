@@ -50,9 +50,14 @@ class Clues:
     @property
     def is_published(self) -> bool:
         """Whether it has enough text, and the trappings that a notice lacks."""
+        if self.story.length < self.min_length:
+            return False
+        if self.document.article:  # JSON-LD about this very page is enough by itself
+            return True
         # Meta tags count once between them, since a template may put them on every page.
-        declared = 2 if self.document.article else self.has_markup or self.declares_date
-        return declared + self.has_byline + self.shows_date >= 2 and self.story.length >= self.min_length
+        has_meta_tags = self.has_markup or self.declares_date
+        trappings = [has_meta_tags, self.has_byline, self.shows_date]
+        return trappings.count(True) >= 2
 
     @property
     def is_signed_or_dated(self) -> bool:
