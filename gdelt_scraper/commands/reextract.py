@@ -26,6 +26,8 @@ class Command(command_base.CorpusCommand):
             yield from [f"Would {verb}: {len(urls) - _MOST_LISTED:,} more"] * (len(urls) > _MOST_LISTED)
         for article_id, url, failure in changes.failing:
             yield f"Now fails: article {article_id}, {url}: {failure.reason} ({failure.evidence})"
+        for url, failure in changes.unjudged:
+            yield f"Not judged, so left as it is: {url}: {failure.reason} ({failure.evidence})"
         fate = "" if not changes.failing else " and are removed" if opts.remove else " and are kept (see --remove)"
         counts = f"{len(changes.updated):,} updated, {len(changes.added):,} added, {changes.unchanged:,} unchanged"
         yield f"{'Dry run, nothing is changed: ' * opts.dry_run}{counts}, {len(changes.failing):,} now fail{fate}"

@@ -14,13 +14,11 @@ class Command(command_base.CorpusCommand):
         parser.add_argument("--limit", type=int, default=10, help="how many to show (default: 10)")
 
     def lines(self, args: list[str], opts: argparse.Namespace) -> Iterable[str]:
-        from gdelt_scraper.store import database
         from gdelt_scraper.store.search import search
 
         # Among several operands, the shell has taken the quotes off a phrase.
         words = " ".join(f'"{arg}"' if len(args) > 1 and " " in arg and '"' not in arg else arg for arg in args)
-        with database.opened(opts.db) as db:
-            hits = search(db, words, opts.limit)
+        hits = search(opts.db, words, opts.limit)
         for hit in hits:
             yield hit.headline or "(no headline)"
             yield f"  {hit.url}"

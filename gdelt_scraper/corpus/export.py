@@ -42,7 +42,7 @@ def export(path: Path, output: Path, selection: reading.Selection) -> int:
             count += 1
             yield {**row, "authors": _authors(row["authors"])}
 
-    with database.opened(path) as db:
+    with database.read_only(path) as db:
         if selection.one_per_story and (unknown := reading.count_without_story(db)):
             if unknown == reading.count_articles(db):
                 raise UserError("No article has a story_id yet. Run `scrapy stories` first.")

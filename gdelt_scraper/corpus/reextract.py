@@ -1,7 +1,6 @@
 """Runs today's extraction over the kept pages."""
 
 import sqlite3
-import zlib
 from collections import deque
 from collections.abc import Iterator
 from concurrent.futures import Future
@@ -17,9 +16,11 @@ from gdelt_scraper.extraction.options import Options
 from gdelt_scraper.extraction.pool import ExtractionPool, core_count
 from gdelt_scraper.items import Article, KeptPage, Page, Refresh, Verdict
 from gdelt_scraper.outcomes import Failure, Reason
-from gdelt_scraper.store import articles, database, pages, reading
+from gdelt_scraper.store import articles, database, pages, reading, walls
 
 _BATCH_SIZE = 200
+# A crash or a limit of ours says nothing about the page.
+_NO_VERDICT = (Reason.INTERNAL_ERROR, Reason.TOO_LARGE)
 
 
 @dataclass
@@ -29,6 +30,8 @@ class Changes:
     added: list[str] = field(default_factory=list)
     # Stored articles that today's extraction rejects: id, URL and why.
     failing: list[tuple[int, str, Failure]] = field(default_factory=list)
+    # URLs whose extraction crashed, ran into a limit or could not be stored. They stay as they are.
+    unjudged: list[tuple[str, Failure]] = field(default_factory=list)
     # WARC files that are missing or damaged. Their articles stay as they are.
     unreadable: set[Path] = field(default_factory=set)
 
@@ -39,12 +42,15 @@ def reextract(path: Path, options: Options, warc_dir: str | None, *, dry_run: bo
         total, last_old_id = pages.count_kept_urls(db), reading.last_article_id(db)
         if not total:
             raise UserError(f"{path} has no kept pages. They are kept by a crawl with GDELT_KEEP_PAGES on.")
+        if not dry_run:
+            with database.transaction(db):
+                articles.reconcile(db)
         verdicts = _verdicts(db, pages.folders_of(db, path, warc_dir), pool, changes)
         progress = iter(tqdm(verdicts, total=total, unit="page", disable=None, leave=False))
         while batch := list(islice(progress, _BATCH_SIZE)):
             with database.transaction(db):
                 for url, verdict in batch:
-                    _apply(db, url, verdict, changes, remove, last_old_id)
+                    _apply_alone(db, url, verdict, changes, remove, last_old_id)
                 if dry_run:
                     db.rollback()
     return changes
@@ -53,11 +59,11 @@ def reextract(path: Path, options: Options, warc_dir: str | None, *, dry_run: bo
 def _verdicts(
     db: sqlite3.Connection, folders: list[Path], pool: ExtractionPool, changes: Changes
 ) -> Iterator[tuple[str, Verdict]]:
-    waiting: deque[tuple[str, list[Future[Verdict | Refresh]]]] = deque()
+    waiting: deque[tuple[str, list[Future[Verdict | Refresh]], bool]] = deque()
     for url, kept in pages.kept_urls(db):
-        candidates = _candidates(db, url, _read(url, kept, folders, changes))
-        if candidates:
-            waiting.append((url, [pool.submit(page) for page in candidates]))
+        found = _read(url, kept, folders, changes)
+        if candidates := _candidates(db, url, found):
+            waiting.append((url, [pool.submit(page) for page in candidates], len(found) == len(kept)))
         if len(waiting) > 4 * pool.size:
             yield _best(*waiting.popleft())
     yield from (_best(*entry) for entry in waiting)
@@ -69,7 +75,7 @@ def _read(url: str, kept: list[KeptPage], folders: list[Path], changes: Changes)
         folder = pages.folder_with(place.file, folders)
         try:
             found.append(pages.read_page(folder, url, place))
-        except (OSError, zlib.error):
+        except pages.UnreadablePageError:
             changes.unreadable.add(folder / place.file)
     return found
 
@@ -81,24 +87,47 @@ def _candidates(db: sqlite3.Connection, url: str, found: list[Page]) -> list[Pag
     return sorted(found, key=lambda page: page.captured_at, reverse=True)
 
 
-def _best(url: str, futures: list["Future[Verdict | Refresh]"]) -> tuple[str, Verdict]:
+def _best(url: str, futures: list["Future[Verdict | Refresh]"], all_were_read: bool) -> tuple[str, Verdict]:
+    """A URL fails only if each of its pages was read and judged: the article may be in the one that was not."""
     verdicts = [future.result() for future in futures]
-    best = next((verdict for verdict in verdicts if isinstance(verdict, Article)), verdicts[0])
-    return url, Failure(Reason.REDIRECTED_AWAY, f"refreshes to {best.url}") if isinstance(best, Refresh) else best
+    for verdict in verdicts:
+        if isinstance(verdict, Article):
+            return url, verdict
+    for verdict in verdicts:
+        if isinstance(verdict, Failure) and verdict.reason in _NO_VERDICT:
+            return url, verdict
+    if not all_were_read:
+        return url, Failure(Reason.INTERNAL_ERROR, "one of its kept pages cannot be read")
+    first = verdicts[0]
+    return url, Failure(Reason.REDIRECTED_AWAY, f"refreshes to {first.url}") if isinstance(first, Refresh) else first
+
+
+def _apply_alone(
+    db: sqlite3.Connection, url: str, verdict: Verdict, changes: Changes, remove: bool, last_old_id: int
+) -> None:
+    """A verdict that cannot be stored costs only its own URL."""
+    try:
+        with database.savepoint(db):
+            _apply(db, url, verdict, changes, remove, last_old_id)
+    except Exception as error:
+        if database.is_store_fault(error) or not db.in_transaction:
+            raise
+        changes.unjudged.append((url, articles.unstorable(error)))
 
 
 def _apply(
     db: sqlite3.Connection, url: str, verdict: Verdict, changes: Changes, remove: bool, last_old_id: int
 ) -> None:
     row = reading.article_at(db, url)
-    if isinstance(verdict, Article) and articles.is_known_wall(db, verdict):
-        verdict = articles.repeated_text(verdict.final_url)
+    if isinstance(verdict, Article) and walls.is_known(db, verdict):
+        verdict = walls.failure_at(verdict.final_url)
     if isinstance(verdict, Failure):
-        if row:
-            changes.failing.append((row["article_id"], url, verdict))
-            # Our own fault says nothing against the article.
-            if remove and verdict.reason is not Reason.INTERNAL_ERROR:
+        if row and verdict.reason in _NO_VERDICT:
+            changes.unjudged.append((url, verdict))
+        elif row:
+            if remove:
                 articles.remove_article(db, url, verdict)
+            changes.failing.append((row["article_id"], url, verdict))
     elif not row:
         if isinstance(articles.add_article(db, verdict, None, spare_ids_up_to=last_old_id), Article):
             changes.added.append(url)

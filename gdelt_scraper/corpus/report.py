@@ -31,7 +31,7 @@ _LENGTHS = ("under 100", "100–249", "250–499", "500–999", "1,000–1,999",
 def write_report(path: Path, output: Path) -> None:
     if output.suffix.lower() not in (".html", ".htm"):
         raise UserError(f"The report is a web page, so end its name with .html, unlike {output}.")
-    with database.opened(path) as db, database.transaction(db, "DEFERRED"):
+    with database.read_only(path) as db:
         facts = _gather(db, path)
     environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
     environment.filters |= {"n": "{:,}".format, "percent": "{:.0%}".format}

@@ -17,7 +17,7 @@ _LONGEST_IDLE_SECONDS = 60
 
 
 def status(path: Path, default_delays: Delays) -> dict[str, Any]:
-    with database.opened(path) as db, database.transaction(db, "DEFERRED"):
+    with database.read_only(path) as db:
         statuses = coverage.count_by_status(db)
         return {
             "database": str(path),

@@ -1,6 +1,7 @@
 """Worker processes for extraction. A page can hang or crash its worker, and then costs only itself.
 
-`ProcessPoolExecutor` will not do: it cannot kill one worker, and one crash fails every page that waits.
+`ProcessPoolExecutor` will not do: it cannot kill one worker, and one crash fails every page that waits. Pebble can,
+but its timeout counts the time that the machine slept.
 """
 
 import logging
@@ -12,6 +13,7 @@ import threading
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 
+from gdelt_scraper.clock import awake
 from gdelt_scraper.extraction.options import Options
 from gdelt_scraper.items import Page, Refresh, Verdict
 from gdelt_scraper.outcomes import Failure, Reason
@@ -22,6 +24,7 @@ logger = logging.getLogger(__name__)
 EXTRACTION_SECONDS = 20
 # One crawler process cannot download faster than this many workers extract.
 _MOST_WORKERS = 8
+_WATCH_SECONDS = 0.25
 
 
 def core_count() -> int:
@@ -40,13 +43,13 @@ class _Worker:
         )
         self.options = options
         self.is_overdue = False
+        self._deadline: float | None = None
+        self._deadline_lock = threading.Lock()
 
     def extract(self, page: Page, seconds: float) -> tuple[Verdict | Refresh, str | None]:
         """The verdict, and a traceback if our own code failed."""
         assert self.process.stdin and self.process.stdout
-        watchdog = threading.Timer(seconds, self._stop_overdue)
-        watchdog.daemon = True
-        watchdog.start()
+        self._deadline = awake().seconds() + seconds
         try:
             self.process.stdin.write(pickle.dumps((page, self.options)))
             self.process.stdin.flush()
@@ -58,7 +61,8 @@ class _Worker:
                 reason, evidence = Reason.TOO_LARGE, f"extraction took over the limit of {seconds:g} s"
             return Failure(reason, evidence, page.http_status, page.final_url), None
         finally:
-            watchdog.cancel()
+            with self._deadline_lock:  # so that no later page pays for this one
+                self._deadline = None
         return answer
 
     def kill(self) -> None:
@@ -66,13 +70,15 @@ class _Worker:
         with suppress(OSError, ValueError), self.process:
             pass
 
-    def _stop_overdue(self) -> None:
-        self.is_overdue = True
-        self.process.kill()
+    def stop_if_overdue(self) -> None:
+        with self._deadline_lock:
+            if self._deadline is not None and awake().seconds() > self._deadline:
+                self.is_overdue = True
+                self.process.kill()
 
 
 class ExtractionPool:
-    """Each of its threads drives one worker."""
+    """Each of its threads drives one worker, and one more watches their deadlines."""
 
     def __init__(self, options: Options, size: int | None = None, seconds: float = EXTRACTION_SECONDS) -> None:
         self.options, self.seconds = options, seconds
@@ -80,7 +86,8 @@ class ExtractionPool:
         self._threads = ThreadPoolExecutor(self.size, "extraction")
         self._workers: dict[int, _Worker] = {}
         self._futures: set[Future[Verdict | Refresh]] = set()
-        self._is_closed = False
+        self._closed = threading.Event()
+        threading.Thread(target=self._watch, name="extraction-deadlines", daemon=True).start()
 
     @property
     def waiting(self) -> int:
@@ -98,7 +105,7 @@ class ExtractionPool:
         return future
 
     def close(self) -> None:
-        self._is_closed = True
+        self._closed.set()
         self._threads.shutdown(wait=False, cancel_futures=True)
         for worker in list(self._workers.values()):
             worker.process.kill()
@@ -106,12 +113,20 @@ class ExtractionPool:
         for worker in self._workers.values():
             worker.kill()
 
+    def _watch(self) -> None:
+        while not self._closed.wait(_WATCH_SECONDS):
+            for worker in list(self._workers.values()):
+                worker.stop_if_overdue()
+
     def _extract(self, page: Page) -> Verdict | Refresh:
         worker = self._workers.get(threading.get_ident())
-        if not worker or worker.process.poll() is not None:
+        if worker and (worker.is_overdue or worker.process.poll() is not None):
+            worker.kill()
+            worker = None
+        if not worker:
             worker = self._workers[threading.get_ident()] = _Worker(self.options)
         verdict, traceback = worker.extract(page, self.seconds)
         is_our_fault = isinstance(verdict, Failure) and verdict.reason is Reason.INTERNAL_ERROR
-        if is_our_fault and page.url and not self._is_closed:
+        if is_our_fault and page.url and not self._closed.is_set():
             logger.error("[%s] %s: %s", correlation_id(page.url), page.url, traceback or "its worker died")
         return verdict

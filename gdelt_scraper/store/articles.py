@@ -1,17 +1,18 @@
 """Records how each URL ended. An article and its URL's status always change together."""
 
 import json
+import logging
 import sqlite3
 from collections.abc import Iterable
 from dataclasses import replace
-from urllib.parse import urlsplit
 
 from gdelt_scraper.items import Article, Outcome, Verdict, utc_now
 from gdelt_scraper.outcomes import Failure, Reason, Status, Via
-from gdelt_scraper.store.database import first_tone
-from gdelt_scraper.urls import site_of
+from gdelt_scraper.store import walls
+from gdelt_scraper.store.database import first_tone, is_store_fault, savepoint
+from gdelt_scraper.urls import correlation_id
 
-REPEATED_AT_PATHS = 5
+logger = logging.getLogger(__name__)
 
 EXTRACTED_COLUMNS = (
     *("full_text", "headline", "authors", "publish_date", "date_source"),
@@ -22,10 +23,35 @@ _COLUMNS = (
     *("url", "final_url", "source", "site", "seen_at", "gdelt_themes", "gdelt_tone", "tone"),
     *("fetched_via", "captured_at"),
 )
+_REPLACED_COLUMNS = (*_COLUMNS, "extraction_ts")
+
+# The id that a URL's article had before it was removed. NULL makes SQLite give a new one.
+FORMER_ID = "SELECT article_id FROM former_ids WHERE url = ? AND article_id NOT IN (SELECT article_id FROM articles)"
+_HAS_ARTICLE = "EXISTS (SELECT 1 FROM articles WHERE articles.url = urls.url)"
+_BACK_TO_SUCCESS = """status = 'success', reason = NULL, http_status = 200,
+    final_url = (SELECT final_url FROM articles WHERE articles.url = urls.url)"""
 
 
 def record(db: sqlite3.Connection, outcome: Outcome, run_id: int | None) -> Verdict:
-    """Returns what was recorded: the article with its id, or a failure."""
+    """Returns the article with its id, or the failure. An outcome that cannot be stored is an internal error."""
+    try:
+        with savepoint(db):
+            return _record(db, outcome, run_id)
+    except Exception as error:
+        if is_store_fault(error) or not db.in_transaction:
+            raise
+        failure = unstorable(error)
+        logger.error("[%s] %s: %s", correlation_id(outcome.url), outcome.url, failure.evidence)
+        logger.debug("Where it went wrong:", exc_info=error)
+        return _record(db, replace(outcome, verdict=failure, archive_lacks_it=False), run_id)
+
+
+def unstorable(error: Exception) -> Failure:
+    # In ASCII, since the message may quote the very character that could not be stored.
+    return Failure(Reason.INTERNAL_ERROR, f"it could not be stored: {type(error).__name__} {str(error)!a:.400}")
+
+
+def _record(db: sqlite3.Connection, outcome: Outcome, run_id: int | None) -> Verdict:
     url, verdict, now = outcome.url, outcome.verdict, utc_now()
     rows = ((url, page.file, page.offset, page.length) for page in outcome.kept)
     db.executemany("INSERT OR IGNORE INTO pages VALUES (?, ?, ?, ?)", rows)
@@ -43,11 +69,29 @@ def record(db: sqlite3.Connection, outcome: Outcome, run_id: int | None) -> Verd
 
 
 def fail(db: sqlite3.Connection, url: str, failure: Failure) -> None:
+    """A URL that has an article from an earlier visit keeps it, and is a success again."""
+    note = f"the earlier text is kept, since a later visit failed: {failure.reason} ({failure.evidence})"
+    keep = f"UPDATE urls SET {_BACK_TO_SUCCESS}, error_msg = ? WHERE url = ? AND {_HAS_ARTICLE}"
+    if db.execute(keep, (note, url)).rowcount:
+        return
     db.execute(
         """UPDATE urls SET status = ?, reason = ?, error_msg = ?, http_status = ?, final_url = ?, extractor = NULL
         WHERE url = ?""",
         (failure.reason.status, failure.reason, failure.evidence, failure.http_status, failure.final_url, url),
     )
+
+
+def reconcile(db: sqlite3.Connection) -> None:
+    """Makes the two tables agree where a user's edit or the first release left them at odds. No text is lost."""
+    db.execute(f"""UPDATE urls SET {_BACK_TO_SUCCESS}, error_msg = NULL
+        WHERE status IN ('failed', 'skipped') AND {_HAS_ARTICLE}""")
+    db.execute("""
+        INSERT INTO urls (url, source, site, shuffle, publish_date, themes, tone_scores, status, http_status, final_url)
+        SELECT url, coalesce(source, ''), site_of(url), stable_hash(url), seen_at, gdelt_themes, gdelt_tone,
+            'success', 200, final_url
+        FROM articles WHERE article_id IN (SELECT article_id FROM articles WHERE url NOT IN (SELECT url FROM urls))""")
+    db.execute(f"""UPDATE urls SET status = 'pending', extractor = NULL, error_msg = NULL, http_status = NULL,
+        final_url = NULL WHERE status = 'success' AND NOT {_HAS_ARTICLE}""")
 
 
 def with_seed(db: sqlite3.Connection, article: Article) -> Article:
@@ -77,11 +121,14 @@ def add_article(db: sqlite3.Connection, article: Article, run_id: int | None, sp
     if repeated := _reject_if_repeated(db, article, spare_ids_up_to):
         return repeated
     stored = with_seed(db, article)
+    if not stored.has_markup:
+        _keep_former_text(db, stored)
     # A URL that its user set back to pending has an article already, whose id must stay.
     stored.article_id = update_article(db, stored, _COLUMNS)
     if stored.article_id is None:
-        insert = f"INSERT INTO articles ({', '.join(_COLUMNS)}, run_id) VALUES ({'?, ' * len(_COLUMNS)}?)"
-        stored.article_id = db.execute(insert, (*cells(stored, _COLUMNS), run_id)).lastrowid
+        insert = f"""INSERT INTO articles ({", ".join(_COLUMNS)}, run_id, article_id)
+            VALUES ({"?, " * len(_COLUMNS)}?, ({FORMER_ID}))"""
+        stored.article_id = db.execute(insert, (*cells(stored, _COLUMNS), run_id, stored.url)).lastrowid
     return stored
 
 
@@ -101,36 +148,53 @@ def update_article(db: sqlite3.Connection, article: Article, columns: tuple[str,
 
 
 def remove_article(db: sqlite3.Connection, url: str, failure: Failure) -> None:
+    """A URL that waits for another visit still gets it."""
     db.execute("DELETE FROM articles WHERE url = ?", (url,))
-    fail(db, url, failure)
-
-
-def is_known_wall(db: sqlite3.Connection, article: Article) -> bool:
-    query = "SELECT 1 FROM repeated_texts WHERE site = ? AND text_hash = ?"
-    key = (site_of(article.final_url), article.text_hash)
-    return not article.has_markup and db.execute(query, key).fetchone() is not None
-
-
-def repeated_text(final_url: str) -> Failure:
-    evidence = f"the same text at {REPEATED_AT_PATHS} or more paths of {site_of(final_url)}, with no article markup"
-    return Failure(Reason.REPEATED_TEXT, evidence, 200, final_url)
+    if _has_succeeded(db, url):
+        fail(db, url, failure)
 
 
 def _reject_if_repeated(db: sqlite3.Connection, article: Article, spare_ids_up_to: int) -> Failure | None:
-    """Finds walls that no word list knows, and removes their earlier copies too."""
-    if article.has_markup:
+    """If the article is a wall, its earlier copies go too."""
+    copies = walls.unmask(db, article)
+    if copies is None:
         return None
-    site = site_of(article.final_url)
-    query = "SELECT article_id, url, final_url FROM articles WHERE text_hash = ? AND NOT has_markup"
-    copies = [row for row in db.execute(query, (article.text_hash,)) if site_of(row["final_url"]) == site]
-    paths = {urlsplit(url).path.rstrip("/") for url in (article.final_url, *(row["final_url"] for row in copies))}
-    if len(paths) < REPEATED_AT_PATHS and not is_known_wall(db, article):
-        return None
-    db.execute("INSERT OR IGNORE INTO repeated_texts VALUES (?, ?)", (site, article.text_hash))
     for article_id, url, final_url in copies:
         if article_id > spare_ids_up_to:
-            remove_article(db, url, repeated_text(final_url))
-    failure = repeated_text(article.final_url)
+            _take_wall_back(db, url, walls.failure_at(final_url))
+    failure = walls.failure_at(article.final_url)
     if article.fetched_via != Via.ARCHIVE:  # there the site's own reason stays
-        remove_article(db, article.url, failure)
+        fail(db, article.url, failure)
     return failure
+
+
+def _keep_former_text(db: sqlite3.Connection, article: Article) -> None:
+    """The text that is about to replace it may yet turn out to be a wall."""
+    query = f"SELECT {', '.join(_REPLACED_COLUMNS)} FROM articles WHERE url = ? AND text_hash IS NOT ?"
+    if former := db.execute(query, (article.url, article.text_hash)).fetchone():
+        insert = "INSERT INTO former_texts SELECT url, extractor, ? FROM urls WHERE url = ?"
+        db.execute(insert, (json.dumps(dict(former), ensure_ascii=False), article.url))
+
+
+def _take_wall_back(db: sqlite3.Connection, url: str, failure: Failure) -> None:
+    """Brings back the text that the wall replaced, or else removes the article."""
+    query = """SELECT rowid, extractor, cells FROM former_texts WHERE url = ? AND NOT EXISTS (
+            SELECT 1 FROM repeated_texts WHERE NOT json_extract(cells, '$.has_markup')
+                AND site = site_of(coalesce(json_extract(cells, '$.final_url'), url))
+                AND text_hash = json_extract(cells, '$.text_hash'))
+        ORDER BY rowid DESC"""
+    former = db.execute(query, (url,)).fetchone()
+    if not former:
+        remove_article(db, url, failure)
+        return
+    values = json.loads(former["cells"])
+    assignments = ", ".join(f"{column} = :{column}" for column in _REPLACED_COLUMNS if column in values)
+    db.execute(f"UPDATE articles SET {assignments} WHERE url = :url", values)
+    db.execute("DELETE FROM former_texts WHERE rowid = ?", (former["rowid"],))
+    db.execute("UPDATE urls SET extractor = ? WHERE url = ?", (former["extractor"], url))
+    if _has_succeeded(db, url):
+        fail(db, url, failure)
+
+
+def _has_succeeded(db: sqlite3.Connection, url: str) -> bool:
+    return db.execute("SELECT 1 FROM urls WHERE url = ? AND status = 'success'", (url,)).fetchone() is not None

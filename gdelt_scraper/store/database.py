@@ -3,13 +3,13 @@
 import math
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 
 import filelock
 
 from gdelt_scraper.errors import UnusableStoreError, UserError
-from gdelt_scraper.store import schema
+from gdelt_scraper.store import access, schema
 from gdelt_scraper.text import hash_text
 from gdelt_scraper.urls import site_of, stable_hash
 
@@ -36,58 +36,145 @@ def explain(path: Path, error: Exception) -> UserError:
     return UnusableStoreError(f"Cannot use the database {path}: {error}. {mend}, then run the command again.")
 
 
-def connect(path: Path, *, create: bool = False) -> sqlite3.Connection:
-    """A connection to a file with today's schema. Transactions are explicit."""
-    if not create and not path.is_file():
-        raise UserError(f"There is no database at {path}. Name yours, or make one by crawling with -a csv=FILE.")
+@contextmanager
+def explaining(path: Path) -> Iterator[None]:
+    """Any SQLite error in the block becomes a message for the user."""
     try:
-        db = sqlite3.connect(path, _BUSY_SECONDS, isolation_level=None, check_same_thread=False)
-        try:
-            _prepare(db, path, create)
-        except BaseException:
-            db.close()
-            raise
+        yield
     except sqlite3.Error as error:
         raise explain(path, error) from error
+
+
+def is_store_fault(error: BaseException) -> bool:
+    """Whether the file, the disk or another program made a write fail, and not what was being written."""
+    if isinstance(error, sqlite3.OperationalError):
+        return "user-defined function" not in str(error)
+    # SQLite reports a damaged file with the base class itself.
+    return isinstance(error, OSError) or type(error) in (sqlite3.DatabaseError, sqlite3.InternalError)
+
+
+def connect(path: Path, *, create: bool = False) -> sqlite3.Connection:
+    """A connection for writing, which upgrades the file to today's schema. Transactions are explicit."""
+    if not create:
+        _require_file(path)
+    with explaining(path), ExitStack() as unless_opened:
+        db = unless_opened.enter_context(closing(_open(str(path.absolute()))))
+        is_blank = not db.execute("SELECT 1 FROM sqlite_master").fetchone()
+        is_old = _checked_version(db, path, is_new=create and is_blank) < schema.VERSION
+        if create or is_old:
+            db.execute("PRAGMA journal_mode = WAL")
+        db.execute("PRAGMA synchronous = NORMAL")
+        db.execute(f"PRAGMA journal_size_limit = {64 * 2**20}")
+        if is_old:
+            with transaction(db):
+                schema.migrate(db)
+        unless_opened.pop_all()
     return db
 
 
-def _prepare(db: sqlite3.Connection, path: Path, create: bool) -> None:
+@contextmanager
+def opened(path: Path, *, create: bool = False) -> Iterator[sqlite3.Connection]:
+    """For commands that write."""
+    with closing(connect(path, create=create)) as db, explaining(path):
+        yield db
+
+
+@contextmanager
+def read_only(path: Path, *, leave_no_trace: bool = False) -> Iterator[sqlite3.Connection]:
+    """For commands that only read: the corpus at one moment, in today's schema, whatever the file's own.
+
+    It needs no space and no right to write. With `leave_no_trace` it makes no file even where it could.
+    """
+    _require_file(path)
+    stamp, wal_stamp = access.stamp_of(path), access.stamp_of(path, "-wal")
+    with explaining(path):
+        db, way = _begin_reading(path, leave_no_trace)
+        try:
+            if _checked_version(db, path) < schema.VERSION:
+                with closing(_open(":memory:")) as blank:
+                    schema.show_as_current(db, blank)
+            db.execute("PRAGMA query_only = true")
+            yield db
+        finally:
+            db.close()
+            if not way.has_locks and access.stamp_of(path) != stamp:
+                raise UserError(f"{path} was written to while it was being read. Run the command again.")
+    if not leave_no_trace and wal_stamp and access.stamp_of(path, "-wal") != wal_stamp:
+        _fold_wal_in(path)
+
+
+def _begin_reading(path: Path, leave_no_trace: bool) -> tuple[sqlite3.Connection, access.Way]:
+    errors = []
+    for way in access.ways_to_read(path, leave_no_trace=leave_no_trace):
+        try:
+            with ExitStack() as unless_opened:
+                db = unless_opened.enter_context(closing(_open(_uri(path, way))))
+                db.execute(f"PRAGMA locking_mode = {way.locking_mode}")
+                db.execute("PRAGMA temp_store = MEMORY")  # a full disk has no room to sort in
+                db.execute("BEGIN")
+                db.execute("SELECT count(*) FROM sqlite_master").fetchall()
+                unless_opened.pop_all()
+                return db, way
+        except sqlite3.OperationalError as error:
+            if "locked" in str(error):
+                raise
+            errors.append(error)
+    raise errors[-1]
+
+
+def _fold_wal_in(path: Path) -> None:
+    """A crawl that ended while we read had to leave its last rows in the -wal file, where a copy would miss them."""
+    with suppress(sqlite3.Error), closing(sqlite3.connect(_uri(path, access.USUAL), 0, uri=True)) as db:
+        schema.version_of(db)  # the last connection to close does the folding
+
+
+def _uri(path: Path, way: access.Way) -> str:
+    return f"{path.resolve().as_uri()}?{way.parameters}"
+
+
+def _require_file(path: Path) -> None:
+    if not path.is_file():
+        raise UserError(f"There is no database at {path}. Name yours, or make one by crawling with -a csv=FILE.")
+
+
+def _open(name: str) -> sqlite3.Connection:
+    db = sqlite3.connect(name, _BUSY_SECONDS, isolation_level=None, check_same_thread=False, uri=True)
     db.row_factory = sqlite3.Row
     for function in (site_of, stable_hash, hash_text, first_tone):
         db.create_function(function.__name__, 1, function, deterministic=True)
-    is_blank = not db.execute("SELECT 1 FROM sqlite_master").fetchone()
-    if not (create and is_blank) and not schema.is_ours(db):
+    return db
+
+
+def _checked_version(db: sqlite3.Connection, path: Path, *, is_new: bool = False) -> int:
+    if not is_new and not schema.is_ours(db):
         raise UserError(f"{path} is not a gdelt-scraper database: it lacks our tables. Name another file.")
     version = schema.version_of(db)
     if version > schema.VERSION:
         raise UserError(
             f"{path} has schema version {version}, newer than this release's {schema.VERSION}. Upgrade gdelt-scraper."
         )
-    if create or version < schema.VERSION:
-        db.execute("PRAGMA journal_mode = WAL")
-    db.execute("PRAGMA synchronous = NORMAL")
-    db.execute(f"PRAGMA journal_size_limit = {64 * 2**20}")
-    if version < schema.VERSION:
-        with transaction(db):
-            schema.migrate(db)
+    return version
 
 
 @contextmanager
-def opened(path: Path, *, create: bool = False) -> Iterator[sqlite3.Connection]:
-    """For commands: any SQLite error in the block becomes a message for the user."""
-    with closing(connect(path, create=create)) as db:
-        try:
-            yield db
-        except sqlite3.Error as error:
-            raise explain(path, error) from error
-
-
-@contextmanager
-def transaction(db: sqlite3.Connection, mode: str = "IMMEDIATE") -> Iterator[None]:
-    db.execute(f"BEGIN {mode}")
+def transaction(db: sqlite3.Connection) -> Iterator[None]:
+    db.execute("BEGIN IMMEDIATE")
     with db:
         yield
+
+
+@contextmanager
+def savepoint(db: sqlite3.Connection) -> Iterator[None]:
+    """An error undoes the block, and leaves the rest of the transaction."""
+    db.execute("SAVEPOINT step")
+    try:
+        yield
+    except BaseException:
+        if db.in_transaction:  # some errors end it
+            db.execute("ROLLBACK TO step")
+            db.execute("RELEASE step")
+        raise
+    db.execute("RELEASE step")
 
 
 @contextmanager

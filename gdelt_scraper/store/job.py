@@ -7,7 +7,7 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 
 from gdelt_scraper.errors import UserError
-from gdelt_scraper.store import database, pages, queue, runs, seeds
+from gdelt_scraper.store import articles, database, pages, queue, repair, runs, seeds
 from gdelt_scraper.store.writer import Writer
 
 
@@ -27,7 +27,8 @@ class Job:
 
     async def begin(self, arguments: Mapping[str, object], settings: Mapping[str, object], keep_pages: bool) -> None:
         def begin(db: sqlite3.Connection) -> runs.Run:
-            mend_killed_runs(db, pages.folders_of(db, self.path, str(self.pages_folder)))
+            repair.mend_killed_runs(db, pages.folders_of(db, self.path, str(self.pages_folder)))
+            articles.reconcile(db)
             queue.reset(db)
             return runs.begin_run(db, arguments, settings)
 
@@ -57,10 +58,3 @@ class Job:
         self._resources.close()
         if is_half_made:
             database.remove(self.path)
-
-
-def mend_killed_runs(db: sqlite3.Connection, folders: list[Path]) -> None:
-    for run in runs.unended_runs(db):
-        for folder in folders:
-            pages.cut_torn_ends(db, folder, run.uid)
-        runs.end_run(db, run, runs.Ending.KILLED)

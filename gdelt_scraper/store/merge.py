@@ -1,15 +1,18 @@
-"""Joins databases, such as a crawl's shards. Ids in the target never change."""
+"""Joins databases, such as a crawl's shards. Ids in the target never change, and the sources are only read."""
 
 import logging
+import os
 import shutil
 import sqlite3
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from gdelt_scraper.errors import UserError
-from gdelt_scraper.store import database, pages
-from gdelt_scraper.store.job import mend_killed_runs
-from gdelt_scraper.store.schema import columns_of
+from gdelt_scraper.store import articles, database, pages
+from gdelt_scraper.store.runs import Ending
+from gdelt_scraper.store.schema import columns_of, quoted
 
 logger = logging.getLogger(__name__)
 
@@ -17,6 +20,11 @@ _OUTCOME = "status extractor attempt_count last_attempt error_msg reason http_st
 _RANK = "CASE {0}.status WHEN 'success' THEN 2 WHEN 'failed' THEN 1 WHEN 'skipped' THEN 1 ELSE 0 END"
 _IS_BETTER = f"""{_RANK.format("excluded")} > {_RANK.format("urls")}
     OR {_RANK.format("excluded")} = 1 AND {_RANK.format("urls")} = 1 AND excluded.last_attempt > urls.last_attempt"""
+# A success that lacks its article must not beat the target's reason.
+_INCOMING_STATUS = """CASE
+    WHEN status = 'processing' THEN 'pending'
+    WHEN status = 'success' AND NOT EXISTS (SELECT 1 FROM articles WHERE articles.url = urls.url) THEN 'pending'
+    ELSE status END"""
 
 
 @dataclass
@@ -26,71 +34,107 @@ class Merged:
     files: int = 0
 
 
+@dataclass(frozen=True)
+class _Source:
+    path: Path
+    db: sqlite3.Connection
+
+    def rows(self, query: str, *values: object) -> Iterator[Any]:
+        with database.explaining(self.path):
+            yield from self.db.execute(query, values)
+
+    def shared_columns(self, target: sqlite3.Connection, table: str, *left_out: str) -> tuple[str, str]:
+        """The columns that both sides have, and a placeholder for each."""
+        theirs = columns_of(self.db, table)
+        names = [quoted(name) for name in columns_of(target, table) if name in theirs and name not in left_out]
+        return ", ".join(names), ", ".join("?" * len(names))
+
+
 def merge(target: Path, sources: list[Path], warc_dir: str | None = None) -> Merged:
-    for source in sources:
-        if source.resolve() == target.resolve():
-            raise UserError(f"{source} is the database to merge into. Name only the others, or another with --db.")
-        database.connect(source).close()
+    for path in sources:
+        with database.read_only(path, leave_no_trace=True):
+            if target.exists() and path.samefile(target):
+                raise UserError(f"{path} is the database to merge into. Name only the others, or another with --db.")
     merged = Merged()
     with database.exclusive(target), database.opened(target, create=True) as db:
-        for source in sources:
-            with database.exclusive(source):
-                files = _copy_pages(source, pages.folder_for(target, warc_dir), merged)
-                db.execute("ATTACH ? AS other", (str(source),))
-                with database.transaction(db):
-                    _merge_rows(db, files, merged)
-                db.execute("DETACH other")
+        for path in sources:
+            # The commit comes last, once the source is known not to have changed under us.
+            with (
+                database.transaction(db),
+                database.read_only(path, leave_no_trace=True) as other,
+                database.explaining(target),
+            ):
+                source = _Source(path, other)
+                _merge_pages(db, source, pages.folder_for(target, warc_dir), merged)
+                _merge_runs(db, source)
+                merged.urls += _merge_urls(db, source)
+                merged.articles += _merge_articles(db, source)
+                for table in ("repeated_texts", "slots"):
+                    _add_rows(db, source, table)
+                articles.reconcile(db)
     return merged
 
 
-def _copy_pages(source: Path, folder: Path, merged: Merged) -> list[str]:
-    """Files go first, so that no row points to one that is not there. Returns those that the target now has."""
-    with database.opened(source) as db:
-        folders = pages.folders_of(db, source, None)
-        with database.transaction(db):
-            mend_killed_runs(db, folders)
-        names = [name for (name,) in db.execute("SELECT DISTINCT file FROM pages")]
-    for name in names:
-        found, copy = pages.folder_with(name, folders) / name, folder / name
-        if found.exists() and not (copy.exists() and copy.stat().st_size >= found.stat().st_size):
-            try:
-                folder.mkdir(parents=True, exist_ok=True)
-                shutil.copyfile(found, partial := copy.with_suffix(".part"))
-                partial.replace(copy)
-            except OSError as error:
-                raise UserError(f"Cannot copy {found}: {error}. Free some space, then merge again.") from error
+def _add_rows(db: sqlite3.Connection, source: _Source, table: str, where: str = "true", *values: object) -> None:
+    columns, marks = source.shared_columns(db, table)
+    rows = source.rows(f"SELECT {columns} FROM {table} WHERE {where}", *values)
+    db.executemany(f"INSERT OR IGNORE INTO {table} ({columns}) VALUES ({marks})", rows)
+
+
+def _merge_pages(db: sqlite3.Connection, source: _Source, folder: Path, merged: Merged) -> None:
+    folders = pages.folders_of(source.db, source.path, None)
+    for name, known_length in source.rows("SELECT file, max(offset + length) FROM pages GROUP BY file"):
+        # A snapshot's file and its original may both be there.
+        found, copy = max((place / name for place in folders), key=_size_of), folder / name
+        if _size_of(copy) < (length := min(known_length, _size_of(found))):
+            _copy_start(found, copy, length)
             merged.files += 1
-        elif not copy.exists():
+        if copy.exists():
+            _add_rows(db, source, "pages", "file = ?", name)
+        else:
             logger.warning("%s is missing, so its pages are left out. Put it there, then merge again.", found)
-    return [name for name in names if (folder / name).exists()]
 
 
-def _shared_columns(db: sqlite3.Connection, table: str, *left_out: str) -> str:
-    names = (name for name in columns_of(db, table) if name in columns_of(db, table, "other") and name not in left_out)
-    return ", ".join('"{}"'.format(name.replace('"', '""')) for name in names)
+def _size_of(path: Path) -> int:
+    return os.path.getsize(path) if os.path.exists(path) else 0
 
 
-def _merge_rows(db: sqlite3.Connection, files: list[str], merged: Merged) -> None:
-    columns = _shared_columns(db, "runs", "run_id")
-    db.execute(f"INSERT INTO runs ({columns}) SELECT {columns} FROM other.runs WHERE uid NOT IN (SELECT uid FROM runs)")
+def _copy_start(found: Path, copy: Path, length: int) -> None:
+    """What lies past `length` may be a record that is half written."""
+    try:
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(found, partial := copy.with_suffix(".part"))
+        os.truncate(partial, length)
+        partial.replace(copy)
+    except OSError as error:
+        raise UserError(f"Cannot copy {found}: {error}. Free some space, then merge again.") from error
 
-    columns = _shared_columns(db, "urls", "status")
-    merged.urls += db.execute(f"""
-        INSERT INTO urls ({columns}, status)
-        SELECT {columns}, replace(status, 'processing', 'pending') FROM other.urls WHERE true
+
+def _merge_runs(db: sqlite3.Connection, source: _Source) -> None:
+    """A run that has not ended arrives as killed, so that no crawl of the target repairs its files."""
+    columns, marks = source.shared_columns(db, "runs", "run_id", "ending")
+    for row in source.rows(f"SELECT {columns}, coalesce(ending, ?) AS ending FROM runs ORDER BY run_id", Ending.KILLED):
+        if not db.execute("SELECT 1 FROM runs WHERE uid = ?", (row["uid"],)).fetchone():
+            db.execute(f"INSERT INTO runs ({columns}, ending) VALUES ({marks}, ?)", row)
+        elif row["ended_at"]:
+            update = "UPDATE runs SET ended_at = :ended_at, ending = :ending, last_visit = :last_visit WHERE uid = :uid"
+            db.execute(update, dict(row))
+
+
+def _merge_urls(db: sqlite3.Connection, source: _Source) -> int:
+    columns, marks = source.shared_columns(db, "urls", "status")
+    upsert = f"""INSERT INTO urls ({columns}, status) VALUES ({marks}, ?)
         ON CONFLICT (url) DO UPDATE SET {", ".join(f"{name} = excluded.{name}" for name in _OUTCOME)}
-        WHERE {_IS_BETTER}""").rowcount
+        WHERE {_IS_BETTER}"""
+    return db.executemany(upsert, source.rows(f"SELECT {columns}, {_INCOMING_STATUS} FROM urls")).rowcount
 
+
+def _merge_articles(db: sqlite3.Connection, source: _Source) -> int:
     # A story's id means something only in the database that gave it.
-    columns = _shared_columns(db, "articles", "article_id", "run_id", "story_id")
-    merged.articles += db.execute(f"""
-        INSERT INTO articles ({columns}, run_id)
-        SELECT {columns}, (
-            SELECT ours.run_id FROM main.runs AS ours JOIN other.runs AS theirs USING (uid)
-            WHERE theirs.run_id = incoming.run_id)
-        FROM other.articles AS incoming WHERE url NOT IN (SELECT url FROM main.articles)
-        ORDER BY article_id""").rowcount
-
-    for table in ("repeated_texts", "slots"):
-        db.execute(f"INSERT OR IGNORE INTO {table} SELECT * FROM other.{table}")
-    db.executemany("INSERT OR IGNORE INTO pages SELECT * FROM other.pages WHERE file = ?", ((f,) for f in files))
+    columns, marks = source.shared_columns(db, "articles", "article_id", "run_id", "story_id")
+    query = f"""SELECT {columns}, (SELECT uid FROM runs WHERE runs.run_id = articles.run_id), url, url
+        FROM articles ORDER BY article_id"""
+    insert = f"""INSERT INTO articles ({columns}, run_id, article_id)
+        SELECT {marks}, (SELECT run_id FROM runs WHERE uid = ?), ({articles.FORMER_ID})
+        WHERE NOT EXISTS (SELECT 1 FROM articles WHERE url = ?)"""
+    return db.executemany(insert, source.rows(query)).rowcount

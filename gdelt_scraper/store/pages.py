@@ -3,6 +3,7 @@
 import io
 import os
 import sqlite3
+import sys
 import threading
 import zlib
 from collections.abc import Iterator
@@ -22,8 +23,20 @@ MAX_FILE_BYTES = 2**30
 TYPICAL_PAGE_BYTES = 60_000
 # warcio's own level 9 would cost a good part of what extraction does. ISA-L writes ordinary gzip, faster than zlib.
 _GZIP_LEVEL = 1
-_GZIP_WINDOW = 16 + zlib.MAX_WBITS
+GZIP_WINDOW = 16 + zlib.MAX_WBITS
 _VIA_HEADER = "GDELT-Fetched-Via"
+
+
+class UnreadablePageError(Exception):
+    """Its file is missing, or its record is damaged."""
+
+
+def claim(descriptor: int) -> None:
+    """Marks a WARC file as in use until it is closed. Raises OSError if it already is."""
+    if sys.platform != "win32":
+        import fcntl
+
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
 
 
 def folder_for(database: Path, setting: str | None) -> Path:
@@ -59,7 +72,7 @@ def _as_record(page: Page) -> bytes:
         warc_headers_dict={"WARC-Date": page.captured_at, _VIA_HEADER: page.via.value},
     )
     writer.write_record(record)
-    return isal_zlib.compress(output.getbuffer(), _GZIP_LEVEL, _GZIP_WINDOW)
+    return isal_zlib.compress(output.getbuffer(), _GZIP_LEVEL, GZIP_WINDOW)
 
 
 class PageKeeper:
@@ -102,18 +115,30 @@ class PageKeeper:
         self.folder.mkdir(parents=True, exist_ok=True)
         self._file_count += 1
         self._file = io.FileIO(self.folder / f"{self.run_uid}-{self._file_count:04}.warc.gz", "x")
+        with suppress(OSError):  # some file systems have no locks, and there nothing is repaired
+            claim(self._file.fileno())
         return self._file
 
 
 def read_page(folder: Path, url: str, kept: KeptPage) -> Page:
+    try:
+        return _read_record(folder, url, kept)
+    except Exception as error:  # warcio has no one error for a record that is not what it should be
+        raise UnreadablePageError(f"{folder / kept.file} at byte {kept.offset}: {error!r}") from error
+
+
+def _read_record(folder: Path, url: str, kept: KeptPage) -> Page:
     with (folder / kept.file).open("rb") as file:
         file.seek(kept.offset)
-        whole = zlib.decompress(file.read(kept.length), _GZIP_WINDOW)  # raises if the record is damaged
+        whole = zlib.decompress(file.read(kept.length), GZIP_WINDOW)  # raises if the record is damaged
     record = next(ArchiveIterator(io.BytesIO(whole)))
+    body = record.raw_stream.read()
+    if len(body) != int(record.http_headers["Content-Length"]):
+        raise ValueError("the body is cut short")
     return Page(
         url=url,
         final_url=record.rec_headers["WARC-Target-URI"],
-        body=record.raw_stream.read(),
+        body=body,
         content_type=record.http_headers.get_header("Content-Type", ""),
         via=Via(record.rec_headers[_VIA_HEADER]),
         captured_at=record.rec_headers["WARC-Date"],
@@ -126,16 +151,6 @@ def known_length(db: sqlite3.Connection, file: str) -> int:
     query = "SELECT offset + length FROM pages WHERE file = ? ORDER BY offset DESC LIMIT 1"
     row = db.execute(query, (file,)).fetchone()
     return row[0] if row else 0
-
-
-def cut_torn_ends(db: sqlite3.Connection, folder: Path, run_uid: str) -> None:
-    """A killed run may have left half a record. What is cut belongs to URLs that are still pending."""
-    for path in folder.glob(f"{run_uid}-*.warc.gz"):
-        length = known_length(db, path.name)
-        if not length:
-            path.unlink()
-        elif length < path.stat().st_size:
-            os.truncate(path, length)
 
 
 def kept_urls(db: sqlite3.Connection) -> Iterator[tuple[str, list[KeptPage]]]:

@@ -91,6 +91,7 @@ def requeue(db: sqlite3.Connection, names: Collection[str], in_shard: Callable[[
 
 
 def absolve(db: sqlite3.Connection, urls: Iterable[str]) -> None:
-    """Takes back failures that were the fault of our own network."""
-    query = f"UPDATE urls SET {_BACK_TO_PENDING} WHERE url = ? AND status = 'failed'"
+    """Takes back failures that were the fault of our own network, also where the URL kept its earlier article."""
+    query = f"""UPDATE urls SET {_BACK_TO_PENDING}
+        WHERE url = ? AND (status = 'failed' OR status = 'success' AND error_msg IS NOT NULL)"""
     db.executemany(query, ((url,) for url in urls))

@@ -73,9 +73,34 @@ _VERSION_1 = """
     CREATE INDEX idx_pages_url ON pages (url)
 """
 
+_VERSION_2 = [
+    "CREATE TABLE former_ids (url TEXT PRIMARY KEY, article_id INTEGER NOT NULL) WITHOUT ROWID",
+    "CREATE TABLE former_texts (url TEXT NOT NULL, extractor TEXT, cells TEXT NOT NULL)",
+    "CREATE INDEX idx_former_texts_url ON former_texts (url)",
+    # A trigger, so that an article which its user deleted also comes back with its id.
+    """CREATE TRIGGER keep_former_id AFTER DELETE ON articles BEGIN
+        INSERT OR REPLACE INTO former_ids VALUES (old.url, old.article_id);
+        DELETE FROM former_texts WHERE url = old.url;
+    END""",
+]
 
-def columns_of(db: sqlite3.Connection, table: str, schema: str = "main") -> list[str]:
-    return [name for (name,) in db.execute("SELECT name FROM pragma_table_info(?, ?)", (table, schema))]
+# What a reader sees in a column that an older file lacks, where its default would not do.
+_STAND_INS = {
+    ("urls", "site"): "site_of(url)",
+    ("urls", "shuffle"): "stable_hash(url)",
+    ("articles", "site"): "site_of(url)",
+    ("articles", "text_hash"): "hash_text(full_text)",
+    ("articles", "tone"): "first_tone(gdelt_tone)",
+    ("articles", "seen_at"): "(SELECT publish_date FROM main.urls WHERE urls.url = articles.url)",
+}
+
+
+def columns_of(db: sqlite3.Connection, table: str) -> list[str]:
+    return [name for (name,) in db.execute("SELECT name FROM pragma_table_info(?)", (table,))]
+
+
+def quoted(name: str) -> str:
+    return '"{}"'.format(name.replace('"', '""'))
 
 
 def _names(definitions: str) -> list[str]:
@@ -104,7 +129,12 @@ def _create_or_adopt(db: sqlite3.Connection) -> None:
             seen_at = (SELECT publish_date FROM urls WHERE urls.url = articles.url)""")
 
 
-MIGRATIONS: list[Callable[[sqlite3.Connection], None]] = [_create_or_adopt]
+def _remember_former_articles(db: sqlite3.Connection) -> None:
+    for statement in _VERSION_2:
+        db.execute(statement)
+
+
+MIGRATIONS: list[Callable[[sqlite3.Connection], None]] = [_create_or_adopt, _remember_former_articles]
 VERSION = len(MIGRATIONS)
 
 
@@ -117,3 +147,23 @@ def migrate(db: sqlite3.Connection) -> None:
     for migration in MIGRATIONS[version_of(db) :]:
         migration(db)
     db.execute(f"PRAGMA user_version = {VERSION}")
+
+
+def show_as_current(db: sqlite3.Connection, blank: sqlite3.Connection) -> None:
+    """Makes an older file look like today's to this connection alone, by comparing it with a migrated blank one.
+
+    Temporary views hide its tables: a missing column holds its default, and a missing table is empty.
+    """
+    migrate(blank)
+    tables = blank.execute("SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT LIKE 'sqlite%'")
+    for (table,) in tables.fetchall():
+        present = columns_of(db, table)
+        defaults = blank.execute("SELECT name, coalesce(dflt_value, 'NULL') FROM pragma_table_info(?)", (table,))
+        missing = {name: default for name, default in defaults if name not in present}
+        if not present:
+            cells = ", ".join(f"NULL AS {quoted(name)}" for name in missing)
+            db.execute(f"CREATE TEMP VIEW {table} AS SELECT {cells} WHERE false")
+        elif missing:
+            values = {name: _STAND_INS.get((table, name), default) for name, default in missing.items()}
+            cells = ", ".join(f"{value} AS {quoted(name)}" for name, value in values.items())
+            db.execute(f"CREATE TEMP VIEW {table} AS SELECT *, {cells} FROM main.{table}")
