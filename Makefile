@@ -1,10 +1,10 @@
 # make crawl CSV=file | GKG=latest [DB=file] [ARGS="-a limit=100"]; with neither, the offline demo.
-# make test, make lint.
+# make test, make test-quick (all that needs no crawl), make lint.
 
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: crawl test lint browser
+.PHONY: crawl test test-quick lint browser
 
 crawl: .venv/.crawl browser
 ifeq ($(CSV)$(GKG),)
@@ -16,6 +16,9 @@ endif
 test: .venv/.dev browser
 	@scripts/install-program redis-server || echo "No redis-server: its tests will be skipped, or fail in CI."
 	$(BIN)/pytest -n 2 $(ARGS)
+
+test-quick: .venv/.dev
+	$(BIN)/pytest -n 2 -m "not crawl" $(ARGS)
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

@@ -1,8 +1,8 @@
-"""Errors that the user can mend."""
+"""Errors that the user can fix."""
 
 
 class UserError(Exception):
-    """Shown as one line, without a traceback: the message names the cause and the mend."""
+    """Shown as one line, without a traceback: the message names the cause and the fix."""
 
 
 class OverLimitError(UserError):
@@ -11,6 +11,10 @@ class OverLimitError(UserError):
 
 class UnusableStoreError(UserError):
     """The database or its kept pages cannot be read or written."""
+
+
+class NoNetworkError(UserError):
+    """Our own connection, name server or proxies are down, so no URL is to blame."""
 
 
 class NoBrowserError(Exception):

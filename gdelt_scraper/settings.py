@@ -33,6 +33,7 @@ GDELT_PAYWALLED_DOMAINS = [
     *("wsj.com", "nytimes.com", "washingtonpost.com", "ft.com", "bloomberg.com", "economist.com"),
     *("barrons.com", "thetimes.com", "thetimes.co.uk", "telegraph.co.uk", "afr.com", "theaustralian.com.au"),
 ]
+ROTATING_PROXY_PAGE_RETRY_TIMES = 5
 FAKEUSERAGENT_PROVIDERS = ["gdelt_scraper.middlewares.agents.DesktopAgents"]
 
 # GDELT's feed
@@ -47,22 +48,15 @@ GDELT_LOG_JSON = False
 LOG_FORMATTER = "gdelt_scraper.extensions.logs.UrlLogFormatter"
 LOGSTATS_INTERVAL = 0
 
-# A request passes these from the top down, and its response from the bottom up.
+# Each carries out its part of a visit. What follows a visit is decided in frontier/next_step.py.
 DOWNLOADER_MIDDLEWARES = {
-    "gdelt_scraper.middlewares.archive.ArchiveMiddleware": 100,
-    "gdelt_scraper.middlewares.paywall.PaywallMiddleware": 110,
     "gdelt_scraper.middlewares.browser.BrowserMiddleware": 120,
-    "gdelt_scraper.middlewares.retry.RetryMiddleware": 130,
     "gdelt_scraper.middlewares.proxies.ProxyMiddleware": 140,
     "gdelt_scraper.middlewares.agents.UserAgentMiddleware": 150,
-    "gdelt_scraper.middlewares.extraction.ExtractionMiddleware": 160,
     "gdelt_scraper.middlewares.guard.GuardMiddleware": 200,
     "gdelt_scraper.middlewares.robots.RobotsMiddleware": 210,
-    "gdelt_scraper.middlewares.pace.PaceMiddleware": 220,
     "gdelt_scraper.middlewares.compression.CompressionMiddleware": 590,
-    "gdelt_scraper.middlewares.redirects.RedirectMiddleware": 600,
     "gdelt_scraper.middlewares.cookies.CookiesMiddleware": 700,
-    "gdelt_scraper.middlewares.failures.FailureMiddleware": 800,
     "scrapy.downloadermiddlewares.offsite.OffsiteMiddleware": None,
     "scrapy.downloadermiddlewares.robotstxt.RobotsTxtMiddleware": None,
     "scrapy.downloadermiddlewares.retry.RetryMiddleware": None,
@@ -89,7 +83,7 @@ EXTENSIONS = {
 
 # The frontier owns the queue and the pace, so Scrapy's own parts step back.
 SCHEDULER = "gdelt_scraper.net.scheduler.PassThroughScheduler"
-DOWNLOADER = "gdelt_scraper.net.unpaced.UnpacedDownloader"
+DOWNLOADER = "gdelt_scraper.net.downloader.VisitDownloader"
 DOWNLOAD_HANDLERS = {
     "http": "gdelt_scraper.net.handler.VisitHandler",
     "https": "gdelt_scraper.net.handler.VisitHandler",

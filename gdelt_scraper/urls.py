@@ -2,6 +2,7 @@
 
 import hashlib
 import ipaddress
+import logging
 import re
 import socket
 from functools import lru_cache
@@ -38,6 +39,11 @@ def without_login(url: str) -> str:
 def without_credentials(text: str) -> str:
     """For logs and messages, in which URLs may stand anywhere."""
     return _CREDENTIALS.sub("", text)
+
+
+def robots_url(url: str) -> str:
+    parts = urlsplit(url)
+    return f"{parts.scheme}://{parts.netloc.rpartition('@')[2].lower()}/robots.txt"
 
 
 def locate(url: str) -> tuple[str, str] | None:
@@ -109,3 +115,9 @@ def stable_hash(text: str) -> int:
 
 def correlation_id(url: str) -> str:
     return f"{stable_hash(url):016x}"[-10:]
+
+
+def log_about(url: str, logger: logging.Logger, level: int, message: str, error: BaseException | None = None) -> None:
+    """Every line about a URL starts with its correlation id."""
+    if logger.isEnabledFor(level):
+        logger.log(level, "[%s] %s: %s", correlation_id(url), url, message, exc_info=error)

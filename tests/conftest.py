@@ -10,6 +10,12 @@ from demo.web import Web
 from tests.harness import Project, require
 
 
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if {"project", "chromium"} & set(item.fixturenames):
+            item.add_marker(pytest.mark.crawl)
+
+
 @pytest.fixture
 def web():
     with Web() as server:

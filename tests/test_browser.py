@@ -6,7 +6,7 @@ from playwright.async_api import async_playwright
 
 from demo import pages
 from demo.web import Reply, redirect
-from gdelt_scraper.crawl import BROWSER_PAGES
+from gdelt_scraper.frontier.frontier import BROWSER_PAGES
 from tests.harness import assert_never_early, children, is_gone, wait_until
 
 pytestmark = pytest.mark.usefixtures("chromium")
@@ -143,3 +143,22 @@ def test_a_page_that_reloads_itself_keeps_its_cookie_and_the_sites_pace(project,
     project.crawl(project.seeds([url]), DOWNLOAD_DELAY=2, **ON)
     assert (project.endings(), len(web.visits())) == ({url: "success"}, 3)
     assert_never_early(web.visits(), 2)
+
+
+def test_a_public_page_cannot_lead_the_browser_to_a_private_address(project, web):
+    """The server plays the proxy too, which makes its page count as public, and shows all that the browser asks."""
+    private = web.url("127.0.0.1/private")
+    asks = f"""fetch('{private}?fetch'); fetch('/bounce'); fetch('http://other.example/allowed');
+        document.body.insertAdjacentHTML('beforeend', '<iframe src="{private}?frame"></iframe>')"""
+    answers = {
+        "http://app.example/a": pages.filled_by_script(1, 1500, asks),
+        "http://app.example/bounce": redirect(f"{private}?redirect"),
+        "http://leaves.example/a": f"<script>location = '{private}?leave'</script>",
+    }
+    web.otherwise = lambda hit: answers.get(hit.path, Reply(status=404))
+    seeds = project.seeds(["http://app.example/a", "http://leaves.example/a"])
+    project.crawl(seeds, ROTATING_PROXY_LIST=f"127.0.0.1:{web.port}", **ON)
+    assert project.endings() == {"http://app.example/a": "success", "http://leaves.example/a": "private_address"}
+    asked = {hit.path for hit in web.hits}
+    assert asked >= {"http://other.example/allowed", "http://app.example/bounce"}
+    assert [path for path in asked if "private" in path] == []

@@ -3,18 +3,15 @@ import gzip
 import itertools
 import resource
 import time
-from types import SimpleNamespace
 
 import pytest
 
 from demo import pages
 from demo.resolver import LoopbackResolver
 from demo.web import Reply, redirect
-from gdelt_scraper.frontier.ticket import Ticket
-from gdelt_scraper.items import Seed
 from gdelt_scraper.middlewares.guard import GuardMiddleware
+from gdelt_scraper.net.requests import VisitError, add_to_route, new_request, route_of
 from gdelt_scraper.urls import literal_address, site_of
-from gdelt_scraper.visits import new_request
 
 
 def trickle():
@@ -51,20 +48,23 @@ def test_ten_redirects_are_followed_and_no_more(project, web):
     assert project.endings() == {ten: "success", eleven: "redirect_loop"}
 
 
-class FakeGuard(GuardMiddleware):
-    """Judges made-up addresses, and sends nothing."""
-
-    async def _look_up(self, host, ticket):
-        names = {"public.example": "93.184.216.34", "intranet.example": "10.0.0.5", "link.example": "169.254.7.7"}
-        return None if ticket.proxy else literal_address(names[host])
+async def made_up_address(host):
+    names = {"public.example": "93.184.216.34", "intranet.example": "10.0.0.5", "link.example": "169.254.7.7"}
+    return literal_address(names[host])
 
 
 def refusal_along(hosts, proxy=None):
-    guard, ticket = FakeGuard(SimpleNamespace(settings=None)), Ticket(Seed("seed"), "", proxy=proxy)
+    """Takes the real guard along a chain of redirects. Nothing is sent."""
+    guard, is_public = GuardMiddleware(Names(made_up_address)), False
     for host in hosts:
-        ticket.target = f"http://{host}/"
-        asyncio.run(guard.process_request(new_request(ticket)))
-    return ticket.failure and ticket.failure.reason
+        request = new_request(Visit("seed", f"http://{host}/", from_public_page=is_public))
+        add_to_route(request, proxy=proxy)
+        try:
+            asyncio.run(guard.process_request(request))
+        except VisitError as error:
+            return error.reason
+        is_public = route_of(request).is_public
+    return None
 
 
 @pytest.mark.parametrize(
@@ -84,6 +84,15 @@ def test_link_local_addresses_are_never_asked(host):
 def test_through_a_proxy_only_literal_addresses_can_be_refused():
     assert refusal_along(["public.example", "192.168.0.1"], proxy="a proxy") == "private_address"
     assert refusal_along(["public.example", "intranet.example"], proxy="a proxy") is None
+
+
+def test_a_public_page_cannot_redirect_the_crawl_to_a_private_address(project, web):
+    """The server plays the proxy too, which makes its page count as public."""
+    web.add("127.0.0.1/secret", pages.article(1))
+    web.otherwise = redirect(web.url("127.0.0.1/secret"))
+    project.crawl(project.seeds(["http://public.example/a"]), ROTATING_PROXY_LIST=f"127.0.0.1:{web.port}")
+    assert list(project.endings().values()) == ["private_address"]
+    assert {hit.host for hit in web.hits} == {"public.example"}
 
 
 class OnceLinkLocal(LoopbackResolver):

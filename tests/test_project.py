@@ -7,7 +7,8 @@ import sys
 
 import pytest
 
-from gdelt_scraper import arguments, settings
+from gdelt_scraper import settings
+from gdelt_scraper.config import arguments
 from gdelt_scraper.outcomes import Reason, Remedy
 from gdelt_scraper.store import database, schema
 from tests.harness import ROOT

@@ -4,8 +4,8 @@ import asyncio
 import itertools
 import logging
 import time
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from functools import partial
 from typing import Any
 
 from playwright.async_api import Page as BrowserPage
@@ -18,9 +18,8 @@ from scrapy.selector import Selector
 from gdelt_scraper.browser.chromium import Chromium
 from gdelt_scraper.browser.tab import Tab
 from gdelt_scraper.errors import BrowserCrashError, NoBrowserError
-from gdelt_scraper.frontier.ticket import Contact, Ticket
-from gdelt_scraper.items import Article, Page
-from gdelt_scraper.middlewares.base import crawl_of
+from gdelt_scraper.items import Page
+from gdelt_scraper.net.requests import route_of, turn_of
 from gdelt_scraper.outcomes import Via
 
 logger = logging.getLogger(__name__)
@@ -33,24 +32,19 @@ _HTML = "text/html; charset=utf-8"
 
 
 class Renderer:
-    def __init__(self, crawler: Crawler) -> None:
+    def __init__(self, crawler: Crawler, is_article: Callable[[Page], Awaitable[bool]]) -> None:
         self.crawler = crawler
-        self.crawl = crawl_of(crawler)
+        self._is_article = is_article
         self._chromium: Chromium | None = None
         self._names = map(str, itertools.count())
         self._launching = asyncio.Lock()
 
-    async def render(self, request: Request, ticket: Ticket) -> Response:
+    async def render(self, request: Request) -> Response:
         chromium, name = await self._running_chromium(), next(self._names)
-        tab = Tab(
-            request.url,
-            ticket.was_public,
-            partial(self._end_visit, ticket),
-            partial(self.crawl.frontier.book_turn, ticket),
-        )
+        tab = Tab(request.url, route_of(request).is_public, turn_of(request))
         try:
             async with asyncio.timeout(RENDER_SECONDS):
-                response = await chromium.download_request(self._browser_request(request, ticket, tab, name))
+                response = await chromium.download_request(self._browser_request(request, tab, name))
         except Exception as error:
             is_sound = await self._close_context(chromium, name)
             if not is_sound:
@@ -60,9 +54,9 @@ class Renderer:
         else:
             await self._close_context(chromium, name)
         if tab.leaves_to:
-            self._end_visit(ticket)
+            tab.end_turn()
             return Response(request.url, status=302, headers={"Location": tab.leaves_to}, request=request)
-        return self._as_served(response, request, ticket, tab)
+        return self._as_served(response, request, tab)
 
     async def close(self) -> None:
         if self._chromium:
@@ -98,24 +92,18 @@ class Renderer:
             self._chromium = None
         await chromium.shut_down(patience_seconds)
 
-    def _end_visit(self, ticket: Ticket) -> None:
-        """The page's scripts are no visit, so the site's other URLs need not wait for them."""
-        ticket.contact = Contact.ANSWER
-        self.crawl.frontier.note_start(ticket)
-        self.crawl.frontier.end_turn(ticket)
-
-    def _browser_request(self, request: Request, ticket: Ticket, tab: Tab, name: str) -> Request:
+    def _browser_request(self, request: Request, tab: Tab, name: str) -> Request:
         until = time.monotonic() + _WAIT_SECONDS
 
         async def is_article(page: BrowserPage) -> bool:
             content = (await page.content()).encode(errors="replace")
-            draft = Page(ticket.url, page.url, content, _HTML, Via.BROWSER)
-            return not ticket.is_visit or isinstance(await self.crawl.extract(draft), Article)
+            draft = Page(request.url, page.url, content, _HTML, Via.BROWSER)
+            return not tab.turn or await self._is_article(draft)
 
         context: dict[str, Any] = {"service_workers": "block", "accept_downloads": False}
         context["user_agent"] = (request.headers.get("User-Agent") or b"").decode()
         context["ignore_https_errors"] = not self.crawler.settings.getbool("DOWNLOAD_VERIFY_CERTIFICATES")
-        if proxy := ticket.proxy:
+        if proxy := route_of(request).proxy:
             login = {"username": proxy.user, "password": proxy.password} if proxy.user else {}
             context["proxy"] = {"server": proxy.server, **login}
         meta = {
@@ -129,12 +117,12 @@ class Renderer:
         }
         return Request(request.url, meta=meta)
 
-    def _as_served(self, rendered: Response, request: Request, ticket: Ticket, tab: Tab) -> Response:
+    def _as_served(self, rendered: Response, request: Request, tab: Tab) -> Response:
         if len(rendered.body) > self.crawler.settings.getint("DOWNLOAD_MAXSIZE") > 0:
             raise DownloadCancelledError("the rendered page is over the limit of size")
         if not rendered.url.startswith("http"):
             raise ConnectionError("the page went on to one that did not load")
         # Chromium shows a text file, such as robots.txt, inside an HTML page.
-        text = rendered.text if ticket.is_visit else Selector(text=rendered.text).xpath("string(//body)").get("")
+        text = rendered.text if tab.turn else Selector(text=rendered.text).xpath("string(//body)").get("")
         headers = {"Content-Type": _HTML, "Retry-After": rendered.headers.get("Retry-After")}
         return Response(rendered.url, tab.status or rendered.status, headers, text.encode(), request=request)

@@ -9,6 +9,7 @@ from urllib.parse import urljoin
 
 from playwright.async_api import CDPSession, Error, Page, Request, Response, Route
 
+from gdelt_scraper.frontier.turn import Turn
 from gdelt_scraper.urls import address_without_lookup, is_forbidden, locate, site_of
 
 _UNWANTED = {"image", "media", "font"}
@@ -44,11 +45,9 @@ _READ_STATE = """() => [document.readyState, window.__pendingWork + window.frame
 
 
 class Tab:
-    def __init__(
-        self, url: str, is_public: bool, on_answer: Callable[[], None], book_turn: Callable[[], float]
-    ) -> None:
-        self.site, self.is_public, self.on_answer = site_of(url), is_public, on_answer
-        self.book_turn = book_turn
+    def __init__(self, url: str, is_public: bool, turn: Turn | None) -> None:
+        """There is no turn for robots.txt."""
+        self.site, self.is_public, self.turn = site_of(url), is_public, turn
         self.status: int | None = None
         # Where the page tried to go on another site. That is a visit, and must wait its turn.
         self.leaves_to: str | None = None
@@ -97,13 +96,19 @@ class Tab:
         if stage == "loading" and not self.leaves_to and self.status not in _FINAL_STATUSES:
             raise TimeoutError("the page was still loading")
 
+    def end_turn(self) -> None:
+        """The page's scripts are no visit, so the site's other URLs need not wait for them."""
+        if self.turn:
+            self.turn.note_start()
+            self.turn.end()
+
     def _is_top_navigation(self, request: Request) -> bool:
         return request.is_navigation_request() and request.frame == self._page.main_frame
 
     def _on_response(self, response: Response) -> None:
         if self._is_top_navigation(response.request) and not 300 <= response.status < 400:
             self.status = response.status
-            self.on_answer()
+            self.end_turn()
 
     def _is_forbidden(self, url: str) -> bool:
         place = locate("http" + url.removeprefix("ws") if url.startswith("ws") else url)
@@ -120,8 +125,8 @@ class Tab:
     async def _route(self, route: Route, request: Request) -> None:
         with suppress(Error):  # the page may have closed meanwhile
             if request.resource_type not in _UNWANTED and self._allows(request.url, self._is_top_navigation(request)):
-                if self.status and self._is_top_navigation(request):
-                    await asyncio.sleep(self.book_turn())  # here, since a robot check needs its cookies kept
+                if self.turn and self.status and self._is_top_navigation(request):
+                    await asyncio.sleep(self.turn.book_another())  # here, since a robot check needs its cookies kept
                 await route.fallback()
             else:
                 await route.abort("aborted")

@@ -11,10 +11,9 @@ from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
 
 from gdelt_scraper import settings as defaults
 from gdelt_scraper.config.arguments import parse_domain
+from gdelt_scraper.config.delays import ARCHIVE, Delays
 from gdelt_scraper.errors import UserError
 from gdelt_scraper.extraction.options import EXTRACTOR_NAMES, Options
-from gdelt_scraper.frontier.frontier import ARCHIVE
-from gdelt_scraper.frontier.site import Delays
 from gdelt_scraper.urls import locate, site_of, without_credentials
 
 T = TypeVar("T")
@@ -27,16 +26,26 @@ _RECORDED = """DOWNLOAD_DELAY DOWNLOAD_TIMEOUT CONCURRENT_REQUESTS RETRY_TIMES R
 
 
 @dataclass(frozen=True)
+class Policy:
+    """The settings that decide what happens to a URL next."""
+
+    retries: int = 2
+    redirects: int = 10
+    # How many other proxies a URL may try.
+    proxies: int = 5
+    has_browser: bool = True
+    paywalled: frozenset[str] = frozenset()
+    archive_url: str = defaults.GDELT_ARCHIVE_URL
+
+
+@dataclass(frozen=True)
 class Config:
     delays: Delays
     concurrency: int
-    retries: int
+    policy: Policy
     extraction: Options
-    browser_enabled: bool
-    paywalled: frozenset[str]
     keep_pages: bool
     warc_dir: str | None
-    archive_url: str
 
 
 def _read(getter: Callable[[str], T], name: str, expected: str) -> T:
@@ -61,20 +70,29 @@ def read_config(settings: BaseSettings) -> Config:
     _read(lambda name: _seconds(settings[name]), "DOWNLOAD_TIMEOUT", "a number of seconds")
     for name in ("ROBOTSTXT_OBEY", "RETRY_ENABLED", "COOKIES_ENABLED", "DOWNLOAD_VERIFY_CERTIFICATES"):
         _read(settings.getbool, name, "true or false")
+    policy = _policy(settings)
+    return Config(
+        delays=_delays(settings, site_of(policy.archive_url)),
+        concurrency=max(_read(settings.getint, "CONCURRENT_REQUESTS", "a whole number"), 0) or 2**31,
+        policy=policy,
+        extraction=read_extraction(settings),
+        keep_pages=_read(settings.getbool, "GDELT_KEEP_PAGES", "true or false"),
+        warc_dir=str(Path(folder).expanduser().absolute()) if (folder := settings["GDELT_WARC_DIR"]) else None,
+    )
+
+
+def _policy(settings: BaseSettings) -> Policy:
     retries = _read(settings.getint, "RETRY_TIMES", "a whole number")
     archive_url = str(settings["GDELT_ARCHIVE_URL"]).rstrip("/")
     if "://" not in archive_url or not locate(archive_url):
         raise UserError("The setting GDELT_ARCHIVE_URL is not understood. It must be an http or https URL.")
     paywalled = settings.getlist("GDELT_PAYWALLED_DOMAINS")
-    return Config(
-        delays=_delays(settings, site_of(archive_url)),
-        concurrency=max(_read(settings.getint, "CONCURRENT_REQUESTS", "a whole number"), 0) or 2**31,
+    return Policy(
         retries=retries if settings.getbool("RETRY_ENABLED") else 0,
-        extraction=read_extraction(settings),
-        browser_enabled=_read(settings.getbool, "GDELT_BROWSER_ENABLED", "true or false"),
+        redirects=_read(settings.getint, "REDIRECT_MAX_TIMES", "a whole number"),
+        proxies=_read(settings.getint, "ROTATING_PROXY_PAGE_RETRY_TIMES", "a whole number"),
+        has_browser=_read(settings.getbool, "GDELT_BROWSER_ENABLED", "true or false"),
         paywalled=frozenset(parse_domain("GDELT_PAYWALLED_DOMAINS: ", name.strip()) for name in paywalled if name),
-        keep_pages=_read(settings.getbool, "GDELT_KEEP_PAGES", "true or false"),
-        warc_dir=str(Path(folder).expanduser().absolute()) if (folder := settings["GDELT_WARC_DIR"]) else None,
         archive_url=archive_url,
     )
 
@@ -118,7 +136,7 @@ def settings_for_record(settings: BaseSettings, config: Config) -> dict[str, obj
         **{name: without_credentials(v) if isinstance(v, str) else v for name, v in values.items()},
         "ROBOTSTXT_OBEY": settings.getbool("ROBOTSTXT_OBEY"),
         "GDELT_WARC_DIR": config.warc_dir,
-        "GDELT_BROWSER_ENABLED": config.browser_enabled,
+        "GDELT_BROWSER_ENABLED": config.policy.has_browser,
         "GDELT_DOMAIN_DELAYS": {site: d for site, d in config.delays.by_site.items() if site != ARCHIVE},
         "GDELT_EXTRACTORS": config.extraction.extractors,
         "USER_AGENT": own_user_agent(settings),

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from gdelt_scraper.advice import count_of, duration
-from gdelt_scraper.frontier.site import Delays
+from gdelt_scraper.config.delays import Delays
 from gdelt_scraper.outcomes import Status
 from gdelt_scraper.store import coverage, database, runs
 

@@ -12,8 +12,8 @@ from scrapy.logformatter import LogFormatter, LogFormatterResult
 from scrapy.settings import BaseSettings
 from tqdm import tqdm
 
+from gdelt_scraper.net.requests import visit_of
 from gdelt_scraper.urls import correlation_id, without_credentials
-from gdelt_scraper.visits import ticket_of
 
 _CORRELATION_ID = re.compile(r"\[([0-9a-f]{10})\] ")
 # Loggers that talk at length, and the least level that is worth reading without LOG_LEVEL=DEBUG.
@@ -83,9 +83,8 @@ class UrlLogFormatter(LogFormatter):
     """Scrapy's lines about requests and items, under the seed's correlation id and without the text."""
 
     def crawled(self, request: Request, response: Any, spider: Spider) -> LogFormatterResult:
-        ticket = ticket_of(request)
-        answer = f"HTTP {response.status}" if response.status else "no answer"
-        return _line(logging.DEBUG, ticket.url if ticket else request.url, f"{answer} from {request.url}")
+        visit = visit_of(request)
+        return _line(logging.DEBUG, visit.url if visit else request.url, f"HTTP {response.status} from {request.url}")
 
     def scraped(self, item: Any, response: Any, spider: Spider) -> LogFormatterResult:
         return _line(logging.DEBUG, _url_of(item, response), "stored")
@@ -100,5 +99,5 @@ class UrlLogFormatter(LogFormatter):
 
 def _url_of(item: object, response: object) -> str:
     request = getattr(response, "request", None)
-    ticket = ticket_of(request) if request else None
-    return ticket.url if ticket else str(getattr(item, "url", ""))
+    visit = visit_of(request) if request else None
+    return visit.url if visit else str(getattr(item, "url", ""))

@@ -4,14 +4,15 @@ import asyncio
 import logging
 import sys
 import time
-from typing import NoReturn
+from typing import NoReturn, Self
 
 from scrapy import signals
 from scrapy.crawler import Crawler
 from tqdm import tqdm
 
-from gdelt_scraper.middlewares.base import CrawlComponent
-from gdelt_scraper.outcomes import Via
+from gdelt_scraper.run.ledger import Tally
+from gdelt_scraper.run.run import run_started
+from gdelt_scraper.run.stop import Stop
 
 logger = logging.getLogger(__name__)
 
@@ -19,45 +20,37 @@ _REDRAW_SECONDS = 0.25
 _LOG_SECONDS = 30
 
 
-class Progress(CrawlComponent):
+class Progress:
     def __init__(self, crawler: Crawler) -> None:
-        super().__init__(crawler)
-        self._task: asyncio.Task[None] | None = None
+        self._has_terminal = sys.stderr.isatty() and not crawler.settings.getbool("GDELT_LOG_JSON")
         self._bar: tqdm[NoReturn] | None = None
-        crawler.signals.connect(self._start, signals.request_scheduled)
-        crawler.signals.connect(self._stop, signals.spider_closed)
+        crawler.signals.connect(self._start, run_started)
+        crawler.signals.connect(self._close, signals.spider_closed)
 
-    def _start(self) -> None:
-        self.crawler.signals.disconnect(self._start, signals.request_scheduled)
-        if getattr(self.crawler.spider, "crawl", None):
-            has_terminal = sys.stderr.isatty() and not self.settings.getbool("GDELT_LOG_JSON")
-            self._task = asyncio.create_task(self._draw() if has_terminal else self._log())
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler)
 
-    def _counts(self) -> tuple[int, int, int]:
-        tally = self.crawl.tally
-        return tally.total(), max(self.crawl.planned, tally.total()), sum(tally[via] for via in Via)
+    def _start(self, tally: Tally, stop: Stop) -> None:
+        stop.supervise(self._draw(tally) if self._has_terminal else self._log(tally))
 
-    async def _draw(self) -> None:
-        self._bar = bar = tqdm(total=self.crawl.planned, unit="URL", smoothing=0.02, dynamic_ncols=True, leave=False)
+    async def _draw(self, tally: Tally) -> None:
+        self._bar = bar = tqdm(total=tally.planned, unit="URL", smoothing=0.02, dynamic_ncols=True, leave=False)
         while True:
-            done, bar.total, stored = self._counts()
-            bar.set_postfix_str(f"{stored:,} articles", refresh=False)
-            bar.update(done - bar.n)
+            bar.total = tally.total
+            bar.set_postfix_str(f"{tally.articles:,} articles", refresh=False)
+            bar.update(tally.done - bar.n)
             bar.refresh()
             await asyncio.sleep(_REDRAW_SECONDS)
 
-    async def _log(self) -> None:
+    async def _log(self, tally: Tally) -> None:
         started = time.monotonic()
         while True:
             await asyncio.sleep(_LOG_SECONDS)
-            done, total, stored = self._counts()
-            rate = done / (time.monotonic() - started)
-            logger.info(
-                "%s of %s URLs done, %s articles, %.1f URLs a second", *map("{:,}".format, (done, total, stored)), rate
-            )
+            rate = tally.done / (time.monotonic() - started)
+            counts = f"{tally.done:,} of {tally.total:,} URLs done, {tally.articles:,} articles"
+            logger.info("%s, %.1f URLs a second", counts, rate)
 
-    def _stop(self) -> None:
-        if self._task:
-            self._task.cancel()
+    def _close(self) -> None:
         if self._bar is not None:
             self._bar.close()

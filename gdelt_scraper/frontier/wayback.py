@@ -18,7 +18,12 @@ _BEFORE_ANY_CAPTURE = "19960101000000"
 def stamp_for(date: str | None) -> str:
     """With no date, the first capture is the likeliest to show the article."""
     digits = re.sub(r"\D", "", date or "")[:14]
-    return digits + "00000101000000"[len(digits) :] if len(digits) >= 4 else _BEFORE_ANY_CAPTURE
+    stamp = digits + "00000101000000"[len(digits) :]
+    try:
+        _moment(stamp)
+    except ValueError:
+        return _BEFORE_ANY_CAPTURE
+    return stamp
 
 
 def capture_url(archive: str, stamp: str, url: str) -> str:
@@ -52,18 +57,18 @@ def index_url(archive: str, url: str) -> str:
     return archive + _INDEX_PATH + urlencode({**query, "limit": 500})
 
 
-def is_index(archive: str, url: str) -> bool:
-    return url.startswith(archive + _INDEX_PATH)
-
-
-def captures_by_nearness(index: bytes, stamp: str) -> list[tuple[str, str]]:
-    """The good captures in an index answer. Raises ValueError if it is not one."""
-
-    def moment(text: str) -> datetime:
-        return datetime.strptime(text, "%Y%m%d%H%M%S")
-
+def good_captures(index: bytes) -> tuple[tuple[str, str], ...]:
+    """The time stamp and URL of each good capture in an index answer. Raises ValueError if it is not one."""
     try:
-        good = [(time, url) for time, url, status in json.loads(index or b"[]")[1:] if str(status) == "200"]
-        return sorted(good, key=lambda capture: abs(moment(capture[0]) - moment(stamp)))
+        rows = json.loads(index or b"[]")[1:]
+        return tuple((stamp, url) for stamp, url, status in rows if str(status) == "200" and _moment(stamp))
     except (TypeError, KeyError) as error:
         raise ValueError("not a list of captures") from error
+
+
+def nearest(captures: list[tuple[str, str]], stamp: str) -> tuple[str, str] | None:
+    return min(captures, key=lambda capture: abs(_moment(capture[0]) - _moment(stamp)), default=None)
+
+
+def _moment(stamp: str) -> datetime:
+    return datetime.strptime(stamp, "%Y%m%d%H%M%S")

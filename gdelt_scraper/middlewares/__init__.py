@@ -1,1 +1,1 @@
-"""Downloader middlewares, one a file. settings.py gives their order."""
+"""Downloader middlewares. Each carries out its part of a visit, and decides nothing about the next."""

@@ -8,13 +8,11 @@ from pathlib import Path
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
-from scrapy.http import Response
 from scrapy_fake_useragent.middleware import RandomUserAgentMiddleware
 
 from gdelt_scraper.config.options import own_user_agent
-from gdelt_scraper.outcomes import Reason
+from gdelt_scraper.net.requests import turn_of
 from gdelt_scraper.urls import site_of
-from gdelt_scraper.visits import visit_of
 
 _SYSTEMS = ("Windows NT 10.0; Win64; x64", "Macintosh; Intel Mac OS X 10_15_7", "X11; Linux x86_64")
 _RECENT_RELEASES = 3
@@ -49,19 +47,15 @@ class UserAgentMiddleware(RandomUserAgentMiddleware):
         if own_user_agent(crawler.settings):
             raise NotConfigured  # Scrapy's own middleware sends it
         super().__init__(crawler)
-        self._by_site: dict[str, str] = {}
+        # Each site's agent, and how often the site had blocked us when that was drawn.
+        self._by_site: dict[str, tuple[str, int]] = {}
 
     def process_request(self, request: Request) -> None:
-        site = site_of(request.url)
-        if site not in self._by_site:
-            self._by_site[site] = self._ua_provider.get_random_ua()
-        request.headers.setdefault("User-Agent", self._by_site[site])
-
-    def process_response(self, request: Request, response: Response) -> Response:
-        ticket = visit_of(request)
-        if ticket and ticket.failure and ticket.failure.reason is Reason.BLOCKED:
-            site = site_of(request.url)
-            refused = self._by_site.get(site, "")
+        site, turn = site_of(request.url), turn_of(request)
+        agent, blocks = self._by_site.get(site, ("", 0))
+        blocks_now = turn.site.record.blocks if turn else blocks
+        if not agent or blocks_now != blocks:
             draws = (self._ua_provider.get_random_ua() for _ in range(20))
-            self._by_site[site] = next((agent for agent in draws if agent != refused), refused)
-        return response
+            agent = next((drawn for drawn in draws if drawn != agent), agent)
+            self._by_site[site] = agent, blocks_now
+        request.headers.setdefault("User-Agent", agent)

@@ -5,18 +5,19 @@ from scrapy.downloadermiddlewares.httpcompression import HttpCompressionMiddlewa
 from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
 
+from gdelt_scraper.frontier.visits import Contact
+from gdelt_scraper.net.requests import VisitError
 from gdelt_scraper.outcomes import Reason
-from gdelt_scraper.visits import refuse, ticket_of
 
 
 class CompressionMiddleware(HttpCompressionMiddleware):
     def process_response(self, request: Request, response: Response) -> Request | Response:  # type: ignore[override]
-        ticket = ticket_of(request)
-        if not ticket:
-            return super().process_response(request, response)
+        if response.status >= 300 or "download_stopped" in response.flags:
+            return response
         try:
-            return response if ticket.verdict else super().process_response(request, response)
+            return super().process_response(request, response)
         except IgnoreRequest:
-            return refuse(ticket, Reason.TOO_LARGE, "over the limit of size once decompressed", response)
+            reason, evidence = Reason.TOO_LARGE, "over the limit of size once decompressed"
         except Exception as error:  # each codec has an error type of its own
-            return refuse(ticket, Reason.HTTP_ERROR, f"the body cannot be decompressed: {error}", response)
+            reason, evidence = Reason.HTTP_ERROR, f"the body cannot be decompressed: {error}"
+        raise VisitError(reason, evidence, Contact.ANSWER, response.status)

@@ -1,36 +1,34 @@
 """Keeps the crawl away from link-local addresses, and keeps a public page from leading it to a private one."""
 
 from scrapy import Request
-from scrapy.http import Response
-from scrapy.utils.defer import maybe_deferred_to_future
 
-from gdelt_scraper.frontier.ticket import Ticket
-from gdelt_scraper.middlewares.base import CrawlComponent
+from gdelt_scraper.frontier.visits import Contact
+from gdelt_scraper.net.names import Names
+from gdelt_scraper.net.requests import VisitError, add_to_route, route_of, visit_of
 from gdelt_scraper.outcomes import Reason
-from gdelt_scraper.urls import Address, address_without_lookup, is_forbidden, literal_address, locate
-from gdelt_scraper.visits import refuse, ticket_of
+from gdelt_scraper.urls import address_without_lookup, is_forbidden, locate
 
 
-class GuardMiddleware(CrawlComponent):
-    async def process_request(self, request: Request) -> Response | None:
-        ticket = ticket_of(request)
-        if not ticket:
-            return None
+class GuardMiddleware:
+    def __init__(self, names: Names | None = None) -> None:
+        self.names = names or Names()
+
+    async def process_request(self, request: Request) -> None:
+        visit = visit_of(request)
+        if not visit:
+            return
         place = locate(request.url)
         if not place:
-            return refuse(ticket, Reason.INVALID_URL, "not an http or https URL of at most 8 KB")
+            raise VisitError(Reason.INVALID_URL, "not an http or https URL of at most 8 KB", Contact.NOT_SENT)
         host = place[0]
-        address = address_without_lookup(host) or await self._look_up(host, ticket)
-        if address and is_forbidden(address, from_public_page=ticket.was_public):
-            return refuse(ticket, Reason.PRIVATE_ADDRESS, f"{host} is at {address}, which is not a public address")
-        ticket.was_public |= address is None or address.is_global
-        return None
-
-    async def _look_up(self, host: str, ticket: Ticket) -> Address | None:
-        """Scrapy caches the answer, so the download goes to the address that was checked."""
-        from twisted.internet import reactor
-
-        if ticket.proxy:  # the proxy resolves the name, and a lookup of ours would go around it
-            return None
-        lookup = maybe_deferred_to_future(reactor.resolve(host))  # type: ignore[arg-type]
-        return literal_address(await self.crawl.unless_stopping(lookup))
+        address = address_without_lookup(host)
+        # A proxy resolves the name itself, and a lookup of ours would go around it.
+        if not address and not route_of(request).proxy:
+            address = await self.names.address_of(host)
+            if not address:
+                raise VisitError(Reason.DEAD_HOST, f"the name {host} was not found", Contact.NO_SUCH_NAME)
+        if address and is_forbidden(address, from_public_page=visit.from_public_page):
+            evidence = f"{host} is at {address}, which is not a public address"
+            raise VisitError(Reason.PRIVATE_ADDRESS, evidence, Contact.NOT_SENT)
+        if address is None or address.is_global:
+            add_to_route(request, is_public=True)

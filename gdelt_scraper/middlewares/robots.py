@@ -1,31 +1,28 @@
 """Obeys robots.txt, and treats its errors as RFC 9309 says."""
 
 import zlib
+from dataclasses import replace
 from functools import lru_cache
-from urllib.parse import urlsplit
+from typing import Self
 
 from cachetools import TTLCache
 from protego import Protego
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
-from scrapy.http import Response
 
 from gdelt_scraper.config.options import own_user_agent
-from gdelt_scraper.frontier.ticket import Contact, Ticket
-from gdelt_scraper.middlewares.base import CrawlComponent
+from gdelt_scraper.frontier.visits import Contact, Result, Visit
+from gdelt_scraper.net.requests import VisitError, route_of, turn_of, visit_of
+from gdelt_scraper.net.robots_txt import fetch_robots_txt
 from gdelt_scraper.outcomes import Reason, Via
-from gdelt_scraper.visits import new_request, refuse, visit_of
+from gdelt_scraper.urls import robots_url
 
 _PARSED_BYTES = 500 * 1024
 _KEPT_BYTES = 32 * 2**20
 _KEPT_SECONDS = 24 * 3600
 _ENTRY_OVERHEAD_BYTES = 400
-
-
-def robots_url(url: str) -> str:
-    parts = urlsplit(url)
-    return f"{parts.scheme}://{parts.netloc.rpartition('@')[2].lower()}/robots.txt"
+_MEANS_NO_RULES = (Reason.TOO_LARGE, Reason.REDIRECT_LOOP, Reason.INVALID_URL, Reason.PRIVATE_ADDRESS)
 
 
 @lru_cache(maxsize=256)
@@ -34,41 +31,47 @@ def _parse(packed: bytes) -> Protego:
     return Protego.parse(zlib.decompress(packed).decode("utf-8-sig", errors="replace"))
 
 
-def _is_unreachable(errand: Ticket, response: Response) -> bool:
+def _is_unreachable(result: Result) -> bool:
     """Then nothing may be fetched. Any other failure means that there are no rules."""
-    failure = errand.failure
-    if not failure or failure.reason in (Reason.TOO_LARGE, Reason.REDIRECT_LOOP, Reason.INVALID_URL):
+    if not result.failure or result.failure.reason in _MEANS_NO_RULES:
         return False
-    if errand.contact is Contact.DEAD_PROXY or response.status == 429 or response.status >= 500:
-        return True
-    return not response.status and failure.reason is not Reason.PRIVATE_ADDRESS
+    return result.contact is Contact.DEAD_PROXY or not result.status or result.status == 429 or result.status >= 500
 
 
-class RobotsMiddleware(CrawlComponent):
+class RobotsMiddleware:
     def __init__(self, crawler: Crawler) -> None:
-        super().__init__(crawler)
-        if not self.settings.getbool("ROBOTSTXT_OBEY"):
-            raise NotConfigured
-        self.agent = self.settings["ROBOTSTXT_USER_AGENT"] or own_user_agent(self.settings) or "gdelt-scraper"
+        settings = crawler.settings
+        self.crawler = crawler
+        self.agent = settings["ROBOTSTXT_USER_AGENT"] or own_user_agent(settings) or "gdelt-scraper"
         self._files: TTLCache[str, bytes] = TTLCache(
             _KEPT_BYTES, _KEPT_SECONDS, getsizeof=lambda packed: len(packed) + _ENTRY_OVERHEAD_BYTES
         )
 
-    async def process_request(self, request: Request) -> Response | None:
-        ticket = visit_of(request)
-        if not ticket or ticket.via is Via.ARCHIVE:
-            return None
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        if not crawler.settings.getbool("ROBOTSTXT_OBEY"):
+            raise NotConfigured
+        return cls(crawler)
+
+    async def process_request(self, request: Request) -> None:
+        visit, turn = visit_of(request), turn_of(request)
+        if not visit or not turn or visit.via is Via.ARCHIVE:
+            return
         url = robots_url(request.url)
         packed = self._files.get(url)
         if packed is None:
-            errand = Ticket(ticket.seed, url, ticket.via, False, proxy=ticket.proxy, was_public=ticket.was_public)
-            response = await self.crawler.engine.download_async(new_request(errand))
-            if errand.failure and _is_unreachable(errand, response):
-                # The URL gets the site's own reason, and with it the retries and fallbacks.
-                ticket.contact, ticket.error = errand.contact, errand.error
-                answer = Response(request.url, response.status, response.headers) if response.status else None
-                return refuse(ticket, errand.failure.reason, f"robots.txt: {errand.failure.evidence}", answer)
-            packed = self._files[url] = zlib.compress(b"" if errand.failure else response.body[:_PARSED_BYTES])
+            packed = self._files[url] = await self._fetch(visit, request)
         rules = _parse(packed)
-        self.crawl.frontier.site_for(ticket).obey_crawl_delay(rules.crawl_delay(self.agent) or 0)
-        return None if rules.can_fetch(request.url, self.agent) else refuse(ticket, Reason.ROBOTS, f"{url} forbids it")
+        turn.site.obey_crawl_delay(rules.crawl_delay(self.agent) or 0)
+        if not rules.can_fetch(request.url, self.agent):
+            raise VisitError(Reason.ROBOTS, f"{url} forbids it", Contact.NOT_SENT)
+
+    async def _fetch(self, visit: Visit, request: Request) -> bytes:
+        route = route_of(request)
+        like = replace(visit, target=request.url, proxy=route.proxy, from_public_page=route.is_public)
+        result, text = await fetch_robots_txt(self.crawler.engine, like)
+        if result.failure and _is_unreachable(result):
+            # The URL gets the site's own reason, and with it the retries and fallbacks.
+            evidence = f"robots.txt: {result.failure.evidence}"
+            raise VisitError(result.failure.reason, evidence, result.contact, result.status, result.wait)
+        return zlib.compress(text[:_PARSED_BYTES])

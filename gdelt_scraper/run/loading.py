@@ -121,7 +121,8 @@ class Loader:
         return self.seeds_read > before
 
     async def _load_feed(self, writer: Writer) -> None:
-        for translated in (False, True)[: 1 + self.arguments.translated]:
+        streams = (False, True) if self.arguments.translated else (False,)
+        for translated in streams:
             if self.period:
                 for slot in self.period.slots(translated):
                     await self._load_slot(writer, Listing(slot))

@@ -1,25 +1,33 @@
 """Tells dead sites from a network of our own that is down."""
 
-import time
-from dataclasses import dataclass, field
+import asyncio
+from collections.abc import Awaitable, Callable
+
+from gdelt_scraper.clock import AwakeClock
+from gdelt_scraper.errors import NoNetworkError
+from gdelt_scraper.frontier.visits import Contact, Result
+
+Probe = Callable[[str], Awaitable[bool]]
 
 SITES_IN_A_ROW = 20
 # With fewer sites left to crawl, this many that answered before must all have fallen silent.
 FEWEST_WITNESSES = 3
 MOST_WITNESSES = 5
 # A list full of dead sites must not have us asking the live ones over and over.
-_TRUST_SECONDS = 30
+TRUST_SECONDS = 30
 
 
-@dataclass
 class OutageWatch:
     """Follows the visits that reached nobody since the last one that got an answer."""
 
-    # A URL for each of the sites that answered last.
-    witnesses: dict[str, str]
-    urls: set[str] = field(default_factory=set)
-    sites: set[str] = field(default_factory=set)
-    _trusted_until: float = 0.0
+    def __init__(self, witnesses: dict[str, str], other_urls: Callable[[bool], list[str]], clock: AwakeClock) -> None:
+        """`other_urls` names what else a check may ask, given whether there is any witness."""
+        # A URL for each of the sites that answered last.
+        self.witnesses = witnesses
+        self.urls: set[str] = set()
+        self.sites: set[str] = set()
+        self._other_urls, self._clock = other_urls, clock
+        self._trusted_until = 0.0
 
     @property
     def is_suspected(self) -> bool:
@@ -28,22 +36,30 @@ class OutageWatch:
 
     @property
     def needs_check(self) -> bool:
-        return self.is_suspected and time.monotonic() >= self._trusted_until
+        return self.is_suspected and self._clock.seconds() >= self._trusted_until
 
-    def note_silence(self, site: str, url: str) -> None:
-        self.sites.add(site)
-        self.urls.add(url)
+    def note(self, result: Result) -> None:
+        site = result.visit.site
+        if result.contact.reached_nobody:
+            self.sites.add(site)
+            self.urls.add(result.visit.url)
+        elif result.contact is Contact.ANSWER:
+            self._clear()
+            self.witnesses.pop(site, None)
+            self.witnesses[site] = result.visit.target
+            if len(self.witnesses) > MOST_WITNESSES:
+                del self.witnesses[next(iter(self.witnesses))]
 
-    def note_answer(self, site: str, url: str) -> None:
-        self._clear()
-        self.witnesses.pop(site, None)
-        self.witnesses[site] = url
-        if len(self.witnesses) > MOST_WITNESSES:
-            del self.witnesses[next(iter(self.witnesses))]
-
-    def note_passed_check(self) -> None:
-        self._clear()
-        self._trusted_until = time.monotonic() + _TRUST_SECONDS
+    async def check(self, answers: Probe) -> None:
+        """Raises NoNetworkError if no site can be reached. It asks the crawl's own sites, and no third party."""
+        urls = [*reversed(self.witnesses.values()), *self._other_urls(bool(self.witnesses))]
+        suspensions = self._clock.suspensions()
+        if urls and (await answers(urls[0]) or any(await asyncio.gather(*map(answers, urls[1:])))):
+            self._clear()
+            self._trusted_until = self._clock.seconds() + TRUST_SECONDS
+        elif self._clock.suspensions() == suspensions:
+            problem = f"The network seems to be down: {len(self.sites)} sites in a row could not be reached"
+            raise NoNetworkError(f"{problem}. Check the connection, then run the same command again.")
 
     def _clear(self) -> None:
         self.sites.clear()

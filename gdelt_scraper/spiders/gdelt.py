@@ -1,6 +1,5 @@
-"""The spider: it starts the crawl, makes a request of each ticket, and gives one item for each URL."""
+"""The spider: it starts the run, makes a request of each visit, and gives one item for each URL."""
 
-import logging
 from collections.abc import AsyncIterator, Iterator
 from typing import Any
 
@@ -13,20 +12,21 @@ from twisted.python.failure import Failure as TwistedFailure
 from gdelt_scraper import settings as defaults
 from gdelt_scraper.config.arguments import parse_arguments
 from gdelt_scraper.config.options import read_config, settings_for_record
-from gdelt_scraper.crawl import Crawl
 from gdelt_scraper.errors import UserError
 from gdelt_scraper.extensions import console, summary
-from gdelt_scraper.frontier.ticket import Contact, Ticket
-from gdelt_scraper.items import Outcome, Seed
-from gdelt_scraper.middlewares.robots import robots_url
+from gdelt_scraper.frontier.turn import Turn
+from gdelt_scraper.frontier.visits import Contact, Visit
+from gdelt_scraper.items import Outcome
+from gdelt_scraper.net.requests import new_request, turn_of
+from gdelt_scraper.net.robots_txt import fetch_robots_txt
+from gdelt_scraper.net.stopping import crawl_stopping
 from gdelt_scraper.outcomes import Failure, Reason
 from gdelt_scraper.run.loading import Loader
+from gdelt_scraper.run.run import Run, run_started
+from gdelt_scraper.run.stop import Stop
 from gdelt_scraper.store.job import Job
 from gdelt_scraper.store.pages import folder_for
 from gdelt_scraper.urls import with_scheme
-from gdelt_scraper.visits import NoOutcome, log, new_request, ticket_of
-
-logger = logging.getLogger(__name__)
 
 
 class GdeltSpider(Spider):
@@ -35,8 +35,13 @@ class GdeltSpider(Spider):
     def __init__(self, **arguments: Any) -> None:
         super().__init__()
         self.arguments = arguments
-        self.crawl: Crawl | None = None
-        self.error: UserError | None = None
+        self._stop = Stop()
+        self._run: Run | None = None
+
+    @property
+    def error(self) -> UserError | None:
+        """What ended the crawl, if it was not its own end or a pause."""
+        return self._stop.error
 
     @classmethod
     def update_settings(cls, settings: BaseSettings) -> None:
@@ -48,67 +53,74 @@ class GdeltSpider(Spider):
 
     async def start(self) -> AsyncIterator[Request | Outcome]:
         try:
-            crawl = await self._open()
-            counts = await crawl.load()
-            console.say(self.settings, summary.plan(crawl, counts))
-            if counts and crawl.arguments.limit != 0:
-                crawl.pool.warm_up(sum(counts.values()))
-            async for ticket in crawl.tickets(self._answers):
-                yield self._request(crawl, ticket)
-        except UserError as error:
-            self.error = error
+            run = await self._open()
+            console.say(self.settings, summary.plan(run, await run.backlog.load()))
+            parts = {"judge": run.judge, "ledger": run.ledger, "tally": run.tally, "stop": run.stop}
+            self.crawler.signals.send_catch_log(run_started, **parts)
+            async for turn in run.turns(self._answers):
+                step = run.dispatcher.advance(turn)
+                if isinstance(step, Visit):
+                    run.ledger.note_turn(step.url)
+                for output in self._outputs(step, turn):
+                    yield output
         except Exception as error:
-            logger.exception("The crawl failed")
-            self.error = UserError(f"The crawl failed on a fault of its own: {error!r}. Please report it.")
+            self._stop.fail(error)
         finally:
-            if self.crawl:
-                self.crawl.stop()
-        if self.error or (self.crawl and self.crawl.error):
+            self.crawler.signals.send_catch_log(crawl_stopping)
+            if self._run:
+                self._run.hurry()
+        if self.error:
             raise CloseSpider("error")
 
-    async def _open(self) -> Crawl:
+    async def parse(self, response: Response, **_: Any) -> AsyncIterator[Request | Outcome]:
+        if self._run and response.request and (turn := turn_of(response.request)):
+            try:
+                step = await self._run.dispatcher.after_response(response.request, response)
+            except Exception as error:  # Scrapy would only log it, and the run would wait for this URL for ever
+                self._stop.fail(error)
+                return
+            for output in self._outputs(step, turn):
+                yield output
+
+    def _failed(self, failure: TwistedFailure) -> Iterator[Request | Outcome]:
+        request = failure.request  # type: ignore[attr-defined]
+        if self._run and failure.value and (turn := turn_of(request)):
+            try:
+                yield from self._outputs(self._run.dispatcher.after_error(request, failure.value), turn)
+            except Exception as error:
+                self._stop.fail(error)
+
+    def _outputs(self, step: Visit | Outcome | None, turn: Turn) -> list[Request | Outcome]:
+        if not isinstance(step, Visit):
+            return [step] if step else []
+        try:
+            return [new_request(step, turn, self.parse, self._failed)]
+        except ValueError as error:
+            assert self._run
+            self._run.frontier.release(turn)
+            return [turn.history.outcome(Failure(Reason.INVALID_URL, str(error)[:200]))]
+
+    async def _open(self) -> Run:
         arguments, config = parse_arguments(self.arguments), read_config(self.settings)
         loader = Loader(arguments, self.settings)
         has_seeds = bool(arguments.csv or arguments.gkg)
         job = Job(arguments.db, folder_for(arguments.db, config.warc_dir), may_create=has_seeds)
-        self.crawl = Crawl(arguments, config, loader, job)
-        await job.begin(arguments.given, settings_for_record(self.settings, config), config.keep_pages)
-        return self.crawl
-
-    def _request(self, crawl: Crawl, ticket: Ticket) -> Request | Outcome:
-        try:
-            return new_request(ticket, self.parse, self._failed)
-        except ValueError as error:
-            ticket.verdict = Failure(Reason.INVALID_URL, str(error)[:200])
-            return crawl.conclude(ticket)
-
-    def parse(self, response: Response, **_: Any) -> Iterator[Outcome]:
-        if self.crawl and response.request and (ticket := ticket_of(response.request)):
-            yield self.crawl.conclude(ticket)
-
-    def _failed(self, failure: TwistedFailure) -> Iterator[Outcome]:
-        ticket = ticket_of(failure.request)  # type: ignore[attr-defined]
-        if self.crawl and ticket and not isinstance(failure.value, NoOutcome):
-            log(logger, logging.ERROR, ticket.url, "unexpected error", failure.value)
-            ticket.verdict = Failure(Reason.INTERNAL_ERROR, repr(failure.value)[:500])
-            yield self.crawl.conclude(ticket)
+        self._run = Run(arguments, config, loader, job, self._stop)
+        await self._run.begin(settings_for_record(self.settings, config))
+        return self._run
 
     async def _answers(self, url: str) -> bool:
-        """Whether the URL's site can be reached. Asking for robots.txt is no visit."""
-        errand = Ticket(Seed(url), robots_url(with_scheme(url)), is_visit=False)
-        await self.crawler.engine.download_async(new_request(errand))
-        return errand.contact is Contact.ANSWER
+        """Whether the URL's site can be reached."""
+        result, _ = await fetch_robots_txt(self.crawler.engine, Visit(url, with_scheme(url)))
+        return result.contact is Contact.ANSWER
 
     async def closed(self, reason: str) -> None:
-        if crawl := self.crawl:
-            if self.error:
-                crawl.abort(self.error)
-            await crawl.close()
-            self.error = crawl.error
-            if crawl.arguments.limit != 0 and (crawl.tally or not self.error):
-                console.say(self.settings, summary.summary(crawl))
-            elif crawl.loader.gaps:
-                console.say(self.settings, summary.gaps(crawl))
-            crawl.job.close(failed=bool(self.error))
+        if run := self._run:
+            await run.end()
+            if run.arguments.limit != 0 and (run.tally.done or not self.error):
+                console.say(self.settings, summary.summary(run))
+            elif run.loader.gaps:
+                console.say(self.settings, summary.gaps(run))
+            run.job.close(failed=bool(self.error))
         if self.error:
             console.complain(self.settings, self.error)

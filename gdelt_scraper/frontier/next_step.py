@@ -1,0 +1,135 @@
+"""What happens to a URL next. Every retry, change of proxy, render and giving up is decided here, and only here."""
+
+from dataclasses import dataclass, replace
+
+from gdelt_scraper.config.options import Policy
+from gdelt_scraper.frontier import wayback
+from gdelt_scraper.frontier.record import SiteRecord
+from gdelt_scraper.frontier.visits import Captures, Cause, Contact, History, Redirect, Result, Visit, Wanted
+from gdelt_scraper.items import Article, Outcome
+from gdelt_scraper.outcomes import Failure, Reason, Remedy, Via
+from gdelt_scraper.urls import is_within, locate, with_scheme, without_login
+
+MOST_RENDERS = 2
+MOST_OTHER_CAPTURES = 2
+# These are often reached by a redirect that another client would not have been given.
+_ASK_FROM_THE_START = (Reason.BLOCKED, Reason.CONSENT_WALL, Reason.REDIRECT_LOOP)
+_PAYMENT_REQUIRED = 402
+
+
+@dataclass(frozen=True)
+class Later:
+    """The URL is left as it is, for a later run."""
+
+
+Step = Visit | Outcome | Later
+
+
+def next_step(history: History, site: SiteRecord, policy: Policy) -> Step:
+    """The first rule that fits decides. `outcomes.RULES` says which remedies each reason allows.
+
+    A visit that met a dead proxy, or that our own suspension spoilt, never enters the history, and so is made again.
+    """
+    if not history.results:
+        return _first_capture(history, policy) if history.lost_as else Visit(history.url, with_scheme(history.url))
+
+    last = history.results[-1]
+    visit, verdict = last.visit, last.verdict
+    if isinstance(verdict, Article):
+        return history.outcome(verdict)
+    if isinstance(verdict, Redirect):
+        return last.then(Cause.REDIRECT, target=verdict.target, redirects=visit.redirects + 1, proxy=last.route.proxy)
+
+    # Silence through a proxy that has never answered: another proxy shows whose fault it was.
+    if last.may_be_the_proxys_fault and visit.via is not Via.BROWSER and len(visit.silent_proxies) < policy.proxies:
+        return last.then(Cause.OTHER_PROXY, silent_proxies=visit.silent_proxies | {last.route.proxy})
+
+    if history.lost_as:
+        return _search_archive(history, history.lost_as, policy)
+    assert isinstance(verdict, Failure)
+
+    # The browser is the last resort. Only its own crash earns a page a second render.
+    if visit.via is Via.BROWSER:
+        if last.contact is Contact.BROWSER_CRASH and policy.has_browser and history.count(Cause.RENDER) < MOST_RENDERS:
+            return last.then(Cause.RENDER)
+        return _give_up(history, policy)
+
+    if site.left_because:
+        return _give_up(history, policy)
+
+    may_change_proxy = last.route.has_spare_proxy and len(visit.refused_proxies) < policy.proxies
+    if verdict.reason.allows(Remedy.PROXY) and may_change_proxy:
+        refused = visit.refused_proxies | {last.route.proxy}
+        return _from_the_start(last.then(Cause.OTHER_PROXY, refused_proxies=refused))
+
+    if verdict.reason.allows(Remedy.RETRY) and history.count(Cause.RETRY) < policy.retries:
+        return last.then(Cause.RETRY)
+
+    if verdict.reason.allows(Remedy.BROWSER) and policy.has_browser:
+        render = last.then(Cause.RENDER, via=Via.BROWSER, redirects=0)
+        return _from_the_start(render) if verdict.reason in _ASK_FROM_THE_START else render
+
+    return _give_up(history, policy)
+
+
+def _from_the_start(visit: Visit) -> Visit:
+    return replace(visit, target=with_scheme(visit.url), redirects=0, from_public_page=False)
+
+
+def _give_up(history: History, policy: Policy) -> Outcome:
+    """A render's reason replaces the site's own only if it says more. A known paywall is named as one."""
+    last = history.results[-1]
+    plain = [result.failure for result in history.results if result.failure and result.visit.via is Via.HTTP]
+    failure = last.failure
+    assert failure
+    if plain and not failure.says_more_than(plain[-1]):
+        failure = plain[-1]
+    is_refusal = failure.reason in (Reason.BLOCKED, Reason.TOO_SHORT) or failure.http_status == _PAYMENT_REQUIRED
+    if is_refusal and (_is_paywalled(history.url, policy) or _is_paywalled(last.visit.target, policy)):
+        evidence = f"a known paywalled site still refused: {failure.evidence}"
+        failure = replace(failure, reason=Reason.PAYWALL, evidence=evidence)
+    return history.outcome(failure)
+
+
+def _is_paywalled(url: str, policy: Policy) -> bool:
+    host, site = locate(url) or ("", "")
+    return site in policy.paywalled or is_within(host, policy.paywalled)
+
+
+def _as_archived(url: str) -> str:
+    return without_login(with_scheme(url)).partition("#")[0]
+
+
+def _first_capture(history: History, policy: Policy) -> Visit:
+    stamp = wayback.stamp_for(history.seed.publish_date)
+    return Visit(history.url, wayback.capture_url(policy.archive_url, stamp, _as_archived(history.url)), Via.ARCHIVE)
+
+
+def _search_archive(history: History, lost_as: Failure, policy: Policy) -> Step:
+    """After a capture that held no article, the index names the others, and the nearest are tried."""
+    last = history.results[-1]
+    if last.is_archive_trouble:
+        # It says nothing of the URL, so a later run asks again.
+        return last.then(Cause.RETRY) if history.count(Cause.RETRY) < policy.retries else Later()
+
+    index = next((result.verdict for result in history.results if isinstance(result.verdict, Captures)), None)
+    has_met_a_capture = any(result.capture for result in history.results)
+    if index is None and has_met_a_capture:
+        target = wayback.index_url(policy.archive_url, _as_archived(history.url))
+        return _ask_archive(last, target, Wanted.INDEX)
+
+    others_tried = history.count(Cause.OTHER_CAPTURE) - 1  # the first of them asked the index
+    if index and others_tried < MOST_OTHER_CAPTURES and (capture := _nearest_untried(index, history)):
+        return _ask_archive(last, wayback.capture_url(policy.archive_url, *capture), Wanted.PAGE)
+    return history.outcome(lost_as)
+
+
+def _ask_archive(last: Result, target: str, wanted: Wanted) -> Visit:
+    return last.then(Cause.OTHER_CAPTURE, target=target, wanted=wanted, redirects=0)
+
+
+def _nearest_untried(index: Captures, history: History) -> tuple[str, str] | None:
+    asked = (wayback.split_capture(result.visit.target) for result in history.results)
+    tried = {capture[0] for capture in asked if capture}
+    untried = [capture for capture in index.entries if capture[0] not in tried]
+    return wayback.nearest(untried, wayback.stamp_for(history.seed.publish_date))

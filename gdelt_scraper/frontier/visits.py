@@ -1,0 +1,161 @@
+"""A URL's life as records that never change: each visit that is planned, its result, and the history of those."""
+
+from dataclasses import dataclass, replace
+from enum import Enum, StrEnum, auto
+from typing import Any
+
+from gdelt_scraper.config.delays import ARCHIVE
+from gdelt_scraper.config.proxies import Proxy
+from gdelt_scraper.items import Article, KeptPage, Outcome, Seed, Verdict
+from gdelt_scraper.outcomes import Failure, Via
+from gdelt_scraper.urls import site_of
+
+
+class Cause(StrEnum):
+    """Why a visit is made."""
+
+    FIRST_TRY = "first try"
+    REDIRECT = "redirect"
+    RETRY = "retry"
+    OTHER_PROXY = "another proxy"
+    RENDER = "render"
+    OTHER_CAPTURE = "another capture"
+
+
+class Wanted(Enum):
+    PAGE = auto()
+    ROBOTS_TXT = auto()
+    # The archive's list of a URL's captures.
+    INDEX = auto()
+
+
+class Contact(Enum):
+    """How far a request got."""
+
+    NOT_SENT = auto()
+    DEAD_PROXY = auto()
+    NO_SUCH_NAME = auto()
+    SILENCE = auto()
+    # A 502, 503 or 504 through a proxy, which either it or the site may have made.
+    GATEWAY_ERROR = auto()
+    BROWSER_CRASH = auto()
+    ANSWER = auto()
+
+    @property
+    def reached_nobody(self) -> bool:
+        return self in (Contact.NO_SUCH_NAME, Contact.SILENCE, Contact.GATEWAY_ERROR)
+
+
+@dataclass(frozen=True, slots=True)
+class Visit:
+    """The plan for one request. `url` is the seed's, and `target` is what is asked for."""
+
+    url: str
+    target: str
+    via: Via = Via.HTTP
+    cause: Cause = Cause.FIRST_TRY
+    wanted: Wanted = Wanted.PAGE
+    redirects: int = 0
+    from_public_page: bool = False
+    # The proxy to stay with, if any, and those to avoid.
+    proxy: Proxy | None = None
+    refused_proxies: frozenset[Proxy] = frozenset()
+    silent_proxies: frozenset[Proxy] = frozenset()
+
+    @property
+    def site(self) -> str:
+        """The site whose turn it needs."""
+        return ARCHIVE if self.via is Via.ARCHIVE else site_of(self.target)
+
+
+@dataclass(frozen=True, slots=True)
+class Route:
+    """The way that a request took."""
+
+    proxy: Proxy | None = None
+    proxy_has_answered: bool = False
+    # Whether a live proxy is left that this URL has not tried.
+    has_spare_proxy: bool = False
+    # Whether the target, or a page that led to it, is at a public address.
+    is_public: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Redirect:
+    target: str
+
+
+@dataclass(frozen=True, slots=True)
+class Captures:
+    """The archive's good captures of a URL: each one's time stamp and original URL."""
+
+    entries: tuple[tuple[str, str], ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Result:
+    visit: Visit
+    contact: Contact
+    # None while a page waits for extraction, and for a visit that came to nothing through no fault of its site.
+    verdict: Verdict | Redirect | Captures | None
+    route: Route = Route()
+    status: int | None = None
+    # The seconds that we were asked to wait.
+    wait: float | None = None
+    # From the archive: the time stamp of the capture that answered.
+    capture: str | None = None
+    kept: KeptPage | None = None
+
+    @property
+    def failure(self) -> Failure | None:
+        return self.verdict if isinstance(self.verdict, Failure) else None
+
+    @property
+    def may_be_the_proxys_fault(self) -> bool:
+        is_unproven = self.route.proxy is not None and not self.route.proxy_has_answered
+        return self.contact.reached_nobody and is_unproven and self.route.has_spare_proxy
+
+    @property
+    def is_archive_trouble(self) -> bool:
+        """Neither a capture nor a plain "there is none"."""
+        return self.visit.via is Via.ARCHIVE and self.failure is not None and not self.capture and self.status != 404
+
+    def then(self, cause: Cause, **changes: Any) -> Visit:
+        """The next visit: like this one but for the changes."""
+        silent = frozenset() if self.contact is Contact.ANSWER else self.visit.silent_proxies
+        carried: dict[str, Any] = {"from_public_page": self.route.is_public, "proxy": None, "silent_proxies": silent}
+        return replace(self.visit, cause=cause, **(carried | changes))
+
+
+@dataclass(frozen=True, slots=True)
+class History:
+    """All that is known of one URL in this run."""
+
+    seed: Seed
+    results: tuple[Result, ...] = ()
+    # For a URL that is gone from its site, and is now asked of the archive: the reason that is stored.
+    lost_as: Failure | None = None
+
+    @property
+    def url(self) -> str:
+        return self.seed.url
+
+    @property
+    def site(self) -> str:
+        """The site that was asked last, or will be first."""
+        if self.results:
+            return self.results[-1].visit.site
+        return ARCHIVE if self.lost_as else site_of(self.url)
+
+    def after(self, result: Result) -> "History":
+        """A result with no verdict says nothing of the URL, so the same visit comes up again."""
+        return replace(self, results=(*self.results, result)) if result.verdict else self
+
+    def count(self, cause: Cause) -> int:
+        return sum(result.visit.cause is cause for result in self.results)
+
+    def outcome(self, verdict: Verdict) -> Outcome:
+        attempts = sum(not isinstance(result.verdict, Redirect) for result in self.results)
+        kept = [result.kept for result in self.results if result.kept]
+        archive_lacks_it = self.lost_as is not None and not isinstance(verdict, Article)
+        return Outcome(self.url, verdict, attempts, kept, archive_lacks_it)

@@ -1,0 +1,128 @@
+"""Reads how a request ended, a response or an error, as the visit's result."""
+
+import time
+from dataclasses import replace
+from email.utils import parsedate_to_datetime
+from urllib.parse import urljoin
+
+from scrapy import Request
+from scrapy.http import Response
+from w3lib.url import safe_url_string
+
+from gdelt_scraper.config.options import Policy
+from gdelt_scraper.extraction.page.sniff import may_be_html
+from gdelt_scraper.frontier import wayback
+from gdelt_scraper.frontier.visits import Captures, Contact, Redirect, Result, Visit, Wanted
+from gdelt_scraper.items import Page
+from gdelt_scraper.net.requests import VisitError, header, route_of
+from gdelt_scraper.outcomes import Failure, Reason, Via
+from gdelt_scraper.urls import locate, without_credentials, without_login
+
+_BY_STATUS = {
+    **dict.fromkeys((404, 410), Reason.NOT_FOUND),
+    **dict.fromkeys((401, 403, 451), Reason.BLOCKED),
+    429: Reason.RATE_LIMITED,
+}
+_THROUGH_A_PROXY = {407: Contact.DEAD_PROXY, **dict.fromkeys((502, 503, 504), Contact.GATEWAY_ERROR)}
+# Only a capture can have led to these, though the download ended before its headers could tell us.
+_CAPTURE_AT_FAULT = (Reason.TOO_LARGE, Reason.REDIRECT_LOOP, Reason.INVALID_URL)
+
+
+def failure(reason: Reason, evidence: str, url: str, status: int | None = None) -> Failure:
+    return Failure(reason, " ".join(without_credentials(evidence).split())[:500], status, without_login(url))
+
+
+def contact_of(request: Request, response: Response) -> Contact:
+    return _THROUGH_A_PROXY.get(response.status, Contact.ANSWER) if route_of(request).proxy else Contact.ANSWER
+
+
+def read_error(visit: Visit, request: Request, error: VisitError) -> Result:
+    verdict = failure(error.reason, error.evidence, visit.target, error.status)
+    capture = _capture_stamp(visit) if error.reason in _CAPTURE_AT_FAULT else None
+    return Result(visit, error.contact, verdict, route_of(request), error.status, error.wait, capture)
+
+
+def read_response(visit: Visit, request: Request, response: Response, policy: Policy) -> Result:
+    """The result has no verdict if the response holds what was wanted. Its body is then the caller's to judge."""
+    glance = _verdict_at_a_glance(visit, response, policy)
+    verdict: Failure | Redirect | Captures | None = glance
+    is_capture = wayback.CAPTURE_HEADER in response.headers
+    if visit.via is Via.ARCHIVE and not is_capture:
+        verdict = _archives_own_answer(visit, response, glance)
+        is_capture = isinstance(verdict, Failure) and verdict.reason in _CAPTURE_AT_FAULT
+    wait = _retry_after(response) if response.status >= 400 else None
+    capture = _capture_stamp(visit) if is_capture else None
+    return Result(visit, contact_of(request, response), verdict, route_of(request), response.status, wait, capture)
+
+
+def page_in(response: Response, visit: Visit) -> Page:
+    page = Page(visit.url, response.url, response.body, header(response, "Content-Type"), visit.via)
+    if visit.via is Via.ARCHIVE and (capture := wayback.split_capture(response.url)):
+        stamp, original = capture
+        captured_at = wayback.captured_at(header(response, wayback.CAPTURE_HEADER), stamp)
+        page = replace(page, final_url=original, captured_at=captured_at)
+    return replace(page, http_status=response.status)
+
+
+def redirect(visit: Visit, response: Response, location: bytes, policy: Policy) -> Redirect | Failure:
+    """For a `Location` header or a meta refresh."""
+    target = _resolve(visit, response.url, location, policy)
+    if not target:
+        evidence = f"redirects to {location[:200].decode('latin-1')}"
+        return failure(Reason.INVALID_URL, evidence, response.url, response.status)
+    if visit.redirects >= policy.redirects:
+        evidence = f"still redirecting after {visit.redirects} hops"
+        return failure(Reason.REDIRECT_LOOP, evidence, response.url, response.status)
+    return Redirect(target)
+
+
+def _verdict_at_a_glance(visit: Visit, response: Response, policy: Policy) -> Failure | Redirect | None:
+    status, content_type = response.status, header(response, "Content-Type")
+    if header(response, "cf-mitigated") == "challenge":
+        return failure(Reason.BLOCKED, f"HTTP {status}, with a robot check", response.url, status)
+    if 300 <= status < 400 and "Location" in response.headers:
+        return redirect(visit, response, response.headers.get("Location") or b"", policy)
+    if status not in (200, 202, 203):
+        return failure(_BY_STATUS.get(status, Reason.HTTP_ERROR), f"HTTP {status}", response.url, status)
+    if visit.wanted is Wanted.PAGE and not may_be_html(content_type):
+        return failure(Reason.NOT_HTML, f"the content type is {content_type}", response.url, status)
+    return None
+
+
+def _archives_own_answer(
+    visit: Visit, response: Response, verdict: Failure | Redirect | None
+) -> Failure | Redirect | Captures:
+    if visit.wanted is Wanted.INDEX and response.status == 404:
+        return Captures(())
+    if visit.wanted is Wanted.INDEX and not verdict:
+        try:
+            return Captures(wayback.good_captures(response.body))
+        except ValueError:
+            pass
+    return verdict or failure(Reason.HTTP_ERROR, "an answer that is no capture", response.url, response.status)
+
+
+def _capture_stamp(visit: Visit) -> str | None:
+    capture = wayback.split_capture(visit.target) if visit.via is Via.ARCHIVE else None
+    return capture[0] if capture else None
+
+
+def _resolve(visit: Visit, current: str, location: bytes, policy: Policy) -> str | None:
+    try:
+        reference = safe_url_string(location)
+        target = urljoin(current, reference)
+        if visit.via is Via.ARCHIVE:
+            target = wayback.redirect_inside(policy.archive_url, current, reference)
+    except ValueError:
+        return None
+    return target if target.startswith(("http://", "https://")) and locate(target) else None
+
+
+def _retry_after(response: Response) -> float | None:
+    value = header(response, "Retry-After").strip()
+    try:
+        if value.replace(".", "", 1).isdigit():
+            return float(value)
+        return max(0.0, parsedate_to_datetime(value).timestamp() - time.time())
+    except (ValueError, OverflowError):
+        return None

@@ -1,0 +1,39 @@
+"""Tells the frontier what the database holds for this run, at the start and whenever the feed brings more."""
+
+from gdelt_scraper.config.arguments import Arguments
+from gdelt_scraper.config.delays import ARCHIVE
+from gdelt_scraper.frontier.frontier import Frontier
+from gdelt_scraper.run.ledger import Tally
+from gdelt_scraper.run.loading import Loader
+from gdelt_scraper.store import queue
+from gdelt_scraper.store.writer import Writer
+
+
+class Backlog:
+    def __init__(self, arguments: Arguments, loader: Loader, writer: Writer, frontier: Frontier, tally: Tally) -> None:
+        self.arguments, self.loader, self.writer, self.frontier, self.tally = arguments, loader, writer, frontier, tally
+
+    async def load(self) -> dict[str, int]:
+        """Loads the seeds, and returns how many URLs each site has in this run."""
+        await self.loader.load(self.writer)
+        if self.arguments.retry:
+            names, in_shard = self.arguments.retry, self.arguments.in_shard
+            await self.writer.write_alone(lambda db: queue.requeue(db, names, in_shard))
+        return self._refill()
+
+    async def follow(self) -> None:
+        while True:
+            if await self.loader.poll(self.writer):
+                self._refill()
+
+    def _refill(self) -> dict[str, int]:
+        pending = self.frontier.queue
+        if self.frontier.room:
+            pending.draw(self.frontier.room)
+        counts = pending.pending_by_site()
+        if lost := pending.count_lost():
+            counts[ARCHIVE] = lost
+        if self.arguments.limit != 0:
+            self.frontier.add_backlog(counts)
+        self.tally.planned = self.frontier.taken + sum(counts.values())
+        return counts

@@ -1,0 +1,47 @@
+"""Gets each page its verdict from the worker processes, and keeps the page."""
+
+import asyncio
+from collections.abc import Callable
+
+from gdelt_scraper.errors import UnusableStoreError
+from gdelt_scraper.extraction.pool import ExtractionPool
+from gdelt_scraper.items import Article, KeptPage, Page, Refresh, Verdict
+from gdelt_scraper.net.stopping import Interruptible
+from gdelt_scraper.outcomes import Failure, Reason
+from gdelt_scraper.store.pages import PageKeeper
+
+_PAGES_WAITING_PER_WORKER = 16
+
+
+class Judge:
+    def __init__(self, pool: ExtractionPool, on_verdict: Callable[[], None]) -> None:
+        self.pool, self.on_verdict = pool, on_verdict
+        self.keeper: PageKeeper | None = None
+        self.work = Interruptible()
+
+    @property
+    def is_swamped(self) -> bool:
+        return self.pool.waiting >= self.pool.size * _PAGES_WAITING_PER_WORKER
+
+    async def judge(self, page: Page) -> tuple[Verdict | Refresh, KeptPage | None]:
+        verdict = await self._extract(page)
+        is_file = isinstance(verdict, Failure) and verdict.reason is Reason.NOT_HTML
+        return verdict, None if is_file or isinstance(verdict, Refresh) else await self._keep(page)
+
+    async def is_article(self, draft: Page) -> bool:
+        return isinstance(await self._extract(draft), Article)
+
+    async def _extract(self, page: Page) -> Verdict | Refresh:
+        try:
+            return await self.work.run(asyncio.wrap_future(self.pool.submit(page)))
+        finally:
+            self.on_verdict()
+
+    async def _keep(self, page: Page) -> KeptPage | None:
+        if not self.keeper:
+            return None
+        try:
+            return await asyncio.to_thread(self.keeper.keep, page)
+        except OSError as error:
+            fix = "Free some space, or set GDELT_WARC_DIR or GDELT_KEEP_PAGES=false, then run the command again"
+            raise UnusableStoreError(f"Cannot keep pages in {self.keeper.folder}: {error}. {fix}.") from error

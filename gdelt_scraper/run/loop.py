@@ -1,0 +1,29 @@
+"""The main loop: each site's turn when it is due, until no work is left."""
+
+from collections.abc import AsyncIterator
+
+from gdelt_scraper.frontier.frontier import Frontier
+from gdelt_scraper.frontier.turn import Turn
+from gdelt_scraper.run.judge import Judge
+from gdelt_scraper.run.outage import OutageWatch, Probe
+from gdelt_scraper.run.stop import Stop
+
+_LONGEST_SLEEP_SECONDS = 1
+
+
+async def turns(
+    frontier: Frontier, judge: Judge, outage: OutageWatch, probe: Probe, stop: Stop, *, follows_feed: bool
+) -> AsyncIterator[Turn]:
+    while not stop.error:
+        is_done = frontier.is_finished and (not follows_feed or frontier.room == 0)
+        has_room = not judge.is_swamped and not outage.needs_check
+        if (outage.needs_check and not frontier.visits) or (outage.is_suspected and is_done):
+            await outage.check(probe)
+        elif has_room and (turn := frontier.take()):
+            yield turn
+        elif is_done:
+            stop.is_finished = True
+            return
+        elif not (frontier.is_finished and not follows_feed):  # `take` may just have found the last queue empty
+            seconds = frontier.seconds_to_next() if has_room else _LONGEST_SLEEP_SECONDS
+            await stop.sleep(min(seconds, _LONGEST_SLEEP_SECONDS))

@@ -1,0 +1,77 @@
+"""Builds the parts of one run, and takes them down again."""
+
+from collections.abc import AsyncIterator
+
+from gdelt_scraper.clock import awake
+from gdelt_scraper.config.arguments import Arguments
+from gdelt_scraper.config.options import Config
+from gdelt_scraper.errors import NoNetworkError, UserError
+from gdelt_scraper.extraction.pool import ExtractionPool
+from gdelt_scraper.frontier.frontier import Capacity, Frontier
+from gdelt_scraper.frontier.turn import Turn
+from gdelt_scraper.run import loop
+from gdelt_scraper.run.backlog import Backlog
+from gdelt_scraper.run.dispatcher import Dispatcher
+from gdelt_scraper.run.judge import Judge
+from gdelt_scraper.run.ledger import Ledger, Tally
+from gdelt_scraper.run.loading import Loader
+from gdelt_scraper.run.outage import MOST_WITNESSES, OutageWatch, Probe
+from gdelt_scraper.run.stop import Stop
+from gdelt_scraper.store import reading, runs
+from gdelt_scraper.store.job import Job
+from gdelt_scraper.store.queue import Queue
+
+# A Scrapy signal, sent before the first visit. A component's handler names the parts that it needs as its arguments.
+run_started = object()
+
+_MOST_PROBES = 50
+
+
+class Run:
+    def __init__(self, arguments: Arguments, config: Config, loader: Loader, job: Job, stop: Stop) -> None:
+        self.arguments, self.config, self.loader, self.job, self.stop = arguments, config, loader, job, stop
+        self.last_older_id = reading.last_article_id(job.reader)
+        self.tally = Tally()
+
+        shard = arguments.wanted.shard
+        self._queue = Queue(job.reader, shard.holds if shard else None, with_lost=arguments.archive)
+        capacity = Capacity(config.concurrency, limit=arguments.limit)
+        since_last_visit = runs.seconds_since_last_visit(job.reader)
+        self.frontier = Frontier(self._queue, config.delays, capacity, since_last_visit, stop.wake)
+        self.backlog = Backlog(arguments, loader, job.writer, self.frontier, self.tally)
+        self.judge = Judge(ExtractionPool(config.extraction), stop.wake)
+        self.outage = OutageWatch(self._queue.answered_sites(MOST_WITNESSES), self._urls_to_probe, awake())
+        self.dispatcher = Dispatcher(self.frontier, self.judge, self.outage, stop, config.policy)
+        self.ledger = Ledger(job, self.frontier, self.tally, stop, asks_archive=arguments.archive)
+
+    async def begin(self, settings_for_record: dict[str, object]) -> None:
+        await self.job.begin(self.arguments.given, settings_for_record, self.config.keep_pages)
+        self.judge.keeper = self.job.keeper
+
+    def turns(self, probe: Probe) -> AsyncIterator[Turn]:
+        follows_feed = self.loader.follows and self.arguments.limit != 0
+        if follows_feed:
+            self.stop.supervise(self.backlog.follow())
+        if self.arguments.limit != 0:
+            self.judge.pool.warm_up(self.tally.planned)
+        return loop.turns(self.frontier, self.judge, self.outage, probe, self.stop, follows_feed=follows_feed)
+
+    def hurry(self) -> None:
+        """No more turns are taken, and what is under way gets only a moment to end."""
+        self.loader.stop()
+        self.job.writer.hurry()
+        self.stop.cancel_tasks()
+        self.judge.work.stop()
+
+    async def end(self) -> None:
+        self.hurry()
+        self.judge.pool.close()
+        absolved = self.outage.urls if isinstance(self.stop.error, NoNetworkError) else ()
+        try:
+            await self.job.end(self.stop.ending, absolved)
+        except UserError as error:
+            self.stop.fail(error)
+
+    def _urls_to_probe(self, has_witnesses: bool) -> list[str]:
+        untried = [] if has_witnesses else self._queue.untried_urls(_MOST_PROBES)
+        return [*untried, self.config.policy.archive_url] if self.arguments.archive else untried

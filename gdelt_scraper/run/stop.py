@@ -1,0 +1,59 @@
+"""Why a run ends, and the background tasks that must not die unseen."""
+
+import asyncio
+import logging
+from collections.abc import Coroutine
+from contextlib import suppress
+from typing import Any
+
+from gdelt_scraper.errors import UserError
+from gdelt_scraper.store.runs import Ending
+
+logger = logging.getLogger(__name__)
+
+
+class Stop:
+    def __init__(self) -> None:
+        self.error: UserError | None = None
+        self.is_finished = False
+        self._tasks: list[asyncio.Task[None]] = []
+        self._changed = asyncio.Event()
+
+    @property
+    def ending(self) -> Ending:
+        if self.error:
+            return Ending.ERROR
+        return Ending.FINISHED if self.is_finished else Ending.PAUSED
+
+    def fail(self, error: BaseException) -> None:
+        """Ends the run. The first error is the one that the user is told."""
+        if not isinstance(error, UserError):
+            logger.error("The crawl failed", exc_info=error)
+            error = UserError(f"The crawl failed on a fault of its own: {error!r}. Please report it.")
+        self.error = self.error or error
+        self.wake()
+
+    def supervise(self, work: Coroutine[Any, Any, None]) -> None:
+        """Runs work in the background until the run stops. If the work fails, so does the run."""
+        task = asyncio.create_task(work)
+        task.add_done_callback(self._check)
+        self._tasks.append(task)
+
+    def cancel_tasks(self) -> None:
+        for task in self._tasks:
+            task.cancel()
+
+    def wake(self) -> None:
+        """Something has changed that the main loop should look at."""
+        self._changed.set()
+
+    async def sleep(self, seconds: float) -> None:
+        """Waits that long, or until something changes."""
+        self._changed.clear()
+        with suppress(TimeoutError):
+            async with asyncio.timeout(seconds):
+                await self._changed.wait()
+
+    def _check(self, task: "asyncio.Task[None]") -> None:
+        if not task.cancelled() and (error := task.exception()):
+            self.fail(error)
