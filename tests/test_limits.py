@@ -9,7 +9,9 @@ import pytest
 from demo import pages
 from demo.resolver import LoopbackResolver
 from demo.web import Reply, redirect
+from gdelt_scraper.frontier.visits import Visit
 from gdelt_scraper.middlewares.guard import GuardMiddleware
+from gdelt_scraper.net.names import Names
 from gdelt_scraper.net.requests import VisitError, add_to_route, new_request, route_of
 from gdelt_scraper.urls import literal_address, site_of
 

@@ -95,6 +95,7 @@ def test_a_live_url(answers, given, expected):
     assert (first, ", ".join(others)) == ("first try", expected)
 
 
+WALL = captured("blocked")
 INDEX = met(Captures(tuple((f"{year}0301000000", URL) for year in (2020, 2024, 2025, 2026))))
 
 

@@ -28,6 +28,12 @@ from gdelt_scraper.store.job import Job
 from gdelt_scraper.store.pages import folder_for
 from gdelt_scraper.urls import with_scheme
 
+# Middlewares that earlier releases had. A user's settings may still name them.
+_RETIRED = tuple(
+    f"gdelt_scraper.middlewares.{module}."
+    for module in ("archive", "extraction", "failures", "pace", "paywall", "redirects", "retry")
+)
+
 
 class GdeltSpider(Spider):
     name = "gdelt"
@@ -49,6 +55,7 @@ class GdeltSpider(Spider):
         super().update_settings(settings)
         for name in ("DOWNLOADER_MIDDLEWARES", "SPIDER_MIDDLEWARES", "ITEM_PIPELINES", "EXTENSIONS"):
             merged = {**getattr(defaults, name), **settings.getdict(name)}
+            merged = {path: order for path, order in merged.items() if not str(path).startswith(_RETIRED)}
             settings.set(name, merged, (settings.getpriority(name) or 0) + 1)
 
     async def start(self) -> AsyncIterator[Request | Outcome]:
