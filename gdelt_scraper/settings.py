@@ -55,7 +55,6 @@ DOWNLOADER_MIDDLEWARES = {
     "gdelt_scraper.middlewares.agents.UserAgentMiddleware": 150,
     "gdelt_scraper.middlewares.guard.GuardMiddleware": 200,
     "gdelt_scraper.middlewares.robots.RobotsMiddleware": 210,
-    "gdelt_scraper.middlewares.compression.CompressionMiddleware": 590,
     "gdelt_scraper.middlewares.cookies.CookiesMiddleware": 700,
     "scrapy.downloadermiddlewares.offsite.OffsiteMiddleware": None,
     "scrapy.downloadermiddlewares.robotstxt.RobotsTxtMiddleware": None,
@@ -89,6 +88,10 @@ DOWNLOAD_HANDLERS = {
     "https": "gdelt_scraper.net.handler.VisitHandler",
 }
 TWISTED_REACTOR = "twisted.internet.asyncioreactor.AsyncioSelectorReactor"
+# Unlike the default, it finds IPv6 addresses too.
+TWISTED_DNS_RESOLVER = "scrapy.resolver.CachingHostnameResolver"
+# The handler adds those that suit the user agent.
+DEFAULT_REQUEST_HEADERS: dict[str, str] = {}
 # Name lookups run in these threads, and dead names are slow.
 REACTOR_THREADPOOL_MAXSIZE = 50
 # Downloads wait when this many bytes of pages are waiting for the store or a later pipeline.

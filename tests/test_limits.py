@@ -52,7 +52,7 @@ def test_ten_redirects_are_followed_and_no_more(project, web):
 
 async def made_up_address(host):
     names = {"public.example": "93.184.216.34", "intranet.example": "10.0.0.5", "link.example": "169.254.7.7"}
-    return literal_address(names[host])
+    return (literal_address(names[host]),)
 
 
 def refusal_along(hosts, proxy=None):

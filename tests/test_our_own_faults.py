@@ -23,7 +23,7 @@ from gdelt_scraper.run.stop import Stop
 from gdelt_scraper.urls import literal_address
 from tests.harness import children, wait_until
 
-ADDRESS = literal_address("127.0.0.1")
+ADDRESS = (literal_address("127.0.0.1"),)
 
 
 class FailsOnRequest(LoopbackResolver):
@@ -52,7 +52,7 @@ class NameServer:
         self.down_for = 0
 
     async def look_up(self, host):
-        return ADDRESS if host.endswith(".example") and self.down_for <= 0 else None
+        return ADDRESS if host.endswith(".example") and self.down_for <= 0 else ()
 
     async def sleep(self, seconds):
         self.down_for -= seconds
@@ -60,16 +60,16 @@ class NameServer:
     def address_of(self, host, down_for):
         async def ask():
             names = Names(self.look_up, self.sleep)
-            await names.address_of("witness.example")
+            await names.addresses_of("witness.example")
             self.down_for = down_for
-            return await names.address_of(host)
+            return await names.addresses_of(host)
 
         return asyncio.run(ask())
 
 
 def test_a_name_is_gone_only_while_the_name_server_knows_others():
-    assert NameServer().address_of("gone.invalid", down_for=0) is None
-    assert NameServer().address_of("gone.invalid", down_for=2) is None
+    assert NameServer().address_of("gone.invalid", down_for=0) == ()
+    assert NameServer().address_of("gone.invalid", down_for=2) == ()
     assert NameServer().address_of("alive.example", down_for=2) == ADDRESS
     with pytest.raises(NoNetworkError):
         NameServer().address_of("alive.example", down_for=3600)
@@ -130,7 +130,7 @@ def test_with_a_full_disk_the_summary_adds_up(project, web):
 
 def test_turning_off_a_middleware_does_no_harm_whether_or_not_it_still_exists(project, web, articles):
     names = ["retry.RetryMiddleware", "paywall.PaywallMiddleware", "browser.BrowserMiddleware"]
-    names += ["agents.UserAgentMiddleware", "proxies.ProxyMiddleware", "guard.GuardMiddleware"]
+    names += ["agents.UserAgentMiddleware", "proxies.ProxyMiddleware"]
     off = json.dumps({f"gdelt_scraper.middlewares.{name}": None for name in names})
     good, shell = *articles(1), web.add("app.example/a", pages.filled_by_script(1))
     result = project.crawl(project.seeds([good, shell]), DOWNLOADER_MIDDLEWARES=off, GDELT_BROWSER_ENABLED=True)

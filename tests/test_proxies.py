@@ -85,9 +85,10 @@ def test_lists_are_read_as_vendors_give_them(caplog):
         "",
         "c:3:u:p:w",
         "http://u:p%40w@d:4/",
-        "socks5://u:hush@e:5",
+        "socks4://u:hush@e:5",
         "f:hush",
         "v:p@b:2",
+        "SOCKS5H://u:p@g:6",
     ]
     assert read_proxies(lines, "list") == [
         Parsed("http://a:1"),
@@ -95,6 +96,7 @@ def test_lists_are_read_as_vendors_give_them(caplog):
         Parsed("http://c:3", "u", "p:w"),
         Parsed("http://d:4", "u", "p@w"),
         Parsed("http://b:2", "v", "p"),
+        Parsed("socks5://g:6", "u", "p"),
     ]
     assert re.findall(r"line (\d)", caplog.text) == ["6", "7"]
     assert "hush" not in caplog.text

@@ -16,6 +16,7 @@ from scrapy.http import Response
 from scrapy.selector import Selector
 
 from gdelt_scraper.browser.chromium import Chromium
+from gdelt_scraper.browser.failures import as_visit_error
 from gdelt_scraper.browser.tab import Tab
 from gdelt_scraper.errors import BrowserCrashError, NoBrowserError
 from gdelt_scraper.items import Page
@@ -40,6 +41,12 @@ class Renderer:
         self._launching = asyncio.Lock()
 
     async def render(self, request: Request) -> Response:
+        try:
+            return await self._render(request)
+        except Exception as error:
+            raise as_visit_error(error) or error from None
+
+    async def _render(self, request: Request) -> Response:
         chromium, name = await self._running_chromium(), next(self._names)
         tab = Tab(request.url, route_of(request).is_public, turn_of(request))
         try:

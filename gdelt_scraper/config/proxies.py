@@ -1,6 +1,5 @@
 """Reads lists of proxies as vendors give them. A password never becomes part of a message."""
 
-import base64
 import logging
 import re
 from collections.abc import Iterable
@@ -11,6 +10,8 @@ from gdelt_scraper.errors import UserError
 
 logger = logging.getLogger(__name__)
 
+# A SOCKS proxy always resolves the names, so both of its spellings mean the same.
+_SCHEMES = {"http": "http", "socks5": "socks5", "socks5h": "socks5"}
 _ADDRESS = r"(?P<host>[\w.-]+|\[[0-9a-fA-F:]+\]):(?P<port>\d{1,5})"
 _FORMS = [
     re.compile(rf"(?:(?P<user>[^:]+)(?::(?P<password>.*))?@)?{_ADDRESS}/?"),
@@ -24,21 +25,18 @@ class Proxy:
     user: str = field(default="", repr=False)
     password: str = field(default="", repr=False)
 
-    @property
-    def authorization(self) -> bytes | None:
-        return b"Basic " + base64.b64encode(f"{self.user}:{self.password}".encode()) if self.user else None
-
 
 def _parse(line: str) -> Proxy:
     has_scheme = re.match(r"(\w+)://(.*)", line)
-    if has_scheme and has_scheme[1].lower() != "http":
-        raise ValueError("only http:// proxies work (they carry HTTPS too)")
+    scheme = _SCHEMES.get(has_scheme[1].lower() if has_scheme else "http")
+    if not scheme:
+        raise ValueError("only http:// and socks5:// proxies work (both carry HTTPS too)")
     match = next(filter(None, (form.fullmatch(has_scheme[2] if has_scheme else line) for form in _FORMS)), None)
     if not match or not 0 < int(match["port"]) < 2**16:
         raise ValueError("expected host:port, user:password@host:port or host:port:user:password")
     # Only in a URL is a password percent-encoded.
     user, password = ((unquote if has_scheme else str)(match[part] or "") for part in ("user", "password"))
-    return Proxy(f"http://{match['host']}:{match['port']}", user, password)
+    return Proxy(f"{scheme}://{match['host']}:{match['port']}", user, password)
 
 
 def read_proxies(lines: Iterable[str], name: str) -> list[Proxy]:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 
 from gdelt_scraper.frontier.record import SiteRecord
 from gdelt_scraper.frontier.visits import Contact, History, Redirect, Result, Wanted
-from gdelt_scraper.outcomes import Via
+from gdelt_scraper.outcomes import Reason, Via
 
 MOST_REFUSALS = 5
 LONGEST_WAIT_SECONDS = 600
@@ -94,4 +94,4 @@ def _is_refusal(result: Result) -> bool:
     if result.visit.via is Via.ARCHIVE:
         is_proxys_fault = result.contact is Contact.DEAD_PROXY or result.may_be_the_proxys_fault
         return result.is_archive_trouble and not is_proxys_fault
-    return result.status == _TOO_MANY_REQUESTS
+    return result.failure is not None and result.failure.reason is Reason.RATE_LIMITED

@@ -8,7 +8,7 @@ from gdelt_scraper.config.delays import ARCHIVE
 from gdelt_scraper.config.proxies import Proxy
 from gdelt_scraper.items import Article, KeptPage, Outcome, Seed, Verdict
 from gdelt_scraper.outcomes import Failure, Via
-from gdelt_scraper.urls import site_of
+from gdelt_scraper.urls import Address, site_of
 
 
 class Cause(StrEnum):
@@ -35,7 +35,10 @@ class Contact(Enum):
     NOT_SENT = auto()
     DEAD_PROXY = auto()
     NO_SUCH_NAME = auto()
+    # No connection, or no answer in time.
     SILENCE = auto()
+    # The connection was reset or closed before any answer.
+    HUNG_UP = auto()
     # A 502, 503 or 504 through a proxy, which either it or the site may have made.
     GATEWAY_ERROR = auto()
     BROWSER_CRASH = auto()
@@ -43,7 +46,7 @@ class Contact(Enum):
 
     @property
     def reached_nobody(self) -> bool:
-        return self in (Contact.NO_SUCH_NAME, Contact.SILENCE, Contact.GATEWAY_ERROR)
+        return self in (Contact.NO_SUCH_NAME, Contact.SILENCE, Contact.HUNG_UP, Contact.GATEWAY_ERROR)
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,6 +81,8 @@ class Route:
     has_spare_proxy: bool = False
     # Whether the target, or a page that led to it, is at a public address.
     is_public: bool = False
+    # What the target's name stood for when it was checked.
+    addresses: tuple[Address, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,9 +1,6 @@
 """Rotates user agents between sites, and keeps one steady within a site until it refuses."""
 
-import json
 import random
-from importlib.util import find_spec
-from pathlib import Path
 
 from scrapy import Request
 from scrapy.crawler import Crawler
@@ -11,30 +8,22 @@ from scrapy.exceptions import NotConfigured
 from scrapy_fake_useragent.middleware import RandomUserAgentMiddleware
 
 from gdelt_scraper.config.options import own_user_agent
-from gdelt_scraper.net.requests import turn_of
+from gdelt_scraper.net.imitation import known_releases
+from gdelt_scraper.net.requests import imitate_agent, turn_of
 from gdelt_scraper.urls import site_of
 
 _SYSTEMS = ("Windows NT 10.0; Win64; x64", "Macintosh; Intel Mac OS X 10_15_7", "X11; Linux x86_64")
 _RECENT_RELEASES = 3
 
 
-def _current_chrome() -> int:
-    """Playwright names the Chromium of its own release, so agents stay as fresh as that package."""
-    spec = find_spec("playwright")
-    assert spec and spec.origin
-    browsers = json.loads((Path(spec.origin).parent / "driver/package/browsers.json").read_bytes())["browsers"]
-    return next(int(browser["browserVersion"].split(".")[0]) for browser in browsers if browser["name"] == "chromium")
-
-
 class DesktopAgents:
     """A provider for scrapy-fake-useragent. Chrome and Edge only, so that a render agrees with its agent."""
 
     def __init__(self, _settings: object) -> None:
-        newest = _current_chrome()
         self.agents = [
             f"Mozilla/5.0 ({system}) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/{version}.0.0.0 Safari/537.36{edge}"
             for system in _SYSTEMS
-            for version in range(newest, newest - _RECENT_RELEASES, -1)
+            for version in list(known_releases("chrome"))[-_RECENT_RELEASES:]
             for edge in ("", f" Edg/{version}.0.0.0")
         ]
 
@@ -59,3 +48,4 @@ class UserAgentMiddleware(RandomUserAgentMiddleware):
             agent = next((drawn for drawn in draws if drawn != agent), agent)
             self._by_site[site] = agent, blocks_now
         request.headers.setdefault("User-Agent", agent)
+        imitate_agent(request)

@@ -1,17 +1,25 @@
 """Keeps the crawl away from link-local addresses, and keeps a public page from leading it to a private one."""
 
+from functools import partial
+from typing import Self
+
 from scrapy import Request
+from scrapy.crawler import Crawler
 
 from gdelt_scraper.frontier.visits import Contact
-from gdelt_scraper.net.names import Names
+from gdelt_scraper.net.names import Names, look_up
 from gdelt_scraper.net.requests import VisitError, add_to_route, route_of, visit_of
 from gdelt_scraper.outcomes import Reason
 from gdelt_scraper.urls import address_without_lookup, is_forbidden, locate
 
 
 class GuardMiddleware:
-    def __init__(self, names: Names | None = None) -> None:
-        self.names = names or Names()
+    def __init__(self, names: Names) -> None:
+        self.names = names
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(Names(partial(look_up, timeout=crawler.settings.getfloat("DNS_TIMEOUT"))))
 
     async def process_request(self, request: Request) -> None:
         visit = visit_of(request)
@@ -21,14 +29,17 @@ class GuardMiddleware:
         if not place:
             raise VisitError(Reason.INVALID_URL, "not an http or https URL of at most 8 KB", Contact.NOT_SENT)
         host = place[0]
-        address = address_without_lookup(host)
-        # A proxy resolves the name itself, and a lookup of ours would go around it.
-        if not address and not route_of(request).proxy:
-            address = await self.names.address_of(host)
-            if not address:
-                raise VisitError(Reason.DEAD_HOST, f"the name {host} was not found", Contact.NO_SUCH_NAME)
-        if address and is_forbidden(address, from_public_page=visit.from_public_page):
-            evidence = f"{host} is at {address}, which is not a public address"
-            raise VisitError(Reason.PRIVATE_ADDRESS, evidence, Contact.NOT_SENT)
-        if address is None or address.is_global:
+        literal = address_without_lookup(host)
+        if not literal and route_of(request).proxy:
+            # The proxy resolves the name itself, and a lookup of ours would go around it.
             add_to_route(request, is_public=True)
+            return
+        found = (literal,) if literal else await self.names.addresses_of(host)
+        if not found:
+            raise VisitError(Reason.DEAD_HOST, f"the name {host} was not found", Contact.NO_SUCH_NAME)
+        allowed = tuple(one for one in found if not is_forbidden(one, from_public_page=visit.from_public_page))
+        if not allowed:
+            evidence = f"{host} is at {found[0]}, which is not a public address"
+            raise VisitError(Reason.PRIVATE_ADDRESS, evidence, Contact.NOT_SENT)
+        is_public = visit.from_public_page or any(address.is_global for address in allowed)
+        add_to_route(request, is_public=is_public, addresses=() if literal else allowed)

@@ -75,8 +75,6 @@ class ProxyMiddleware(RotatingProxyMiddleware):
         proxy = self._choose(request)
         add_to_route(request, proxy=proxy)
         request.meta["proxy"] = proxy.server
-        if proxy.authorization:
-            request.headers["Proxy-Authorization"] = proxy.authorization
 
     def process_response(self, request: Request, response: Response) -> Response:
         self._learn(request, contact_of(request, response))
@@ -105,7 +103,8 @@ class ProxyMiddleware(RotatingProxyMiddleware):
         elif not turn.was_interrupted:
             if contact.reached_nobody and visit.via is not Via.BROWSER and proxy not in visit.silent_proxies:
                 self._silences[proxy] += 1
-                if contact is Contact.SILENCE and self._silences[proxy] >= _MOST_SILENCES and not self.proxies.good:
+                is_mute = contact is not Contact.GATEWAY_ERROR and self._silences[proxy] >= _MOST_SILENCES
+                if is_mute and not self.proxies.good:
                     contact = Contact.DEAD_PROXY
             if contact is Contact.DEAD_PROXY:
                 self._rest(proxy)

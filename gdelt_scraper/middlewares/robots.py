@@ -18,7 +18,6 @@ from gdelt_scraper.net.robots_txt import fetch_robots_txt
 from gdelt_scraper.outcomes import Reason, Via
 from gdelt_scraper.urls import robots_url
 
-_PARSED_BYTES = 500 * 1024
 _KEPT_BYTES = 32 * 2**20
 _KEPT_SECONDS = 24 * 3600
 _ENTRY_OVERHEAD_BYTES = 400
@@ -74,4 +73,4 @@ class RobotsMiddleware:
             # The URL gets the site's own reason, and with it the retries and fallbacks.
             evidence = f"robots.txt: {result.failure.evidence}"
             raise VisitError(result.failure.reason, evidence, result.contact, result.status, result.wait)
-        return zlib.compress(text[:_PARSED_BYTES])
+        return zlib.compress(text)

@@ -1,5 +1,6 @@
 """Reads how a request ended, a response or an error, as the visit's result."""
 
+import re
 import time
 from dataclasses import replace
 from email.utils import parsedate_to_datetime
@@ -15,17 +16,20 @@ from gdelt_scraper.frontier import wayback
 from gdelt_scraper.frontier.visits import Captures, Contact, Redirect, Result, Visit, Wanted
 from gdelt_scraper.items import Page
 from gdelt_scraper.net.requests import VisitError, header, route_of
+from gdelt_scraper.net.robot_checks import is_robot_check
 from gdelt_scraper.outcomes import Failure, Reason, Via
 from gdelt_scraper.urls import locate, without_credentials, without_login
 
 _BY_STATUS = {
     **dict.fromkeys((404, 410), Reason.NOT_FOUND),
-    **dict.fromkeys((401, 403, 451), Reason.BLOCKED),
+    **dict.fromkeys((401, 403, 406, 451), Reason.BLOCKED),
     429: Reason.RATE_LIMITED,
 }
 _THROUGH_A_PROXY = {407: Contact.DEAD_PROXY, **dict.fromkeys((502, 503, 504), Contact.GATEWAY_ERROR)}
 # Only a capture can have led to these, though the download ended before its headers could tell us.
 _CAPTURE_AT_FAULT = (Reason.TOO_LARGE, Reason.REDIRECT_LOOP, Reason.INVALID_URL)
+# How the archive, and its index, say that a site's owner had the URL removed.
+_EXCLUDED = re.compile(rb"has\s+been\s+excluded|AdministrativeAccessControlException|Blocked Site Error", re.IGNORECASE)
 
 
 def failure(reason: Reason, evidence: str, url: str, status: int | None = None) -> Failure:
@@ -33,7 +37,12 @@ def failure(reason: Reason, evidence: str, url: str, status: int | None = None) 
 
 
 def contact_of(request: Request, response: Response) -> Contact:
-    return _THROUGH_A_PROXY.get(response.status, Contact.ANSWER) if route_of(request).proxy else Contact.ANSWER
+    proxy = route_of(request).proxy
+    # In a tunnel, and through SOCKS, only the site itself can have sent a status.
+    proxy_may_have_answered = proxy and proxy.server.startswith("http:") and request.url.startswith("http:")
+    if proxy_may_have_answered and response.status in _THROUGH_A_PROXY and not is_robot_check(response):
+        return _THROUGH_A_PROXY[response.status]
+    return Contact.ANSWER
 
 
 def read_error(visit: Visit, request: Request, error: VisitError) -> Result:
@@ -78,7 +87,7 @@ def redirect(visit: Visit, response: Response, location: bytes, policy: Policy) 
 
 def _verdict_at_a_glance(visit: Visit, response: Response, policy: Policy) -> Failure | Redirect | None:
     status, content_type = response.status, header(response, "Content-Type")
-    if header(response, "cf-mitigated") == "challenge":
+    if is_robot_check(response):
         return failure(Reason.BLOCKED, f"HTTP {status}, with a robot check", response.url, status)
     if 300 <= status < 400 and "Location" in response.headers:
         return redirect(visit, response, response.headers.get("Location") or b"", policy)
@@ -92,7 +101,8 @@ def _verdict_at_a_glance(visit: Visit, response: Response, policy: Policy) -> Fa
 def _archives_own_answer(
     visit: Visit, response: Response, verdict: Failure | Redirect | None
 ) -> Failure | Redirect | Captures:
-    if visit.wanted is Wanted.INDEX and response.status == 404:
+    is_excluded = response.status in (200, 403) and _EXCLUDED.search(response.body)
+    if is_excluded or (visit.wanted is Wanted.INDEX and response.status == 404):
         return Captures(())
     if visit.wanted is Wanted.INDEX and not verdict:
         try:

@@ -1,49 +1,64 @@
-"""Gives every error of a download its reason."""
+"""Gives every error of libcurl its reason, and says how far the request got."""
 
 import re
 
-from scrapy import exceptions
-from scrapy.core.downloader.handlers.http11 import TunnelError
-from twisted.internet import error as twisted
+from curl_cffi import Curl, CurlECode, CurlError, CurlInfo
 
-from gdelt_scraper.errors import BrowserCrashError
+from gdelt_scraper.errors import UserError
 from gdelt_scraper.frontier.visits import Contact
+from gdelt_scraper.net.requests import VisitError
 from gdelt_scraper.outcomes import Reason
 
-# The first row that fits counts. Chromium and OpenSSL name their errors only in the message.
-_BY_MESSAGE = [
-    (r"ERR_PROXY_|ERR_INVALID_AUTH|ERR_TOO_MANY_RETRIES|'status': 407", Reason.DEAD_HOST, Contact.DEAD_PROXY),
-    (r"'status': 403", Reason.BLOCKED, Contact.ANSWER),
-    (r"'status': 5\d\d|ERR_TUNNEL_", Reason.DEAD_HOST, Contact.GATEWAY_ERROR),
-    (r"^invalid hostname", Reason.INVALID_URL, Contact.NOT_SENT),
-    (r"ERR_NAME_", Reason.DEAD_HOST, Contact.NO_SUCH_NAME),
-    (r"ERR_(CONNECTION_REFUSED|ADDRESS_|INTERNET_)", Reason.DEAD_HOST, Contact.SILENCE),
-    (r"ERR_(CERT|SSL)_|OpenSSL\.|service_identity|VerificationError", Reason.TLS_ERROR, Contact.ANSWER),
-    (r"ERR_TOO_MANY_REDIRECTS", Reason.REDIRECT_LOOP, Contact.ANSWER),
-    (r"ERR_\w*TIMED_OUT|Timeout \d+ms", Reason.TIMEOUT, Contact.SILENCE),
-    (r"net::ERR_|Download is starting", Reason.HTTP_ERROR, Contact.SILENCE),
-]
-_BY_TYPE: list[tuple[tuple[type[BaseException], ...], Reason, Contact]] = [
-    ((exceptions.CannotResolveHostError, twisted.DNSLookupError), Reason.DEAD_HOST, Contact.NO_SUCH_NAME),
-    ((exceptions.DownloadTimeoutError, twisted.TimeoutError, TimeoutError), Reason.TIMEOUT, Contact.SILENCE),
-    ((exceptions.DownloadConnectionRefusedError, twisted.ConnectError, TunnelError), Reason.DEAD_HOST, Contact.SILENCE),
-    ((exceptions.DownloadCancelledError,), Reason.TOO_LARGE, Contact.ANSWER),
-    ((exceptions.ResponseDataLossError,), Reason.HTTP_ERROR, Contact.ANSWER),
-    ((exceptions.DownloadFailedError, twisted.ConnectionClosed, OSError), Reason.HTTP_ERROR, Contact.SILENCE),
-    ((BrowserCrashError,), Reason.INTERNAL_ERROR, Contact.BROWSER_CRASH),
-]
+_BY_CODE: dict[int, tuple[Reason, Contact]] = {
+    CurlECode.URL_MALFORMAT: (Reason.INVALID_URL, Contact.NOT_SENT),
+    CurlECode.UNSUPPORTED_PROTOCOL: (Reason.HTTP_ERROR, Contact.ANSWER),
+    CurlECode.WEIRD_SERVER_REPLY: (Reason.HTTP_ERROR, Contact.ANSWER),
+    CurlECode.TOO_LARGE: (Reason.TOO_LARGE, Contact.ANSWER),
+    CurlECode.COULDNT_RESOLVE_HOST: (Reason.DEAD_HOST, Contact.NO_SUCH_NAME),
+    CurlECode.COULDNT_CONNECT: (Reason.DEAD_HOST, Contact.SILENCE),
+    CurlECode.OPERATION_TIMEDOUT: (Reason.TIMEOUT, Contact.SILENCE),
+    CurlECode.PEER_FAILED_VERIFICATION: (Reason.TLS_ERROR, Contact.ANSWER),
+    CurlECode.SSL_CONNECT_ERROR: (Reason.TLS_ERROR, Contact.ANSWER),
+}
+# libcurl gives a reset several codes, by the stage at which it comes.
+_RESET = re.compile(r"connection (?:was )?reset|reset by|ECONNRESET|forcibly closed|not closed cleanly", re.IGNORECASE)
+_CLOSED_IN_HANDSHAKE = re.compile(r"SSL_ERROR_SYSCALL|closed abruptly")
+# The SOCKS5 replies by which a working proxy says that it cannot reach the site (CURLPX_REPLY_...).
+_SOCKS_CANNOT_REACH = {20, 21, 22, 23, 24, 25}
 
 
-def classify(error: Exception) -> tuple[Reason, Contact] | None:
-    message = re.sub(r"https?://\S+", "", str(error))
-    by_message = ((reason, contact) for pattern, reason, contact in _BY_MESSAGE if re.search(pattern, message))
-    by_type = ((reason, contact) for types, reason, contact in _BY_TYPE if isinstance(error, types))
-    return next(by_message, None) or next(by_type, None)
+def as_error(error: CurlError, curl: Curl, *, has_proxy: bool) -> Exception:
+    """For a transfer that ended before the site's headers."""
+    evidence = describe(error)
+    if error.code == CurlECode.SSL_CACERT_BADFILE:
+        return UserError(f"Cannot read the root certificates: {evidence}. Check SSL_CERT_FILE.")
+    reason, contact = (has_proxy and _at_the_proxy(error, curl)) or _at_the_site(error, evidence)
+    return VisitError(reason, evidence, contact)
 
 
-def describe(error: Exception) -> str:
-    if isinstance(error, exceptions.ResponseDataLossError):
-        return "the body was cut short"
-    if isinstance(error, exceptions.DownloadCancelledError):
-        return "the page is over the limit of size"
-    return str(error).partition("\n")[0].replace("twisted.python.failure.Failure ", "") or type(error).__name__
+def describe(error: CurlError) -> str:
+    match = re.search(r"curl: \(\d+\) (.*?)\.*(?: See https|$)", str(error))
+    return match[1] if match else str(error)
+
+
+def _at_the_site(error: CurlError, evidence: str) -> tuple[Reason, Contact]:
+    if error.code != CurlECode.COULDNT_CONNECT and _RESET.search(evidence):
+        return Reason.BLOCKED, Contact.HUNG_UP
+    if error.code == CurlECode.SSL_CONNECT_ERROR and _CLOSED_IN_HANDSHAKE.search(evidence):
+        return Reason.TLS_ERROR, Contact.HUNG_UP
+    return _BY_CODE.get(error.code, (Reason.HTTP_ERROR, Contact.HUNG_UP))
+
+
+def _at_the_proxy(error: CurlError, curl: Curl) -> tuple[Reason, Contact] | None:
+    """None if the proxy did its part."""
+    tunnel_status = curl.getinfo(CurlInfo.HTTP_CONNECTCODE)
+    assert isinstance(tunnel_status, int)
+    if tunnel_status == 403:
+        return Reason.BLOCKED, Contact.ANSWER
+    if tunnel_status >= 300:
+        return Reason.DEAD_HOST, Contact.DEAD_PROXY if tunnel_status == 407 else Contact.GATEWAY_ERROR
+    if error.code == CurlECode.PROXY and curl.getinfo(CurlInfo.PROXY_ERROR) in _SOCKS_CANNOT_REACH:
+        return Reason.DEAD_HOST, Contact.GATEWAY_ERROR
+    if error.code in (CurlECode.COULDNT_RESOLVE_PROXY, CurlECode.COULDNT_CONNECT, CurlECode.PROXY):
+        return Reason.DEAD_HOST, Contact.DEAD_PROXY
+    return None

@@ -1,99 +1,96 @@
-"""Downloads a page, over plain HTTP or in the browser."""
+"""Scrapy's download handler: libcurl, or the browser for a render."""
 
-from collections.abc import Callable
-from typing import Any
+import asyncio
 
-from scrapy import Request, signals
-from scrapy.core.downloader.handlers.http11 import HTTP11DownloadHandler, TunnelError
+from curl_cffi import AsyncCurl, Curl, CurlECode, CurlError, CurlInfo
+from scrapy import Request
+from scrapy.core.downloader.handlers.base import BaseDownloadHandler
 from scrapy.crawler import Crawler
-from scrapy.exceptions import DownloadTimeoutError, StopDownload
-from scrapy.http import Headers, Response
-from twisted.internet.defer import Deferred
-from twisted.web.client import HTTPConnectionPool
+from scrapy.http import Response
+from scrapy.responsetypes import responsetypes
 
 from gdelt_scraper.errors import NoBrowserError
-from gdelt_scraper.extraction.page.sniff import is_binary, may_be_html
-from gdelt_scraper.frontier.visits import Contact, Wanted
-from gdelt_scraper.net.failures import classify, describe
+from gdelt_scraper.frontier.visits import Contact
+from gdelt_scraper.net import failures
+from gdelt_scraper.net.curl_options import CurlOptions
 from gdelt_scraper.net.requests import RENDER, VisitError, route_of, turn_of, visit_of
-from gdelt_scraper.outcomes import Via
+from gdelt_scraper.net.transfer import Transfer
+from gdelt_scraper.outcomes import Reason, Via
 
-_CONNECTED, _ANSWERED, _SNIFFED = "gdelt_connected", "gdelt_answered", "gdelt_sniffed"
-
-
-class _SingleUsePool(HTTPConnectionPool):
-    """Keeps no socket open, since one for each host would use up the file descriptors."""
-
-    def __init__(self, like: HTTPConnectionPool, on_connect: Callable[[], None]) -> None:
-        super().__init__(like._reactor, persistent=False)
-        self._factory = like._factory
-        self._on_connect = on_connect
-
-    def getConnection(self, key: Any, endpoint: Any) -> Deferred[Any]:
-        def connected(protocol: object) -> object:
-            self._on_connect()
-            return protocol
-
-        connection: Deferred[Any] = super().getConnection(key, endpoint)
-        return connection.addCallback(connected)
+_STALL_SECONDS = 2
 
 
-class VisitHandler(HTTP11DownloadHandler):
+class VisitHandler(BaseDownloadHandler):
+    lazy = True
+
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
-        crawler.signals.connect(_stop_at_headers, signals.headers_received)
-        crawler.signals.connect(_stop_at_binary, signals.bytes_received)
+        self._options = CurlOptions(crawler.settings)
+        self._limit = crawler.settings.getint("DOWNLOAD_MAXSIZE")
+        self._multi = AsyncCurl()
 
     async def download_request(self, request: Request) -> Response:
         visit = visit_of(request)
-        if not visit:
-            return await self._download(request)
-        if visit.via is Via.BROWSER and RENDER not in request.meta:
-            raise NoBrowserError
+        if visit and visit.via is Via.BROWSER:
+            if RENDER not in request.meta:
+                raise NoBrowserError
+            rendered: Response = await request.meta[RENDER](request)
+            return rendered
+        transfer = Transfer(visit.wanted if visit else None, request.meta.get("download_maxsize", self._limit))
+        curl = self._options.curl_for(request)
         try:
-            return await (request.meta[RENDER](request) if visit.via is Via.BROWSER else self._download(request))
-        except Exception as error:
-            if not (kind := classify(error)):
-                raise
-            reason, contact = kind
-            if request.meta.get(_ANSWERED):
-                contact = Contact.ANSWER
-            elif visit.via is not Via.BROWSER and _never_reached_proxy(request, error):
-                contact = Contact.DEAD_PROXY
-            raise VisitError(reason, describe(error), contact) from None
+            body = await self._download(request, curl, transfer)
+        finally:
+            curl.close()
+        transfer.headers.pop("Content-Encoding", None)
+        # Only extraction reads our own pages as text, and it does so in its own process.
+        kind = Response if visit else responsetypes.from_args(transfer.headers, request.url, body=body)
+        return kind(request.url, transfer.status, transfer.headers, body, protocol=transfer.protocol)
 
-    async def _download(self, request: Request) -> Response:
-        def on_connect() -> None:
-            request.meta[_CONNECTED] = True
-            # A proxy may take its time to pass the request on, so there the answer marks the start.
-            if not route_of(request).proxy and (turn := turn_of(request)):
-                turn.note_start()
+    async def close(self) -> None:
+        await self._multi.close()
 
-        # The parent reads the pool before it first awaits, so each request gets its own.
-        self._pool = _SingleUsePool(self._pool, on_connect)
-        return await super().download_request(request)
+    async def _download(self, request: Request, curl: Curl, transfer: Transfer) -> bytes:
+        has_proxy = route_of(request).proxy is not None
+        try:
+            has_ended = await self._perform(curl, transfer)
+        except CurlError as error:
+            if not transfer.has_answer:
+                raise failures.as_error(error, curl, has_proxy=has_proxy) from None
+            return _what_arrived(transfer, error)
+        finally:
+            _note_start(request, curl, has_proxy)
+        return transfer.body(broke_off=not has_ended)
+
+    async def _perform(self, curl: Curl, transfer: Transfer) -> bool:
+        """Returns False if we ended it, since the server only keeps us waiting for bytes that it does not have."""
+        transfer.attach(curl)
+        ended = self._multi.add_handle(curl)
+        try:
+            size = 0
+            while not (await asyncio.wait([ended], timeout=_STALL_SECONDS))[0]:
+                if transfer.size == size and transfer.lacks_only_padding:
+                    return False
+                size = transfer.size
+            ended.result()
+            return True
+        finally:
+            if not ended.done():
+                self._multi.remove_handle(curl)
 
 
-def _never_reached_proxy(request: Request, error: Exception) -> bool:
-    """A tunnel counts as connected only once the site is, so there a timeout proves nothing."""
-    if not route_of(request).proxy or request.meta.get(_CONNECTED) or isinstance(error, TunnelError):
-        return False
-    return request.url.startswith("http:") or not isinstance(error, DownloadTimeoutError)
+def _what_arrived(transfer: Transfer, error: CurlError) -> bytes:
+    try:
+        return transfer.body(broke_off=True)
+    except VisitError:
+        if error.code == CurlECode.OPERATION_TIMEDOUT:
+            raise VisitError(Reason.TIMEOUT, failures.describe(error), Contact.ANSWER) from None
+        raise
 
 
-def _stop_at_headers(headers: Headers, request: Request) -> None:
-    if visit := visit_of(request):
-        if turn := turn_of(request):
-            turn.note_start()
-        request.meta[_ANSWERED] = True
-        request.meta[_SNIFFED] = "Content-Encoding" in headers or visit.wanted is not Wanted.PAGE
-        if visit.wanted is Wanted.PAGE and not may_be_html((headers.get("Content-Type") or b"").decode("latin-1")):
-            raise StopDownload(fail=False)
-
-
-def _stop_at_binary(data: bytes, request: Request) -> None:
-    """For files and streams that come with no content type, or a wrong one."""
-    if not request.meta.get(_SNIFFED, True):
-        request.meta[_SNIFFED] = True
-        if is_binary(data):
-            raise StopDownload(fail=False)
+def _note_start(request: Request, curl: Curl, has_proxy: bool) -> None:
+    """The site's delay counts from when our request left. A proxy may pass it on late, so there from the answer."""
+    moment = curl.getinfo(CurlInfo.STARTTRANSFER_TIME if has_proxy else CurlInfo.PRETRANSFER_TIME)
+    end = curl.getinfo(CurlInfo.TOTAL_TIME)
+    if (turn := turn_of(request)) and isinstance(moment, float) and isinstance(end, float) and 0 < moment <= end:
+        turn.note_start(seconds_ago=end - moment)

@@ -3,49 +3,77 @@
 import asyncio
 from collections import deque
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 
+from cachetools import TTLCache
 from scrapy.resolver import dnscache
-from scrapy.utils.defer import maybe_deferred_to_future
-from twisted.internet.error import DNSLookupError
+from twisted.internet.address import IPv4Address, IPv6Address
+from twisted.internet.interfaces import IResolutionReceiver
+from zope.interface import implementer
 
 from gdelt_scraper.errors import NoNetworkError
 from gdelt_scraper.urls import Address, literal_address
 
+Addresses = tuple[Address, ...]
+
 _MOST_WITNESSES = 5
+_KEPT_NAMES, _KEPT_SECONDS = 10_000, 300
 # A laptop that has just woken needs a moment to find its network.
 PATIENCE_SECONDS = (1, 2, 4)
 
 
-async def look_up(host: str) -> Address | None:
-    """Scrapy caches the answer, so the download goes to the address that was checked."""
+@implementer(IResolutionReceiver)
+class _Receiver:
+    def __init__(self) -> None:
+        self.addresses: dict[Address, None] = {}
+        self.is_complete = asyncio.Event()
+
+    def resolutionBegan(self, resolution: object) -> None:
+        pass
+
+    def addressResolved(self, address: IPv4Address | IPv6Address) -> None:
+        if found := literal_address(address.host):
+            self.addresses[found] = None
+
+    def resolutionComplete(self) -> None:
+        self.is_complete.set()
+
+
+async def look_up(host: str, timeout: float) -> Addresses:
+    """Asks the resolver that TWISTED_DNS_RESOLVER names, past Scrapy's cache, which never forgets."""
     from twisted.internet import reactor
 
     dnscache.pop(host, None)
-    try:
-        return literal_address(await maybe_deferred_to_future(reactor.resolve(host)))  # type: ignore[arg-type]
-    except DNSLookupError:
-        return None
+    receiver = _Receiver()
+    reactor.nameResolver.resolveHostName(receiver, host)
+    with suppress(TimeoutError):
+        await asyncio.wait_for(receiver.is_complete.wait(), timeout)
+    return tuple(receiver.addresses)
 
 
 class Names:
     def __init__(
         self,
-        look_up: Callable[[str], Awaitable[Address | None]] = look_up,
+        look_up: Callable[[str], Awaitable[Addresses]],
         sleep: Callable[[float], Awaitable[None]] = asyncio.sleep,
     ) -> None:
         self._look_up, self._sleep = look_up, sleep
+        self._known: TTLCache[str, Addresses] = TTLCache(_KEPT_NAMES, _KEPT_SECONDS)
         # The last names that this run looked up with success.
         self._witnesses: deque[str] = deque(maxlen=_MOST_WITNESSES)
         self._check: asyncio.Task[bool] | None = None
 
-    async def address_of(self, host: str) -> Address | None:
-        """None only while the name server still knows other names. Raises NoNetworkError if it stays down."""
-        while not (address := await self._look_up(host)):
+    async def addresses_of(self, host: str) -> Addresses:
+        """Empty only while the name server still knows other names. Raises NoNetworkError if it stays down."""
+        if addresses := self._known.get(host):
+            return addresses
+        while not (addresses := await self._look_up(host)):
             if not self._witnesses or not await self._server_was_down():
-                return None
+                return ()
+        self._known[host] = addresses
         if host not in self._witnesses:
             self._witnesses.append(host)
-        return address
+        return addresses
 
     async def _server_was_down(self) -> bool:
         if not self._check or self._check.done():

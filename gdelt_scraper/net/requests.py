@@ -9,10 +9,11 @@ from scrapy.http import Response
 
 from gdelt_scraper.frontier.turn import Turn
 from gdelt_scraper.frontier.visits import Contact, Route, Visit
+from gdelt_scraper.net.imitation import Imitation, imitation_of
 from gdelt_scraper.outcomes import Reason
 from gdelt_scraper.urls import without_login
 
-_VISIT, _TURN, _ROUTE = "gdelt_visit", "gdelt_turn", "gdelt_route"
+_VISIT, _TURN, _ROUTE, _IMITATION = "gdelt_visit", "gdelt_turn", "gdelt_route", "gdelt_imitation"
 # On a request for the browser: the coroutine function that renders it.
 RENDER = "gdelt_render"
 
@@ -58,6 +59,16 @@ def route_of(request: Request) -> Route:
 
 def add_to_route(request: Request, **facts: Any) -> None:
     request.meta[_ROUTE] = replace(route_of(request), **facts)
+
+
+def imitate_agent(request: Request) -> None:
+    """Makes the handshake and the other headers agree with the request's user agent."""
+    request.meta[_IMITATION] = imitation_of((request.headers.get("User-Agent") or b"").decode("latin-1"))
+
+
+def imitation_for(request: Request) -> Imitation | None:
+    """None when the user has set an agent of their own."""
+    return request.meta.get(_IMITATION)
 
 
 def header(response: Response, name: str) -> str:

@@ -12,7 +12,7 @@ from gdelt_scraper.urls import robots_url
 
 
 async def fetch_robots_txt(engine: ExecutionEngine, like: Visit) -> tuple[Result, bytes]:
-    """The robots.txt that rules a visit's target, asked for by the same means."""
+    """The start of the robots.txt that rules a visit's target, asked for by the same means."""
     errand = replace(like, target=robots_url(like.target), wanted=Wanted.ROBOTS_TXT, redirects=0)
     while True:
         request = new_request(errand)

@@ -31,7 +31,7 @@ from gdelt_scraper.urls import with_scheme
 # Middlewares that earlier releases had. A user's settings may still name them.
 _RETIRED = tuple(
     f"gdelt_scraper.middlewares.{module}."
-    for module in ("archive", "extraction", "failures", "pace", "paywall", "redirects", "retry")
+    for module in ("archive", "compression", "extraction", "failures", "pace", "paywall", "redirects", "retry")
 )
 
 

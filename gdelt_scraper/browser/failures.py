@@ -1,0 +1,37 @@
+"""Gives every error of a render its reason."""
+
+import re
+
+from scrapy.exceptions import DownloadCancelledError
+
+from gdelt_scraper.errors import BrowserCrashError
+from gdelt_scraper.frontier.visits import Contact
+from gdelt_scraper.net.requests import VisitError
+from gdelt_scraper.outcomes import Reason
+
+# The first row that fits counts. Chromium names its errors only in the message.
+_BY_MESSAGE = [
+    (r"ERR_PROXY_|ERR_INVALID_AUTH|ERR_TOO_MANY_RETRIES", Reason.DEAD_HOST, Contact.DEAD_PROXY),
+    (r"ERR_TUNNEL_|ERR_SOCKS_", Reason.DEAD_HOST, Contact.GATEWAY_ERROR),
+    (r"ERR_NAME_", Reason.DEAD_HOST, Contact.NO_SUCH_NAME),
+    (r"ERR_(CONNECTION_REFUSED|ADDRESS_|INTERNET_)", Reason.DEAD_HOST, Contact.SILENCE),
+    (r"ERR_(CERT|SSL)_", Reason.TLS_ERROR, Contact.ANSWER),
+    (r"ERR_TOO_MANY_REDIRECTS", Reason.REDIRECT_LOOP, Contact.ANSWER),
+    (r"ERR_\w*TIMED_OUT|Timeout \d+ms", Reason.TIMEOUT, Contact.SILENCE),
+    (r"net::ERR_|Download is starting", Reason.HTTP_ERROR, Contact.HUNG_UP),
+]
+_BY_TYPE: list[tuple[type[Exception], Reason, Contact]] = [
+    (TimeoutError, Reason.TIMEOUT, Contact.SILENCE),
+    (DownloadCancelledError, Reason.TOO_LARGE, Contact.ANSWER),
+    (OSError, Reason.HTTP_ERROR, Contact.HUNG_UP),
+    (BrowserCrashError, Reason.INTERNAL_ERROR, Contact.BROWSER_CRASH),
+]
+
+
+def as_visit_error(error: Exception) -> VisitError | None:
+    """None for an error that we did not expect."""
+    message = re.sub(r"https?://\S+", "", str(error))
+    kinds = [(reason, contact) for pattern, reason, contact in _BY_MESSAGE if re.search(pattern, message)]
+    kinds += [(reason, contact) for kind, reason, contact in _BY_TYPE if isinstance(error, kind)]
+    evidence = str(error).partition("\n")[0] or type(error).__name__
+    return VisitError(kinds[0][0], evidence, kinds[0][1]) if kinds else None
