@@ -1,11 +1,12 @@
 """A small web server on loopback that plays many sites, and logs what it is asked."""
 
+import gzip
 import ssl
 import threading
 import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from email.message import Message
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Self
@@ -46,14 +47,17 @@ class _Server(ThreadingHTTPServer):
 
 
 class Web:
-    def __init__(self, tls: ssl.SSLContext | None = None) -> None:
+    def __init__(self, tls: ssl.SSLContext | None = None, compresses: bool = False) -> None:
         self.hits: list[Hit] = []
         self.otherwise: Answer = Reply("Nothing here", 404)
         self._answers: dict[tuple[str, str], list[Answer]] = {}
         self._scheme = "https" if tls else "http"
+        self._compresses = compresses
         web = self
 
         class Handler(BaseHTTPRequestHandler):
+            disable_nagle_algorithm = True
+
             def do_GET(self) -> None:
                 web._serve(self)
 
@@ -98,8 +102,19 @@ class Web:
         answers = self._answers.get((host, hit.path), [self.otherwise])
         answer = answers.pop(0) if len(answers) > 1 else answers[0]
         reply = answer(hit) if callable(answer) else answer
+        reply = Reply(reply) if isinstance(reply, str) else reply
+        if self._compresses and "gzip" in hit.headers.get("Accept-Encoding", ""):
+            reply = _gzipped(reply)
         with suppress(OSError):
-            _send(handler, Reply(reply) if isinstance(reply, str) else reply)
+            _send(handler, reply)
+
+
+def _gzipped(reply: Reply) -> Reply:
+    """A stream is left as it is, and so is a reply that names its own encoding or length."""
+    body = reply.body.encode() if isinstance(reply.body, str) else reply.body
+    if not body or not isinstance(body, bytes) or reply.headers.keys() & {"Content-Encoding", "Content-Length"}:
+        return reply
+    return replace(reply, body=gzip.compress(body, 1), headers=reply.headers | {"Content-Encoding": "gzip"})
 
 
 def _send(handler: BaseHTTPRequestHandler, reply: Reply) -> None:

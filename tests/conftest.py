@@ -1,13 +1,11 @@
-import ssl
 import subprocess
 import sys
 
 import pytest
-import trustme
 
 from demo import pages
 from demo.web import Web
-from tests.harness import Project, require
+from tests.harness import Project, https_web, require
 
 
 def pytest_collection_modifyitems(items):
@@ -18,6 +16,12 @@ def pytest_collection_modifyitems(items):
 
 @pytest.fixture
 def web():
+    with https_web() as server:
+        yield server
+
+
+@pytest.fixture
+def plain_web():
     with Web() as server:
         yield server
 
@@ -37,17 +41,6 @@ def articles(web):
         return [web.add(f"{name}{n % sites}.example/story-{n}", pages.article(f"{name}{n}")) for n in range(count)]
 
     return add
-
-
-@pytest.fixture
-def secure_web(project):
-    """HTTPS for secure.example, with a certificate that the crawler trusts and its browser does not."""
-    authority, context = trustme.CA(), ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
-    authority.issue_cert("secure.example").configure_cert(context)
-    authority.cert_pem.write_to_path(project.folder / "ca.pem")
-    project.env["SSL_CERT_FILE"] = str(project.folder / "ca.pem")
-    with Web(context) as server:
-        yield server
 
 
 @pytest.fixture(scope="session")

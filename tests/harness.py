@@ -14,17 +14,19 @@ from pathlib import Path
 import psutil
 import pytest
 
-from demo.resolver import SETTINGS
+from demo.certificates import Authority
+from demo.web import Web
 
 ROOT = Path(__file__).parents[1]
-QUICK = {**SETTINGS, "DOWNLOAD_DELAY": 0, "GDELT_BROWSER_ENABLED": False, "GDELT_CACHE_DIR": "cache"}
+AUTHORITY = Authority()
+QUICK = {**AUTHORITY.settings, "DOWNLOAD_DELAY": 0, "GDELT_BROWSER_ENABLED": False, "GDELT_CACHE_DIR": "cache"}
 
 
 class Project:
     def __init__(self, folder):
         self.folder = folder
         self.db = folder / "articles.db"
-        self.env = {**os.environ, "PYTHONPATH": str(ROOT)}
+        self.env = {**os.environ, **AUTHORITY.environment(folder), "PYTHONPATH": str(ROOT)}
         self.processes = []
 
     def seeds(self, urls, header="url"):
@@ -81,6 +83,11 @@ class Project:
         for process in self.processes:
             process.kill()
             process.wait()
+
+
+def https_web():
+    """As real sites are: HTTPS, with gzip. A project's crawler and its browser trust it under any name."""
+    return Web(AUTHORITY.context_for_any_name(), compresses=True)
 
 
 def wait_until(condition, seconds=90):

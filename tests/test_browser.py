@@ -145,9 +145,9 @@ def test_a_page_that_reloads_itself_keeps_its_cookie_and_the_sites_pace(project,
     assert_never_early(web.visits(), 2)
 
 
-def test_a_public_page_cannot_lead_the_browser_to_a_private_address(project, web):
+def test_a_public_page_cannot_lead_the_browser_to_a_private_address(project, plain_web):
     """The server plays the proxy too, which makes its page count as public, and shows all that the browser asks."""
-    private = web.url("127.0.0.1/private")
+    private = plain_web.url("127.0.0.1/private")
     asks = f"""fetch('{private}?fetch'); fetch('/bounce'); fetch('http://other.example/allowed');
         document.body.insertAdjacentHTML('beforeend', '<iframe src="{private}?frame"></iframe>')"""
     answers = {
@@ -155,10 +155,10 @@ def test_a_public_page_cannot_lead_the_browser_to_a_private_address(project, web
         "http://app.example/bounce": redirect(f"{private}?redirect"),
         "http://leaves.example/a": f"<script>location = '{private}?leave'</script>",
     }
-    web.otherwise = lambda hit: answers.get(hit.path, Reply(status=404))
+    plain_web.otherwise = lambda hit: answers.get(hit.path, Reply(status=404))
     seeds = project.seeds(["http://app.example/a", "http://leaves.example/a"])
-    project.crawl(seeds, ROTATING_PROXY_LIST=f"127.0.0.1:{web.port}", **ON)
+    project.crawl(seeds, ROTATING_PROXY_LIST=f"127.0.0.1:{plain_web.port}", **ON)
     assert project.endings() == {"http://app.example/a": "success", "http://leaves.example/a": "private_address"}
-    asked = {hit.path for hit in web.hits}
+    asked = {hit.path for hit in plain_web.hits}
     assert asked >= {"http://other.example/allowed", "http://app.example/bounce"}
     assert [path for path in asked if "private" in path] == []

@@ -9,9 +9,10 @@ import termios
 import pytest
 
 from demo import pages
-from demo.web import Reply, redirect
+from demo.certificates import Authority
+from demo.web import Reply, Web, redirect
 from gdelt_scraper.urls import correlation_id
-from tests.harness import QUICK, ROOT, free_port
+from tests.harness import AUTHORITY, QUICK, ROOT, free_port
 
 
 def test_an_article_is_stored_with_its_metadata_and_its_seed(project, web):
@@ -87,11 +88,13 @@ def test_articles_that_arrive_oddly_are_stored_whole(project, web):
     assert project.texts() == dict.fromkeys(urls, "\n\n".join(pages.story("odd")))
 
 
-def test_certificates_are_verified(project, secure_web):
-    good, bad = (secure_web.add(f"{host}.example/a", pages.article(1)) for host in ("secure", "impostor"))
-    bare = secure_web.add("secure.example/b", pages.article(2)).removeprefix("https://")
-    project.crawl(project.seeds([good, bad, bare]))
-    assert project.endings() == {good: "success", bad: "tls_error", bare: "success"}
+def test_certificates_are_verified(project):
+    with Web(AUTHORITY.context_for("secure.example")) as web, Web(Authority().context_for_any_name()) as stranger:
+        good, misnamed = (web.add(f"{host}.example/a", pages.article(1)) for host in ("secure", "impostor"))
+        bare = web.add("secure.example/b", pages.article(2)).removeprefix("https://")
+        untrusted = stranger.add("stranger.example/a", pages.article(3))
+        project.crawl(project.seeds([good, misnamed, bare, untrusted]))
+    assert project.endings() == {good: "success", misnamed: "tls_error", bare: "success", untrusted: "tls_error"}
 
 
 def test_the_same_text_at_five_paths_without_markup_is_a_wall(project, web):

@@ -12,8 +12,8 @@ from contextlib import closing
 import pytest
 
 from demo import pages
-from demo.web import Reply, Web
-from tests.harness import children, is_gone, wait_until
+from demo.web import Reply
+from tests.harness import children, https_web, is_gone, wait_until
 
 
 def assert_warc_files_are_whole(project):
@@ -124,7 +124,7 @@ def test_with_no_network_no_url_is_blamed(project):
 
 
 def test_a_network_that_goes_down_mid_crawl_blames_no_url(project):
-    with Web() as web:
+    with https_web() as web:
         urls = [web.add(f"site{n % 30}.example/{n}", pages.article(n)) for n in range(300)]
         crawl = project.start(project.seeds(urls), DOWNLOAD_DELAY=0.5)
         wait_until(project.count)
@@ -148,7 +148,7 @@ def test_a_second_crawl_on_one_database_is_refused(project, web, articles):
 
 
 def test_a_long_tail_resumed_with_no_network_blames_no_url(project):
-    with Web() as web:
+    with https_web() as web:
         urls = [web.add(f"site{n % 8}.example/{n}", pages.article(n)) for n in range(120)]
         project.crawl(project.seeds(urls), "limit=24")
     assert "network seems to be down" in project.crawl(status=1).err

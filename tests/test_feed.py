@@ -17,8 +17,8 @@ NOON = "20240301120000"
 
 
 @pytest.fixture
-def server(web):
-    return StandInFeed(web)
+def server(plain_web):
+    return StandInFeed(plain_web)
 
 
 @pytest.fixture
@@ -76,12 +76,12 @@ def test_gaps_are_not_retried_and_do_not_open_the_breaker(feed, server):
     assert (len(server.downloads()), feed.waits, feed.breaker.current_state) == (9, [], "closed")
 
 
-def test_the_breaker_opens_after_5_failures_tests_after_300_s_and_closes_after_2_successes(feed, server, web):
+def test_the_breaker_opens_after_5_failures_tests_after_300_s_and_closes_after_2_successes(feed, server, plain_web):
     server.serve("lastupdate.txt", Reply(status=500))
     for _ in range(3):
         with pytest.raises(FeedDownError):
             feed.latest()
-    assert (len(web.hits), feed.breaker.current_state) == (5, "open")
+    assert (len(plain_web.hits), feed.breaker.current_state) == (5, "open")
     server.publish(NOON, [])
     feed.sleep(280)
     with pytest.raises(FeedDownError):
@@ -90,9 +90,9 @@ def test_the_breaker_opens_after_5_failures_tests_after_300_s_and_closes_after_2
     assert [feed.latest() and feed.breaker.current_state for _ in range(2)] == ["half-open", "closed"]
 
 
-def test_the_cache_is_trimmed_by_count_age_and_free_space(feed, server, web, monkeypatch, caplog):
+def test_the_cache_is_trimmed_by_count_age_and_free_space(feed, server, plain_web, monkeypatch, caplog):
     caplog.set_level("INFO")
-    web.otherwise = Reply(zipped("x"))
+    plain_web.otherwise = Reply(zipped("x"))
     slots = parse_period("2024-03-01").slots(False)
 
     def download(count=1):
@@ -167,15 +167,15 @@ def test_follow_loads_new_slots_while_it_crawls_and_catches_up_after_a_pause(pro
     assert project.count() == len(server.downloads()) == 5
 
 
-def test_follow_goes_on_after_an_impossible_date(project, server, web):
+def test_follow_goes_on_after_an_impossible_date(project, server, plain_web):
     def listings_read():
-        return sum(hit.path.endswith("lastupdate.txt") for hit in web.hits)
+        return sum(hit.path.endswith("lastupdate.txt") for hit in plain_web.hits)
 
-    server.publish(NOON, [row(web.add("post.example/1", pages.article(1)))])
+    server.publish(NOON, [row(plain_web.add("post.example/1", pages.article(1)))])
     project.start("gkg=follow", GDELT_BASE_URL=server.url)
     wait_until(lambda: project.count() == 1)
     server.publish("20240230120000", [])
     before = listings_read()
     wait_until(lambda: listings_read() > before)
-    server.publish("20240301121500", [row(web.add("post.example/2", pages.article(2)))])
+    server.publish("20240301121500", [row(plain_web.add("post.example/2", pages.article(2)))])
     wait_until(lambda: project.count() == 2)

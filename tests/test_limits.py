@@ -88,13 +88,13 @@ def test_through_a_proxy_only_literal_addresses_can_be_refused():
     assert refusal_along(["public.example", "intranet.example"], proxy="a proxy") is None
 
 
-def test_a_public_page_cannot_redirect_the_crawl_to_a_private_address(project, web):
+def test_a_public_page_cannot_redirect_the_crawl_to_a_private_address(project, plain_web):
     """The server plays the proxy too, which makes its page count as public."""
-    web.add("127.0.0.1/secret", pages.article(1))
-    web.otherwise = redirect(web.url("127.0.0.1/secret"))
-    project.crawl(project.seeds(["http://public.example/a"]), ROTATING_PROXY_LIST=f"127.0.0.1:{web.port}")
+    plain_web.add("127.0.0.1/secret", pages.article(1))
+    plain_web.otherwise = redirect(plain_web.url("127.0.0.1/secret"))
+    project.crawl(project.seeds(["http://public.example/a"]), ROTATING_PROXY_LIST=f"127.0.0.1:{plain_web.port}")
     assert list(project.endings().values()) == ["private_address"]
-    assert {hit.host for hit in web.hits} == {"public.example"}
+    assert {hit.host for hit in plain_web.hits} == {"public.example"}
 
 
 class OnceLinkLocal(LoopbackResolver):

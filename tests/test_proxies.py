@@ -25,19 +25,21 @@ def listing(project, *lines):
     return {"ROTATING_PROXY_LIST_PATH": "proxies.txt"}
 
 
-def test_everything_goes_through_live_proxies_at_the_sites_pace(project, web, secure_web, proxies, chromium):
-    urls = [web.add(f"plain.example/{n}", pages.article(n)) for n in range(10)]
-    urls += [secure_web.add(f"secure.example/{n}", pages.article(n)) for n in range(10)]
-    urls += [web.add(f"app{n}.example/a", pages.filled_by_script(n)) for n in range(4)]
-    missing = [web.url("plain.example/missing"), secure_web.url("secure.example/missing")]
+def test_everything_goes_through_live_proxies_at_the_sites_pace(project, plain_web, web, proxies, chromium):
+    urls = [plain_web.add(f"plain.example/{n}", pages.article(n)) for n in range(10)]
+    urls += [web.add(f"secure.example/{n}", pages.article(n)) for n in range(10)]
+    urls += [
+        server.add(f"app{n}.example/a", pages.filled_by_script(n)) for n, server in enumerate([plain_web, web] * 2)
+    ]
+    missing = [plain_web.url("plain.example/missing"), web.url("secure.example/missing")]
     settings = listing(project, *proxies, f"dead:s3cr@127.0.0.1:{free_port()}")
     result = project.crawl(
         project.seeds(urls + missing), DOWNLOAD_DELAY=0.3, LOG_LEVEL="DEBUG", GDELT_BROWSER_ENABLED=True, **settings
     )
     assert project.endings() == dict.fromkeys(urls, "success") | dict.fromkeys(missing, "not_found")
-    hits = web.hits + secure_web.hits
+    hits = plain_web.hits + web.hits
     assert {hit.client for hit in hits} == {proxy.address for proxy in proxies}
-    for visits in (web.visits("plain.example"), secure_web.visits()):
+    for visits in (plain_web.visits("plain.example"), web.visits("secure.example")):
         assert len(visits) == 11
         assert_never_early(visits, 0.3)
     assert project.sql("SELECT DISTINCT attempt_count FROM urls WHERE site NOT LIKE 'app%'") == [(1,)]
@@ -58,11 +60,9 @@ def test_a_refusal_is_tried_through_each_other_proxy(project, web, proxies):
     assert sorted(hit.client for hit in web.visits("shut.example")) == [proxy.address for proxy in proxies]
 
 
-def test_bad_logins_and_mute_proxies_cost_no_url_and_dead_links_cost_no_proxy(
-    project, web, secure_web, proxies, articles
-):
+def test_bad_logins_and_mute_proxies_cost_no_url_and_dead_links_cost_no_proxy(project, plain_web, proxies, articles):
     proxies[1].is_mute = True
-    urls = articles(30, sites=10) + [secure_web.add(f"secure.example/{n}", pages.article(n)) for n in range(10)]
+    urls = articles(30, sites=10) + [plain_web.add(f"plain.example/{n}", pages.article(n)) for n in range(10)]
     settings = listing(project, f"other:wrong@127.0.0.1:{proxies[0].port}", proxies[0], proxies[1])
     project.crawl(project.seeds([*urls, dead := "https://dead.invalid/a"]), RETRY_TIMES=0, **settings)
     assert project.endings() == dict.fromkeys(urls, "success") | {dead: "dead_host"}

@@ -28,8 +28,8 @@ ROWS = [
 
 
 @pytest.fixture
-def server(web):
-    feed = StandInFeed(web)
+def server(plain_web):
+    feed = StandInFeed(plain_web)
     feed.publish(NOON, ROWS)
     return feed
 
