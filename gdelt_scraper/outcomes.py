@@ -64,6 +64,7 @@ class Rule:
     telling: int
 
 
+_MOST_TELLING = 4
 _RETRY, _PROXY, _BROWSER, _ARCHIVE = Remedy.RETRY, Remedy.PROXY, Remedy.BROWSER, Remedy.ARCHIVE
 
 RULES = {
@@ -74,7 +75,7 @@ RULES = {
     Reason.TIMEOUT: Rule("no whole answer in time", _RETRY | _BROWSER | _ARCHIVE, 1),
     Reason.HTTP_ERROR: Rule("a server error, or a body cut short", _RETRY | _ARCHIVE, 1),
     Reason.RATE_LIMITED: Rule("the site kept asking us to slow down", _RETRY, 1),
-    Reason.BLOCKED: Rule("refused, a robot check or a regional block", _PROXY | _BROWSER, 3),
+    Reason.BLOCKED: Rule("refused or reset, a robot check or a regional block", _PROXY | _BROWSER, 3),
     Reason.CONSENT_WALL: Rule("a consent page instead of the article", _BROWSER, 3),
     Reason.TOO_SHORT: Rule("too little text", _BROWSER, 2),
     Reason.NOT_ARTICLE: Rule("a list of links or the like", Remedy.NONE, 3),
@@ -100,6 +101,14 @@ class Failure:
     evidence: str
     http_status: int | None = None
     final_url: str | None = None
+    # The page has scripts and next to no text, so a browser is likely to find more.
+    is_shell: bool = False
+    # Though its reason allows a render, a browser would only do the same again.
+    is_final: bool = False
+
+    @property
+    def is_conclusive(self) -> bool:
+        return RULES[self.reason].telling == _MOST_TELLING
 
     def says_more_than(self, other: "Failure") -> bool:
         return RULES[self.reason].telling > RULES[other.reason].telling

@@ -6,13 +6,17 @@ import pytest
 
 from gdelt_scraper.config.delays import Delays
 from gdelt_scraper.errors import NoNetworkError
+from gdelt_scraper.extensions.progress import Forecast
 from gdelt_scraper.frontier.frontier import Capacity, Frontier
-from gdelt_scraper.frontier.visits import Contact, Result, Visit
+from gdelt_scraper.frontier.visits import Cause, Contact, Result, Visit
 from gdelt_scraper.items import Seed
-from gdelt_scraper.outcomes import Via
+from gdelt_scraper.outcomes import Failure, Reason, Via
+from gdelt_scraper.run.ledger import Tally
 from gdelt_scraper.run.outage import SITES_IN_A_ROW, TRUST_SECONDS, OutageWatch
 from gdelt_scraper.store import database, seeds
 from gdelt_scraper.store.queue import Queue
+
+SLOW_DOWN = Failure(Reason.RATE_LIMITED, "HTTP 429")
 
 
 class Clock:
@@ -35,11 +39,12 @@ def clock():
 def frontier_of(tmp_path, clock):
     """A frontier over a real database, with so many URLs on each site, and a delay of 10 s."""
 
-    def build(since_last_run=999, visits=9, limit=None, **sizes):
+    def build(since_last_run=999, visits=9, renders=1, limit=None, **sizes):
         urls = [f"https://{site}.example/{n}" for site, size in sizes.items() for n in range(size)]
         seeds.add_seeds(db, map(Seed, urls), lambda: None)
         queue = Queue(db, None, with_lost=False)
-        frontier = Frontier(queue, Delays(10, {}), Capacity(visits, 1, limit), since_last_run, clock=clock.seconds)
+        capacity = Capacity(visits, renders, limit)
+        frontier = Frontier(queue, Delays(10, {}), capacity, since_last_run, clock=clock.seconds)
         frontier.add_backlog(queue.pending_by_site())
         return frontier
 
@@ -51,8 +56,8 @@ def visit_of(turn, via=Via.HTTP):
     return Visit(turn.history.url, turn.history.url, via)
 
 
-def finish(frontier, turn, **facts):
-    turn.note_result(Result(visit_of(turn), Contact.ANSWER, None, **facts))
+def finish(frontier, turn, verdict=None, **facts):
+    turn.note_result(Result(visit_of(turn), Contact.ANSWER, verdict, **facts), network_proofs=0)
     frontier.release(turn)
     frontier.close(turn.history.url, pass_over=True)
 
@@ -97,7 +102,7 @@ def test_a_limit_ends_the_run(frontier_of):
 def test_a_wait_that_a_site_asks_for_holds_up_only_that_site(frontier_of, clock):
     frontier = frontier_of(a=3, b=2)
     busy, other = iter(frontier.take, None)
-    finish(frontier, busy, status=429, wait=100)
+    finish(frontier, busy, SLOW_DOWN, wait=100)
     finish(frontier, other)
     clock.now += 99
     assert [turn.site.name for turn in iter(frontier.take, None)] == ["b.example"]
@@ -107,7 +112,7 @@ def test_a_wait_that_a_site_asks_for_holds_up_only_that_site(frontier_of, clock)
 
 def test_a_site_that_asks_for_too_long_a_wait_is_left(frontier_of):
     frontier = frontier_of(a=3)
-    finish(frontier, frontier.take(), status=429, wait=3600)
+    finish(frontier, frontier.take(), SLOW_DOWN, wait=3600)
     assert frontier.is_finished
     assert frontier.site("a.example").record.left_because == "it asked us to wait 60 minutes"
 
@@ -124,6 +129,43 @@ def test_a_render_waits_for_a_browser_page_and_plain_visits_go_on(frontier_of, c
     assert sorted(turn.may_render for turn in turns) == [False, True]
     frontier.release(next(turn for turn in turns if turn.may_render))
     assert frontier.take().may_render
+
+
+def come_back(frontier, turn, failure, contact=Contact.ANSWER, via=Via.HTTP):
+    result = Result(visit_of(turn), contact, failure)
+    frontier.release(turn)
+    frontier.put_back(turn.history.after(result), result.then(Cause.RETRY, via=via))
+    return turn.history.url
+
+
+def test_first_tries_go_before_retries_and_urls_that_hung_go_last(frontier_of):
+    frontier = frontier_of(a=3)
+    hung = come_back(frontier, frontier.take(), Failure(Reason.TIMEOUT, ""), Contact.SILENCE)
+    erred = come_back(frontier, frontier.take(), Failure(Reason.HTTP_ERROR, ""))
+    order = []
+    while turn := frontier.take():
+        order.append(turn.history.url)
+        frontier.release(turn)
+    assert len(order) == 3
+    assert order[1:] == [erred, hung]
+
+
+def test_the_next_free_page_of_the_browser_goes_to_a_likely_render(frontier_of):
+    frontier = frontier_of(renders=2, a=1, b=1, z=1)
+    turns = {turn.site.name[0]: turn for turn in iter(frontier.take, None)}
+    for name in "ab":
+        come_back(frontier, turns[name], Failure(Reason.BLOCKED, ""), via=Via.BROWSER)
+    come_back(frontier, turns["z"], Failure(Reason.TOO_SHORT, "", is_shell=True), via=Via.BROWSER)
+    assert [turn.site.name for turn in iter(frontier.take, None)] == ["a.example", "z.example"]
+
+
+def test_the_forecast_gives_the_recent_rate_and_names_the_site_that_holds_things_up(frontier_of):
+    tally = Tally(planned=1100)
+    forecast = Forecast(tally, frontier_of(slow=90, quick=2), now=0)
+    for now, tally.done in ((30, 900), (60, 970)):
+        forecast.in_words(now)
+    tally.done = 1008
+    assert forecast.in_words(90) == "1.8 URLs a second, about 15.0 minutes left, held up by slow.example (90 URLs)"
 
 
 def hear(watch, contact, *places):

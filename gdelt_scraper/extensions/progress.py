@@ -3,13 +3,16 @@
 import asyncio
 import logging
 import sys
-import time
+from collections import deque
 from typing import NoReturn, Self
 
 from scrapy import signals
 from scrapy.crawler import Crawler
 from tqdm import tqdm
 
+from gdelt_scraper.advice import count_of, duration
+from gdelt_scraper.clock import awake
+from gdelt_scraper.frontier.frontier import Frontier
 from gdelt_scraper.run.ledger import Tally
 from gdelt_scraper.run.run import run_started
 from gdelt_scraper.run.stop import Stop
@@ -17,7 +20,35 @@ from gdelt_scraper.run.stop import Stop
 logger = logging.getLogger(__name__)
 
 _REDRAW_SECONDS = 0.25
+_FORECAST_SECONDS = 3
 _LOG_SECONDS = 30
+_RECENT_SECONDS = 60
+_BAR = "{percentage:3.0f}%|{bar:10}| {n_fmt}/{total_fmt} [{desc}]"
+
+
+class Forecast:
+    def __init__(self, tally: Tally, frontier: Frontier, now: float) -> None:
+        self.tally, self.frontier = tally, frontier
+        self._samples = deque([(now, tally.done)])
+
+    def in_words(self, now: float) -> str:
+        """The recent rate and the time left, with the site that decides it if one does."""
+        rate = self._recent_rate(now)
+        at_rate = (self.tally.total - self.tally.done) / rate if rate else 0
+        site, site_seconds = self.frontier.slowest_site() or (None, 0)
+        words = [f"{rate:.1f} URLs a second"]
+        if seconds := max(at_rate, site_seconds):
+            words.append(f"about {duration(seconds)} left")
+        if site and site_seconds and site_seconds >= at_rate / 2:
+            words.append(f"held up by {site.name} ({count_of(site.waiting, 'URL')})")
+        return ", ".join(words)
+
+    def _recent_rate(self, now: float) -> float:
+        while len(self._samples) > 1 and self._samples[1][0] <= now - _RECENT_SECONDS:
+            self._samples.popleft()
+        then, done_then = self._samples[0]
+        self._samples.append((now, self.tally.done))
+        return (self.tally.done - done_then) / (now - then) if now > then else 0
 
 
 class Progress:
@@ -31,25 +62,24 @@ class Progress:
     def from_crawler(cls, crawler: Crawler) -> Self:
         return cls(crawler)
 
-    def _start(self, tally: Tally, stop: Stop) -> None:
-        stop.supervise(self._draw(tally) if self._has_terminal else self._log(tally))
+    def _start(self, tally: Tally, frontier: Frontier, stop: Stop) -> None:
+        forecast = Forecast(tally, frontier, awake().seconds())
+        stop.supervise(self._draw(tally, forecast) if self._has_terminal else self._log(tally, forecast))
 
-    async def _draw(self, tally: Tally) -> None:
-        self._bar = bar = tqdm(total=tally.planned, unit="URL", smoothing=0.02, dynamic_ncols=True, leave=False)
+    async def _draw(self, tally: Tally, forecast: Forecast) -> None:
+        self._bar = bar = tqdm(total=tally.planned, bar_format=_BAR, dynamic_ncols=True, leave=False)
         while True:
-            bar.total = tally.total
-            bar.set_postfix_str(f"{tally.articles:,} articles", refresh=False)
-            bar.update(tally.done - bar.n)
-            bar.refresh()
-            await asyncio.sleep(_REDRAW_SECONDS)
+            outlook = forecast.in_words(awake().seconds())
+            for _ in range(round(_FORECAST_SECONDS / _REDRAW_SECONDS)):
+                bar.total, bar.n = tally.total, tally.done
+                bar.set_description_str(f"{tally.articles:,} articles, {outlook}")
+                await asyncio.sleep(_REDRAW_SECONDS)
 
-    async def _log(self, tally: Tally) -> None:
-        started = time.monotonic()
+    async def _log(self, tally: Tally, forecast: Forecast) -> None:
         while True:
             await asyncio.sleep(_LOG_SECONDS)
-            rate = tally.done / (time.monotonic() - started)
             counts = f"{tally.done:,} of {tally.total:,} URLs done, {tally.articles:,} articles"
-            logger.info("%s, %.1f URLs a second", counts, rate)
+            logger.info("%s, %s", counts, forecast.in_words(awake().seconds()))
 
     def _close(self) -> None:
         if self._bar is not None:

@@ -30,7 +30,7 @@ def plan(run: Run, counts: dict[str, int]) -> list[str]:
 def summary(run: Run) -> list[str]:
     db = run.job.reader
     statuses, reasons = coverage.count_by_status(db), coverage.count_by_reason(db)
-    by_via = coverage.count_newer_by_via(db, run.last_older_id)
+    by_via = coverage.count_added_by_via(db, run.job.run.run_id, run.last_older_id)
     stored = by_via.total()
     # With a full disk, the URLs that were in hand could not be put back.
     pending = statuses[Status.PENDING] + statuses[Status.PROCESSING]

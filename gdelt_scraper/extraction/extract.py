@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from dataclasses import replace
 from typing import TypeVar
 from urllib.parse import urljoin
 
@@ -25,9 +26,11 @@ T = TypeVar("T")
 
 # Far beyond any article, and quicker to count than to time out on.
 MOST_TAGS = 300_000
-_REFRESH = re.compile(r"\s*(\d+)[\d.]*\s*[;,]\s*(?:url\s*=\s*)?['\"]?([^'\"]+)", re.IGNORECASE)
+_REFRESH = re.compile(r"\s*(\d+)[\d.]*\s*[;,]?\s*(?:url\s*=\s*)?['\"]?([^'\"]*)", re.IGNORECASE)
 # A later refresh reloads a page that is meant to be read.
 _LONGEST_REFRESH_SECONDS = 15
+# Room for a line such as "Please turn JavaScript on".
+_LONGEST_SHELL = 100
 
 
 def extract(page: Page, options: Options) -> Verdict | Refresh:
@@ -40,7 +43,8 @@ def extract(page: Page, options: Options) -> Verdict | Refresh:
         return failure(Reason.TOO_LARGE, f"over the limit of {MOST_TAGS:,} tags")
     document = Document(page)
     clues, authors, date, language = _examine(document, options)
-    if not clues.is_published and (refresh := _refresh(document)):
+    refresh = None if clues.is_published else _refresh(document)
+    if refresh and refresh.url.partition("#")[0] != page.final_url.partition("#")[0]:
         return refresh
     for sign, reason in SIGNS:
         if evidence := sign(clues):
@@ -48,7 +52,8 @@ def extract(page: Page, options: Options) -> Verdict | Refresh:
     story = declared_story(document, clues.story, options.min_length) or clues.story
     text = story.text
     if short := shortness(text, options.min_length):
-        return failure(short.reason, short.evidence)
+        is_shell = len(text) < _LONGEST_SHELL and b"<script" in page.body.lower()
+        return refresh or replace(failure(short.reason, short.evidence), is_shell=is_shell)
     return Article(
         url=page.url,
         final_url=page.final_url,
@@ -102,7 +107,6 @@ def _refresh(document: Document) -> Refresh | None:
     if not match or float(match[1]) > _LONGEST_REFRESH_SECONDS:
         return None
     try:
-        target = urljoin(document.page.final_url, match[2].strip())
+        return Refresh(urljoin(document.page.final_url, match[2].strip()))
     except ValueError:
         return None
-    return Refresh(target) if target.partition("#")[0] != document.page.final_url.partition("#")[0] else None

@@ -7,13 +7,15 @@ from dataclasses import dataclass
 from itertools import chain
 
 from gdelt_scraper.config.delays import ARCHIVE, Delays
-from gdelt_scraper.frontier.site import Site
+from gdelt_scraper.frontier.site import Line, Site
 from gdelt_scraper.frontier.turn import Turn
 from gdelt_scraper.frontier.visits import History, Visit
-from gdelt_scraper.outcomes import Via
 from gdelt_scraper.store.queue import Queue
 
 BROWSER_PAGES = 4
+# Retries wait in memory for their site's first tries, but no more than this many.
+_MOST_WAITING_RETRIES = 500
+_SOON_SECONDS = 1
 
 
 @dataclass(frozen=True)
@@ -48,6 +50,7 @@ class Frontier:
         self._not_due: list[tuple[float, str]] = []
         self._due: list[tuple[float, str]] = []
         self._awaiting_browser: dict[str, None] = {}
+        self._likely_renders: set[str] = set()
 
     @property
     def is_finished(self) -> bool:
@@ -90,6 +93,12 @@ class Frontier:
     def seconds_to_next(self) -> float:
         return max(0.0, self._not_due[0][0] - self.clock()) if self._not_due else float("inf")
 
+    def slowest_site(self) -> tuple[Site, float] | None:
+        """The site whose queue needs longest, and its seconds."""
+        now = self.clock()
+        site = max(self.sites.values(), key=lambda site: site.seconds_left(now) * bool(site.waiting), default=None)
+        return (site, site.seconds_left(now)) if site and site.waiting else None
+
     def release(self, turn: Turn) -> None:
         """Ends the turn, and frees the browser's page if it held one."""
         turn.end()
@@ -103,7 +112,9 @@ class Frontier:
     def put_back(self, history: History, visit: Visit) -> None:
         """The URL waits for a turn at the site of its next visit."""
         site = self.site(visit.site)
-        (site.renders if visit.via is Via.BROWSER else site.returned).append(history)
+        site.line_up(history, Line.of(history, visit))
+        if Line.LIKELY_RENDER in site.lines:
+            self._likely_renders.add(site.name)
         self._schedule(site)
         self.on_change()
 
@@ -131,22 +142,51 @@ class Frontier:
             heapq.heappush(self._not_due, (site.due_at, site.name))
 
     def _leave(self, site: Site) -> None:
-        waiting = [*site.returned, *site.renders]
-        site.backlog, site.returned, site.renders = 0, [], []
+        waiting = [history for line in site.lines.values() for history in line]
+        site.backlog, site.lines = 0, {}
+        self._likely_renders.discard(site.name)
         for history in waiting:
             self.close(history.url, pass_over=True)
 
     def _next_turn(self, site: Site) -> Turn | None:
-        if site.renders and len(self._rendering) < self.capacity.renders:
-            turn = Turn(site, site.renders.pop(0), True, self.clock, self._end_turn)
+        if history := self._next_render(site):
+            turn = Turn(site, history, True, self.clock, self._end_turn, self.clock())
             self._rendering.add(turn)
             return turn
-        history = site.returned.pop(0) if site.returned else self._from_backlog(site)
-        if history:
-            return Turn(site, history, False, self.clock, self._end_turn)
-        if site.renders:
+        if history := self._next_plain(site):
+            return Turn(site, history, False, self.clock, self._end_turn, self.clock())
+        if site.lines:
             self._awaiting_browser[site.name] = None
         return None
+
+    def _next_render(self, site: Site) -> History | None:
+        """A long shot leaves a page of the browser free for each other site whose likely render is about to be due."""
+        free_pages = self.capacity.renders - len(self._rendering)
+        if free_pages <= 0:
+            return None
+        if history := site.next_in(Line.LIKELY_RENDER):
+            if Line.LIKELY_RENDER not in site.lines:
+                self._likely_renders.discard(site.name)
+            return history
+        if Line.RENDER not in site.lines:
+            return None
+        others = (self.sites[name] for name in self._likely_renders)
+        soon = self.clock() + _SOON_SECONDS
+        reserved = sum(not other.is_busy and other.due_at <= soon for other in others)
+        return site.next_in(Line.RENDER) if free_pages > reserved or not self._rendering else None
+
+    def _next_plain(self, site: Site) -> History | None:
+        """First tries go before retries, so that a URL that hangs holds up no good one."""
+        awaits_likely_render = Line.LIKELY_RENDER in site.lines
+        # Such a site's next URL would only join the line for the browser.
+        holds_backlog = awaits_likely_render and site.record.always_needs_browser
+        holds_backlog |= site.waiting - site.backlog > _MOST_WAITING_RETRIES
+        return (
+            site.next_in(Line.ONWARD)
+            or (None if holds_backlog else self._from_backlog(site))
+            or site.next_in(Line.RETRY)
+            or (None if awaits_likely_render else site.next_in(Line.SILENT_RETRY))
+        )
 
     def _from_backlog(self, site: Site) -> History | None:
         if not site.backlog:

@@ -30,8 +30,15 @@ def next_step(history: History, site: SiteRecord, policy: Policy) -> Step:
 
     A visit that met a dead proxy, or that our own suspension spoilt, never enters the history, and so is made again.
     """
+    if site.is_given_up:
+        return _give_up_unasked(history, site)
+
     if not history.results:
-        return _first_capture(history, policy) if history.lost_as else Visit(history.url, with_scheme(history.url))
+        if history.lost_as:
+            return _first_capture(history, policy)
+        if site.always_needs_browser and policy.has_browser:
+            return Visit(history.url, with_scheme(history.url), Via.BROWSER, Cause.RENDER)
+        return Visit(history.url, with_scheme(history.url))
 
     last = history.results[-1]
     visit, verdict = last.visit, last.verdict
@@ -48,13 +55,18 @@ def next_step(history: History, site: SiteRecord, policy: Policy) -> Step:
         return _search_archive(history, history.lost_as, policy)
     assert isinstance(verdict, Failure)
 
-    # The browser is the last resort. Only its own crash earns a page a second render.
-    if visit.via is Via.BROWSER:
-        if last.contact is Contact.BROWSER_CRASH and policy.has_browser and history.count(Cause.RENDER) < MOST_RENDERS:
-            return last.then(Cause.RENDER)
-        return _give_up(history, policy)
-
     if site.left_because:
+        return Later() if last.contact.reached_nobody else _give_up(history, policy)
+
+    renders = history.count(Cause.RENDER)
+    if visit.via is Via.BROWSER:
+        # Only a crash, or a body that was cut, earns a page a second render.
+        was_cut = verdict.reason is Reason.HTTP_ERROR and last.contact is Contact.ANSWER and not last.status
+        if (last.contact is Contact.BROWSER_CRASH or was_cut) and policy.has_browser and renders < MOST_RENDERS:
+            return last.then(Cause.RENDER)
+        # A URL that went straight to the browser still has its plain visit, unless the render left no doubt.
+        if not history.last_plain and not verdict.is_conclusive:
+            return _from_the_start(last.then(Cause.FIRST_TRY, via=Via.HTTP))
         return _give_up(history, policy)
 
     may_change_proxy = last.route.has_spare_proxy and len(visit.refused_proxies) < policy.proxies
@@ -62,10 +74,14 @@ def next_step(history: History, site: SiteRecord, policy: Policy) -> Step:
         refused = visit.refused_proxies | {last.route.proxy}
         return _from_the_start(last.then(Cause.OTHER_PROXY, refused_proxies=refused))
 
-    if verdict.reason.allows(Remedy.RETRY) and history.count(Cause.RETRY) < policy.retries:
+    # A server that hangs up may have had a bad moment, or may talk to real browsers only.
+    hung_up = last.contact is Contact.HUNG_UP
+    may_pass = (verdict.reason.allows(Remedy.RETRY) or hung_up) and not (last.stayed_silent and site.is_silent)
+    if may_pass and history.count(Cause.RETRY) < policy.retries:
         return last.then(Cause.RETRY)
 
-    if verdict.reason.allows(Remedy.BROWSER) and policy.has_browser:
+    may_render = (verdict.reason.allows(Remedy.BROWSER) or hung_up) and not last.stayed_silent and not verdict.is_final
+    if may_render and policy.has_browser and not renders and not site.renders_keep_failing(last):
         render = last.then(Cause.RENDER, via=Via.BROWSER, redirects=0)
         return _from_the_start(render) if verdict.reason in _ASK_FROM_THE_START else render
 
@@ -79,16 +95,22 @@ def _from_the_start(visit: Visit) -> Visit:
 def _give_up(history: History, policy: Policy) -> Outcome:
     """A render's reason replaces the site's own only if it says more. A known paywall is named as one."""
     last = history.results[-1]
-    plain = [result.failure for result in history.results if result.failure and result.visit.via is Via.HTTP]
-    failure = last.failure
+    failure, plain = last.failure, history.last_plain
     assert failure
-    if plain and not failure.says_more_than(plain[-1]):
-        failure = plain[-1]
+    if plain and plain.failure and not failure.says_more_than(plain.failure):
+        failure = plain.failure
     is_refusal = failure.reason in (Reason.BLOCKED, Reason.TOO_SHORT) or failure.http_status == _PAYMENT_REQUIRED
     if is_refusal and (_is_paywalled(history.url, policy) or _is_paywalled(last.visit.target, policy)):
         evidence = f"a known paywalled site still refused: {failure.evidence}"
         failure = replace(failure, reason=Reason.PAYWALL, evidence=evidence)
     return history.outcome(failure)
+
+
+def _give_up_unasked(history: History, site: SiteRecord) -> Outcome:
+    assert site.silence
+    last = site.silence.last
+    evidence = f"{history.site} answered none of {site.silence.visits} visits, and is asked no more: {last.evidence}"
+    return history.outcome(Failure(last.reason, evidence[:500]))
 
 
 def _is_paywalled(url: str, policy: Policy) -> bool:

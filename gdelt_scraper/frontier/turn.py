@@ -17,6 +17,7 @@ class Turn:
     may_render: bool
     clock: Callable[[], float]
     on_end: Callable[[Site], None]
+    began_at: float
     has_started: bool = False
     is_over: bool = False
     _suspensions: int = field(default_factory=lambda: awake().suspensions())
@@ -42,10 +43,10 @@ class Turn:
             self.has_started = True
             self.site.last_start = max(self.site.last_start, self.clock() - seconds_ago)
 
-    def note_result(self, result: Result) -> None:
+    def note_result(self, result: Result, network_proofs: int) -> None:
         if result.contact not in (Contact.NOT_SENT, Contact.DEAD_PROXY):
             self.note_start()
-            self.site.record = self.site.record.after_contact(result.contact)
+            self.site.record = self.site.record.after_contact(result, network_proofs)
         self.site.heed(result, self.clock())
 
     def book_another(self) -> float:
@@ -57,4 +58,6 @@ class Turn:
     def end(self) -> None:
         if not self.is_over:
             self.is_over = True
+            if self.has_started:
+                self.site.note_visit_length(self.clock() - self.began_at)
             self.on_end(self.site)

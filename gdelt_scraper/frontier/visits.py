@@ -7,7 +7,7 @@ from typing import Any
 from gdelt_scraper.config.delays import ARCHIVE
 from gdelt_scraper.config.proxies import Proxy
 from gdelt_scraper.items import Article, KeptPage, Outcome, Seed, Verdict
-from gdelt_scraper.outcomes import Failure, Via
+from gdelt_scraper.outcomes import Failure, Reason, Via
 from gdelt_scraper.urls import Address, site_of
 
 
@@ -116,6 +116,17 @@ class Result:
         return self.verdict if isinstance(self.verdict, Failure) else None
 
     @property
+    def fault(self) -> str:
+        """What a render would have to cure."""
+        if not self.failure:
+            return ""
+        return "shell" if self.failure.is_shell else self.failure.reason
+
+    @property
+    def stayed_silent(self) -> bool:
+        return self.contact is Contact.SILENCE and self.fault == Reason.TIMEOUT
+
+    @property
     def may_be_the_proxys_fault(self) -> bool:
         is_unproven = self.route.proxy is not None and not self.route.proxy_has_answered
         return self.contact.reached_nobody and is_unproven and self.route.has_spare_proxy
@@ -147,14 +158,21 @@ class History:
 
     @property
     def site(self) -> str:
-        """The site that was asked last, or will be first."""
-        if self.results:
-            return self.results[-1].visit.site
-        return ARCHIVE if self.lost_as else site_of(self.url)
+        """The site that the URL has led to so far."""
+        if self.lost_as:
+            return ARCHIVE
+        if not self.results:
+            return site_of(self.url)
+        last = self.results[-1]
+        return site_of(last.verdict.target) if isinstance(last.verdict, Redirect) else last.visit.site
+
+    @property
+    def last_plain(self) -> Result | None:
+        """The last failure without a browser."""
+        return next((one for one in reversed(self.results) if one.failure and one.visit.via is Via.HTTP), None)
 
     def after(self, result: Result) -> "History":
-        """A result with no verdict says nothing of the URL, so the same visit comes up again."""
-        return replace(self, results=(*self.results, result)) if result.verdict else self
+        return replace(self, results=(*self.results, result))
 
     def count(self, cause: Cause) -> int:
         return sum(result.visit.cause is cause for result in self.results)

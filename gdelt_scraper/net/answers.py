@@ -8,12 +8,12 @@ from urllib.parse import urljoin
 
 from scrapy import Request
 from scrapy.http import Response
-from w3lib.url import safe_url_string
+from w3lib.url import canonicalize_url, safe_url_string
 
 from gdelt_scraper.config.options import Policy
 from gdelt_scraper.extraction.page.sniff import may_be_html
 from gdelt_scraper.frontier import wayback
-from gdelt_scraper.frontier.visits import Captures, Contact, Redirect, Result, Visit, Wanted
+from gdelt_scraper.frontier.visits import Captures, Contact, History, Redirect, Result, Visit, Wanted
 from gdelt_scraper.items import Page
 from gdelt_scraper.net.requests import VisitError, header, route_of
 from gdelt_scraper.net.robot_checks import is_robot_check
@@ -73,8 +73,21 @@ def page_in(response: Response, visit: Visit) -> Page:
     return replace(page, http_status=response.status)
 
 
-def redirect(visit: Visit, response: Response, location: bytes, policy: Policy) -> Redirect | Failure:
-    """For a `Location` header or a meta refresh."""
+def refresh(visit: Visit, response: Response, url: str, history: History, policy: Policy) -> Redirect | Failure:
+    """A meta refresh to where we have been is a loop, except once with a new cookie."""
+    found = _redirect(visit, response, url.encode(), policy)
+    if isinstance(found, Failure):
+        return found
+    earlier = [result.visit for result in history.results if isinstance(result.verdict, Redirect)]
+    asked = [canonicalize_url(one.target) for one in (*earlier, visit) if one.via is visit.via]
+    if asked.count(canonicalize_url(found.target)) <= ("Set-Cookie" in response.headers):
+        return found
+    loop = failure(Reason.REDIRECT_LOOP, "a meta refresh leads back to the same page", response.url, response.status)
+    # Only a script could make the next load differ.
+    return replace(loop, is_final=b"<script" not in response.body.lower())
+
+
+def _redirect(visit: Visit, response: Response, location: bytes, policy: Policy) -> Redirect | Failure:
     target = _resolve(visit, response.url, location, policy)
     if not target:
         evidence = f"redirects to {location[:200].decode('latin-1')}"
@@ -90,7 +103,7 @@ def _verdict_at_a_glance(visit: Visit, response: Response, policy: Policy) -> Fa
     if is_robot_check(response):
         return failure(Reason.BLOCKED, f"HTTP {status}, with a robot check", response.url, status)
     if 300 <= status < 400 and "Location" in response.headers:
-        return redirect(visit, response, response.headers.get("Location") or b"", policy)
+        return _redirect(visit, response, response.headers.get("Location") or b"", policy)
     if status not in (200, 202, 203):
         return failure(_BY_STATUS.get(status, Reason.HTTP_ERROR), f"HTTP {status}", response.url, status)
     if visit.wanted is Wanted.PAGE and not may_be_html(content_type):

@@ -11,7 +11,7 @@ from gdelt_scraper.errors import NoBrowserError, UserError
 from gdelt_scraper.frontier.frontier import Frontier
 from gdelt_scraper.frontier.next_step import Later, next_step
 from gdelt_scraper.frontier.turn import Turn
-from gdelt_scraper.frontier.visits import Contact, Redirect, Result, Visit
+from gdelt_scraper.frontier.visits import Contact, History, Redirect, Result, Visit
 from gdelt_scraper.items import Outcome, Refresh
 from gdelt_scraper.net import answers
 from gdelt_scraper.net.requests import TooEarlyError, VisitError, turn_of, visit_of
@@ -53,7 +53,7 @@ class Dispatcher:
             result = answers.read_response(visit, request, response, self.policy)
             self._note_contact(turn, result)
             if not result.verdict:
-                result = await self._with_verdict(result, response)
+                result = await self._with_verdict(result, response, turn.history)
         except Exception as error:
             return self.after_error(request, error)
         is_spoilt_render = visit.via is Via.BROWSER and result.failure and turn.was_interrupted
@@ -90,23 +90,25 @@ class Dispatcher:
 
     def _note_contact(self, turn: Turn, result: Result) -> None:
         """Comes before extraction, so that the site's next URL need not wait for that."""
-        turn.note_result(result)
         self.outage.note(result)
+        turn.note_result(result, self.outage.proofs)
+        if (silence := turn.site.record.silence) and silence.lacks_proof(self.outage.proofs):
+            self.outage.want_proof()
         if not isinstance(result.verdict, Redirect):
             turn.end()
 
-    async def _with_verdict(self, result: Result, response: Response) -> Result:
+    async def _with_verdict(self, result: Result, response: Response, history: History) -> Result:
         verdict, kept = await self.judge.judge(answers.page_in(response, result.visit))
         if isinstance(verdict, Refresh):
-            return replace(result, verdict=answers.redirect(result.visit, response, verdict.url.encode(), self.policy))
+            return replace(result, verdict=answers.refresh(result.visit, response, verdict.url, history, self.policy))
         return replace(result, verdict=verdict, kept=kept)
 
     def _conclude(self, turn: Turn, result: Result) -> Visit | Outcome | None:
         if failure := result.failure:
             log_about(result.visit.url, logger, logging.DEBUG, f"{failure.reason} ({failure.evidence})")
-        if result.contact is not Contact.DEAD_PROXY:
-            turn.site.record = turn.site.record.after_verdict(result)
+        if result.verdict and result.contact is not Contact.DEAD_PROXY:
             turn.history = turn.history.after(result)
+            turn.site.record = turn.site.record.after_verdict(turn.history)
         return self.advance(turn)
 
     def _go_on_without_browser(self, error: NoBrowserError) -> None:

@@ -15,6 +15,8 @@ async def turns(
     frontier: Frontier, judge: Judge, outage: OutageWatch, probe: Probe, stop: Stop, *, follows_feed: bool
 ) -> AsyncIterator[Turn]:
     while not stop.error:
+        if proof := outage.proof_to_seek(probe):
+            stop.supervise(proof)
         is_done = frontier.is_finished and (not follows_feed or frontier.room == 0)
         has_room = not judge.is_swamped and not outage.needs_check
         if (outage.needs_check and not frontier.visits) or (outage.is_suspected and is_done):

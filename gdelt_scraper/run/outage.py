@@ -1,7 +1,8 @@
 """Tells dead sites from a network of our own that is down."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Coroutine
+from typing import Any
 
 from gdelt_scraper.clock import AwakeClock
 from gdelt_scraper.errors import NoNetworkError
@@ -26,8 +27,12 @@ class OutageWatch:
         self.witnesses = witnesses
         self.urls: set[str] = set()
         self.sites: set[str] = set()
+        # How often the network has shown that it works: by an answer, or a check.
+        self.proofs = 0
         self._other_urls, self._clock = other_urls, clock
         self._trusted_until = 0.0
+        self._is_proof_wanted = False
+        self._next_proof_at = 0.0
 
     @property
     def is_suspected(self) -> bool:
@@ -38,13 +43,29 @@ class OutageWatch:
     def needs_check(self) -> bool:
         return self.is_suspected and self._clock.seconds() >= self._trusted_until
 
+    def want_proof(self) -> None:
+        """A silent site may be given up only while the network is known to work."""
+        self._is_proof_wanted = self._clock.seconds() >= max(self._next_proof_at, self._trusted_until)
+
+    def proof_to_seek(self, answers: Probe) -> Coroutine[Any, Any, None] | None:
+        """A check that runs beside the crawl, and ends nothing if it fails."""
+
+        async def seek() -> None:
+            if await self._reaches_a_site(answers):
+                self._pass()
+
+        if not self._is_proof_wanted:
+            return None
+        self._is_proof_wanted, self._next_proof_at = False, self._clock.seconds() + TRUST_SECONDS
+        return seek()
+
     def note(self, result: Result) -> None:
         site = result.visit.site
         if result.contact.reached_nobody:
             self.sites.add(site)
             self.urls.add(result.visit.url)
         elif result.contact is Contact.ANSWER:
-            self._clear()
+            self._note_proof()
             self.witnesses.pop(site, None)
             self.witnesses[site] = result.visit.target
             if len(self.witnesses) > MOST_WITNESSES:
@@ -52,15 +73,22 @@ class OutageWatch:
 
     async def check(self, answers: Probe) -> None:
         """Raises NoNetworkError if no site can be reached. It asks the crawl's own sites, and no third party."""
-        urls = [*reversed(self.witnesses.values()), *self._other_urls(bool(self.witnesses))]
         suspensions = self._clock.suspensions()
-        if urls and (await answers(urls[0]) or any(await asyncio.gather(*map(answers, urls[1:])))):
-            self._clear()
-            self._trusted_until = self._clock.seconds() + TRUST_SECONDS
+        if await self._reaches_a_site(answers):
+            self._pass()
         elif self._clock.suspensions() == suspensions:
             problem = f"The network seems to be down: {len(self.sites)} sites in a row could not be reached"
             raise NoNetworkError(f"{problem}. Check the connection, then run the same command again.")
 
-    def _clear(self) -> None:
+    async def _reaches_a_site(self, answers: Probe) -> bool:
+        urls = [*reversed(self.witnesses.values()), *self._other_urls(bool(self.witnesses))]
+        return bool(urls) and (await answers(urls[0]) or any(await asyncio.gather(*map(answers, urls[1:]))))
+
+    def _pass(self) -> None:
+        self._note_proof()
+        self._trusted_until = self._clock.seconds() + TRUST_SECONDS
+
+    def _note_proof(self) -> None:
+        self.proofs += 1
         self.sites.clear()
         self.urls.clear()

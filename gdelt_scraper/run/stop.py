@@ -16,7 +16,7 @@ class Stop:
     def __init__(self) -> None:
         self.error: UserError | None = None
         self.is_finished = False
-        self._tasks: list[asyncio.Task[None]] = []
+        self._tasks: set[asyncio.Task[None]] = set()
         self._changed = asyncio.Event()
 
     @property
@@ -37,7 +37,7 @@ class Stop:
         """Runs work in the background until the run stops. If the work fails, so does the run."""
         task = asyncio.create_task(work)
         task.add_done_callback(self._check)
-        self._tasks.append(task)
+        self._tasks.add(task)
 
     def cancel_tasks(self) -> None:
         for task in self._tasks:
@@ -55,5 +55,6 @@ class Stop:
                 await self._changed.wait()
 
     def _check(self, task: "asyncio.Task[None]") -> None:
+        self._tasks.discard(task)
         if not task.cancelled() and (error := task.exception()):
             self.fail(error)

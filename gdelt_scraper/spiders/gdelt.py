@@ -62,8 +62,8 @@ class GdeltSpider(Spider):
         try:
             run = await self._open()
             console.say(self.settings, summary.plan(run, await run.backlog.load()))
-            parts = {"judge": run.judge, "ledger": run.ledger, "tally": run.tally, "stop": run.stop}
-            self.crawler.signals.send_catch_log(run_started, **parts)
+            parts = {"judge": run.judge, "ledger": run.ledger, "tally": run.tally, "frontier": run.frontier}
+            self.crawler.signals.send_catch_log(run_started, stop=run.stop, **parts)
             async for turn in run.turns(self._answers):
                 step = run.dispatcher.advance(turn)
                 if isinstance(step, Visit):

@@ -61,6 +61,8 @@ def sample_of_articles(db: sqlite3.Connection, limit: int) -> list[sqlite3.Row]:
     return db.execute(query, (limit,)).fetchall()
 
 
-def count_newer_by_via(db: sqlite3.Connection, article_id: int) -> Counter[str]:
-    query = "SELECT fetched_via, count(*) FROM articles WHERE article_id > ? GROUP BY 1"
-    return Counter(dict(db.execute(query, (article_id,)).fetchall()))
+def count_added_by_via(db: sqlite3.Connection, run_id: int, last_older_id: int) -> Counter[str]:
+    """A run's articles have new ids, but for those that came back. The ids only spare us reading the others."""
+    query = """SELECT fetched_via, count(*) FROM articles
+        WHERE (article_id > ? OR article_id IN (SELECT article_id FROM former_ids)) AND run_id = ? GROUP BY 1"""
+    return Counter(dict(db.execute(query, (last_older_id, run_id)).fetchall()))
