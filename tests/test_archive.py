@@ -1,11 +1,17 @@
 import json
 import re
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
 
 from demo import pages
 from demo.web import Reply, redirect
+from gdelt_scraper.config.delays import ARCHIVE
+from gdelt_scraper.frontier.site import Site
+from gdelt_scraper.frontier.visits import Contact, Result, Visit
+from gdelt_scraper.outcomes import Failure, Reason, Via
 from tests.harness import gaps
 
 CAPTURED = {"Memento-Datetime": "Sat, 02 Mar 2024 10:00:00 GMT"}
@@ -13,6 +19,8 @@ STAMP = "20240302100000"
 
 
 class StandInArchive:
+    index_seconds = 0
+
     def __init__(self, web):
         self.web, self.url, self.captures, self.troubles = web, web.url("archive.example/"), {}, []
         web.otherwise = self._answer
@@ -35,7 +43,8 @@ class StandInArchive:
         if hit.path.startswith("/cdx/"):
             (url,) = parse_qs(urlsplit(hit.path).query)["url"]
             rows = [[stamp, url, str(reply.status)] for stamp, reply in self.captures[url].items()]
-            return Reply(json.dumps([["timestamp", "original", "statuscode"], *rows]), content_type="application/json")
+            index = json.dumps([["timestamp", "original", "statuscode"], *rows])
+            return Reply(index, content_type="application/json", after_seconds=self.index_seconds)
         stamp, url = re.fullmatch(r"/web/(\d{14})id_/(.*)", hit.path).groups()
         if url not in self.captures:
             return Reply("No capture", 404)
@@ -112,6 +121,51 @@ def test_an_outage_of_the_archive_is_not_remembered(project, web, archive):
     archive.troubles = []
     archive.crawl(project, "archive=yes")
     assert project.count() == 6
+
+
+def test_an_excluded_url_is_an_answer(project, web, archive):
+    lost = [web.url(f"a.example/{n}") for n in range(7)]
+    notice = "<p>Sorry. This URL has been excluded from the Wayback Machine.</p>"
+    archive.troubles = [Reply(notice, 403)] * 5 + [Reply(notice, 200)]
+    for url in lost:
+        archive.capture(url, pages.article(url))
+    archive.crawl(project, project.seeds(lost), "archive=yes")
+    assert sorted(project.endings().values()) == [*["not_found"] * 6, "success"]
+    assert project.sql("SELECT count(*) FROM urls WHERE archive_checked IS NULL") == [(0,)]
+
+
+def test_a_captured_redirect_to_nowhere_and_a_slow_index_do_not_end_the_search(project, web, archive):
+    url = web.url("a.example/a")
+    archive.capture(url, status=301, Location=web.url("a.example/never-captured"))
+    archive.capture(url, pages.article(1), stamp="20250101000000")
+    archive.index_seconds = 3
+    archive.crawl(project, project.seeds([url]), "archive=yes", DOWNLOAD_TIMEOUT=2)
+    assert project.endings() == {url: "success"}
+    assert sum(hit.path.startswith("/cdx/") for hit in archive.hits) == 1
+
+
+def test_the_archive_is_asked_over_one_connection(project):
+    class KeepsAlive(BaseHTTPRequestHandler):
+        protocol_version = "HTTP/1.1"
+
+        def do_GET(self):
+            clients.append(self.client_address)
+            self.wfile.write(b"HTTP/1.1 404 Not Found\r\nContent-Length: 4\r\n\r\nNone")
+
+    clients = []
+    with ThreadingHTTPServer(("127.0.0.1", 0), KeepsAlive) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        seeds = project.seeds(f"http://dead.invalid/{n}" for n in range(5))
+        project.crawl(seeds, "archive=yes", RETRY_TIMES=0, GDELT_ARCHIVE_URL=f"http://127.0.0.1:{server.server_port}")
+        server.shutdown()
+    assert (len(clients), len(set(clients))) == (5, 1)
+
+
+@pytest.mark.parametrize("contact", [Contact.SILENCE, Contact.HUNG_UP])
+def test_a_refused_connection_leaves_the_archive_alone_for_a_minute(contact):
+    site = Site(ARCHIVE, 0.25, 0)
+    site.heed(Result(Visit("a", "a", Via.ARCHIVE), contact, Failure(Reason.DEAD_HOST, "refused")), now=100)
+    assert site.due_at >= 160
 
 
 def test_a_list_of_dead_sites_alone_still_reaches_the_archive(project, archive):

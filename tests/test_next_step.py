@@ -54,6 +54,7 @@ def in_words(step):
 
 MOVED = Redirect("https://other.example/b")
 CRASH = met("internal_error", Contact.BROWSER_CRASH)
+HANGS = met("timeout", Contact.SILENCE)
 SILENT = by_proxy("timeout", Contact.SILENCE)
 
 
@@ -64,7 +65,6 @@ SILENT = by_proxy("timeout", Contact.SILENCE)
         ([met(MOVED), met(ARTICLE)], {}, "redirect, article"),
         ([met("not_found")], {}, "not_found"),
         ([met("robots", Contact.NOT_SENT)], {}, "robots"),
-        ([met(None, Contact.NOT_SENT), met(ARTICLE)], {}, "first try, article"),
         # Retries
         ([met("http_error")] * 3, {}, "retry, retry, http_error"),
         ([met("http_error"), met(MOVED), met("http_error")], {"retries": 1}, "retry, redirect, http_error"),
@@ -74,9 +74,13 @@ SILENT = by_proxy("timeout", Contact.SILENCE)
         ([met("too_short"), met(ARTICLE)], {}, "render, article"),
         ([met("too_short")], {"has_browser": False}, "too_short"),
         ([met("timeout")] * 4, {}, "retry, retry, render, timeout"),
+        ([HANGS] * 3, {}, "retry, retry, timeout"),
+        ([met("blocked", Contact.HUNG_UP)] * 4, {}, "retry, retry, render, blocked"),
+        ([met(Failure(Reason.REDIRECT_LOOP, "", is_final=True))], {}, "redirect_loop"),
+        ([met("too_short"), met("http_error"), met(ARTICLE)], {}, "render, render, article"),
         ([met("blocked"), met("too_short")], {}, "render, blocked"),
         ([met("too_short"), met("not_found")], {}, "render, not_found"),
-        ([met("too_short"), met("http_error")], {}, "render, too_short"),
+        ([met("too_short"), met("http_error", status=500)], {}, "render, too_short"),
         ([met("too_short"), CRASH, met(ARTICLE)], {}, "render, render, article"),
         ([met("too_short"), CRASH, CRASH], {}, "render, render, too_short"),
         # Paywalls
@@ -103,14 +107,13 @@ INDEX = met(Captures(tuple((f"{year}0301000000", URL) for year in (2020, 2024, 2
     ("answers", "expected"),
     [
         ([captured(ARTICLE)], "article"),
+        ([met(Captures(()), status=403)], "not_found"),
+        ([captured(MOVED), met("not_found", status=404), INDEX], "redirect, index, another capture"),
         ([met("not_found", status=404)], "not_found"),
         ([met("http_error", status=503)] * 3, "retry, retry, later"),
         ([captured("too_short"), met(Captures(()))], "index, not_found"),
         ([captured("too_short"), INDEX, captured(ARTICLE)], "index, another capture, article"),
-        (
-            [captured("blocked"), INDEX, *[captured("blocked")] * 2],
-            "index, another capture, another capture, not_found",
-        ),
+        ([WALL, INDEX, WALL, WALL], "index, another capture, another capture, not_found"),
     ],
 )
 def test_a_url_that_is_asked_of_the_archive(answers, expected):
@@ -127,5 +130,5 @@ def test_a_render_starts_again_at_the_seed_if_a_wall_may_have_redirected_us(reas
     assert steps([met(MOVED), met(reason)])[-1].target == target
 
 
-def test_attempts_count_neither_redirects_nor_visits_that_were_not_made():
-    assert steps([met(None, Contact.NOT_SENT), met(MOVED), met("http_error"), met(ARTICLE)])[-1].attempts == 2
+def test_a_redirect_is_no_attempt():
+    assert steps([met(MOVED), met("http_error"), met(ARTICLE)])[-1].attempts == 2

@@ -28,7 +28,7 @@ Step = Visit | Outcome | Later
 def next_step(history: History, site: SiteRecord, policy: Policy) -> Step:
     """The first rule that fits decides. `outcomes.RULES` says which remedies each reason allows.
 
-    A visit that met a dead proxy, or that our own suspension spoilt, never enters the history, and so is made again.
+    A visit that met a dead proxy, or that our own suspension spoilt, never enters the history, so it is made again.
     """
     if site.is_given_up:
         return _give_up_unasked(history, site)

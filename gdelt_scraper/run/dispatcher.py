@@ -92,7 +92,8 @@ class Dispatcher:
         """Comes before extraction, so that the site's next URL need not wait for that."""
         self.outage.note(result)
         turn.note_result(result, self.outage.proofs)
-        if (silence := turn.site.record.silence) and silence.lacks_proof(self.outage.proofs):
+        silence = turn.site.record.silence
+        if turn.site.waiting and silence and silence.lacks_proof(self.outage.proofs):
             self.outage.want_proof()
         if not isinstance(result.verdict, Redirect):
             turn.end()
