@@ -1,30 +1,74 @@
-"""A page as a run of text blocks, much as a browser lays them out."""
+"""A page as a run of text blocks in nested boxes, much as a browser lays them out."""
 
-from dataclasses import dataclass
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
-from lxml import etree
-from lxml.html import HtmlElement
+from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from gdelt_scraper.extraction.page.document import tidy
 from gdelt_scraper.text import fair_length
 
 HEADINGS = frozenset(("h1", "h2", "h3", "h4", "h5", "h6"))
-_BLOCK_TAGS = HEADINGS | set(
+_BOX_TAGS = HEADINGS | set(
     """address article aside blockquote body caption center dd details dialog div dl dt fieldset figcaption figure
-    footer form header hr li main nav ol p pre section summary table tr ul""".split()
+    footer form header hr legend li main menu nav ol p pre section summary table tr ul""".split()
 )
-_CELLS = ("td", "th")
+_NO_TEXT_TAGS = frozenset("iframe object video audio canvas select textarea rt rp math map title -comment".split())
+_ITALIC_TAGS, _BOLD_TAGS = ("em", "i", "small", "cite"), ("strong", "b")
+_HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden|clip\s*:\s*rect")
+_HIDING_CLASS = re.compile(r"(?:^|\s)(?:sr-only|visually-?hidden|screen-reader-text)(?:\s|$)")
+
+
+@dataclass(eq=False, slots=True)
+class Box:
+    """An element that starts a new line. It holds the blocks from `start` up to, but not including, `end`."""
+
+    node: LexborNode = field(repr=False)
+    tag: str
+    # Its classes, id, role and itemprop.
+    names: str
+    parent: "Box | None" = field(repr=False)
+    index: int
+    start: int
+    # Whether it, or a box around it, is hidden.
+    is_hidden: bool = False
+    end: int = 0
+    # Counted through all the boxes within it.
+    buttons: int = 0
+    images: int = 0
+
+    def lineage(self) -> Iterator["Box"]:
+        """This box, and then those around it."""
+        box: Box | None = self
+        while box:
+            yield box
+            box = box.parent
+
+    def holds(self, block: "Block") -> bool:
+        return self.start <= block.index < self.end
 
 
 @dataclass(eq=False, slots=True)
 class Block:
-    element: HtmlElement
+    box: Box = field(repr=False)
+    index: int
     text: str
     length: int
-    # The share of its text that is in links, and where the first link leads.
+    # The shares of its text that are in links, in italics and in bold.
     linked: float
+    italic: float
+    bold: float
+    # Where its first link leads.
     href: str | None
     opens_with_link: bool
+    # Of the inline elements around its first word.
+    names: str
+
+    @property
+    def tag(self) -> str:
+        return self.box.tag
 
     @property
     def is_link(self) -> bool:
@@ -32,42 +76,153 @@ class Block:
 
     @property
     def is_heading(self) -> bool:
-        return self.element.tag in HEADINGS
+        return self.box.tag in HEADINGS
 
 
-def read_blocks(root: HtmlElement) -> list[Block]:
-    blocks: list[Block] = []
-    owners, links = [root], []
-    parts: list[str] = []
-    linked_parts: list[str] = []
-    href = None
+class Layout(NamedTuple):
+    blocks: list[Block]
+    # Those that hold a block, each before the boxes within it. The first is the body.
+    boxes: list[Box]
 
-    def flush() -> None:
-        nonlocal href
-        if text := tidy("".join(parts)):
-            linked = len(tidy("".join(linked_parts))) / len(text) if linked_parts else 0.0
-            blocks.append(Block(owners[-1], text, fair_length(text), linked, href, linked_parts[:1] == parts[:1]))
-        parts.clear()
-        linked_parts.clear()
-        href = None
 
-    for event, element in etree.iterwalk(root, ("start", "end")):
-        tag, is_start = element.tag, event == "start"
-        if tag in _BLOCK_TAGS:
-            if parts:
-                flush()
-            owners.append(element) if is_start else owners.pop()
-        elif tag == "br" and parts:
-            flush()
-        elif tag in _CELLS and parts:
-            parts.append(" ")
-        elif tag == "a" and (target := element.get("href")) is not None:
-            links.append(target) if is_start else links.pop()
-        text = element.text if is_start else element.tail
-        if text and (parts or not text.isspace()):
-            parts.append(text)
-            if links and not text.isspace():
-                linked_parts.append(text)
-                href = href or links[-1]
-    flush()
-    return blocks
+class _Style(NamedTuple):
+    """What the inline elements around a piece of text make of it."""
+
+    href: str | None = None
+    is_italic: bool = False
+    is_bold: bool = False
+    names: str = ""
+
+
+_PLAIN = _Style()
+
+
+def read_layout(tree: LexborHTMLParser) -> Layout:
+    body = tree.body or tree.root
+    assert body
+    return _Walk(body).run()
+
+
+class _Walk:
+    """Not recursive, since pages nest without limit."""
+
+    def __init__(self, body: LexborNode) -> None:
+        self.box = Box(body, "body", _names_of(body.attributes), None, 0, 0)
+        self.blocks: list[Block] = []
+        self.boxes = [self.box]
+        self.pieces: list[str] = []
+        self.styles: list[_Style] = []
+
+    def run(self) -> Layout:
+        pieces, styles = self.pieces, self.styles
+        # For each open element: the node after it, the style outside it, and whether it is a box.
+        stack: list[tuple[LexborNode | None, _Style, bool]] = []
+        node, style = self.box.node.first_child, _PLAIN
+        while node is not None or stack:
+            if node is None:
+                node, style, was_box = stack.pop()
+                if was_box:
+                    self._close_box()
+                continue
+            tag, inner = node.tag or "", None
+            if tag == "-text":
+                text = node.text_content
+                if text and (pieces or not text.isspace()):
+                    pieces.append(text)
+                    styles.append(style)
+            elif tag in _BOX_TAGS or ("-" in tag[1:] and self.box.tag != "p"):
+                self._open_box(node, tag, style)
+                inner = style._replace(names="") if style.names else style
+            elif tag not in _NO_TEXT_TAGS:
+                inner = self._enter_inline(node, tag, style)
+            if inner is None:
+                node = node.next
+            else:
+                stack.append((node.next, style, self.box.node is node))
+                node, style = node.first_child, inner
+        self._end_block()
+        self.box.end = len(self.blocks)
+        return Layout(self.blocks, self.boxes)
+
+    def _open_box(self, node: LexborNode, tag: str, style: _Style) -> None:
+        if self.pieces:
+            self._end_block()
+        attributes = node.attributes
+        names = _names_of(attributes) if attributes else ""
+        is_hidden = self.box.is_hidden or (bool(attributes) and _is_hidden(attributes))
+        self.box = Box(node, tag, names + style.names, self.box, len(self.boxes), len(self.blocks), is_hidden)
+        self.boxes.append(self.box)
+
+    def _close_box(self) -> None:
+        if self.pieces:
+            self._end_block()
+        box, parent = self.box, self.box.parent
+        assert parent
+        box.end = len(self.blocks)
+        parent.buttons += box.buttons
+        parent.images += box.images
+        if box.start == box.end:
+            self.boxes.pop()
+        self.box = parent
+
+    def _enter_inline(self, node: LexborNode, tag: str, style: _Style) -> _Style | None:
+        """The style within the element; None if its text does not count."""
+        if tag == "br":
+            self._end_block()
+            return None
+        if tag == "img":
+            self.box.images += 1
+            return None
+        attributes = node.attributes
+        if tag == "button" or (tag == "input" and attributes.get("type") in ("submit", "button")):
+            self.box.buttons += 1
+        if tag in ("td", "th") and self.pieces:
+            self.pieces.append(" ")
+            self.styles.append(_PLAIN)
+        href, is_italic, is_bold, names = style
+        if attributes:
+            if self.pieces and _is_hidden(attributes):
+                return None
+            names = f"{names} {attributes.get('class') or ''}"[-200:]
+            href = attributes.get("href", href) if tag == "a" else href
+        if tag in ("button", "label", "time"):
+            names = f"{names} {tag}"
+        return _Style(href, is_italic or tag in _ITALIC_TAGS, is_bold or tag in _BOLD_TAGS, names)
+
+    def _end_block(self) -> None:
+        pieces, styles = self.pieces, self.styles
+        if text := tidy("".join(pieces)):
+            first = styles[0]
+            href, linked, italic, bold = first.href, float(first.href is not None), first.is_italic, first.is_bold
+            shares = (linked, float(italic), float(bold))
+            if len(pieces) > 1:
+                href = next((style.href for style in styles if style.href is not None), None)
+                shares = _shares(pieces, styles)
+            block = Block(self.box, len(self.blocks), text, fair_length(text), *shares, href, bool(linked), first.names)
+            self.blocks.append(block)
+        pieces.clear()
+        styles.clear()
+
+
+def _shares(pieces: list[str], styles: list[_Style]) -> tuple[float, float, float]:
+    total = linked = italic = bold = 0
+    for piece, style in zip(pieces, styles, strict=True):
+        length = len(piece.strip())
+        total += length
+        if style is not _PLAIN:
+            linked += length * (style.href is not None)
+            italic += length * style.is_italic
+            bold += length * style.is_bold
+    return linked / total, italic / total, bold / total
+
+
+def _names_of(attributes: dict[str, str | None]) -> str:
+    get = attributes.get
+    return " ".join(filter(None, (get("class"), get("id"), get("role"), get("itemprop"), get("data-testid"))))
+
+
+def _is_hidden(attributes: dict[str, str | None]) -> bool:
+    style, names = attributes.get("style"), attributes.get("class")
+    return "hidden" in attributes or bool(
+        (style and _HIDING_STYLE.search(style)) or (names and _HIDING_CLASS.search(names))
+    )

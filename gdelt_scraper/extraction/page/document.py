@@ -5,11 +5,9 @@ import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import Any
+from typing import Any, NamedTuple
 
-import lxml.html
-from lxml import etree
-from lxml.html import HtmlElement
+from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from gdelt_scraper.extraction.page.decoding import decode
 from gdelt_scraper.items import Page
@@ -18,17 +16,14 @@ Node = dict[str, Any]
 
 _ARTICLE_TYPE = re.compile("Article|Posting|Report$|^Review$", re.IGNORECASE)
 _INVISIBLE = dict.fromkeys([*range(9), 11, *range(14, 28), 0x7F, 0xAD, 0x200B, 0x2060, 0xFEFF, 0xFFFE, 0xFFFF])
-_CONTROLS = bytes([*range(9), 11, 12, *range(14, 32)])
-_CONTROLS_TO_SPACES = bytes.maketrans(_CONTROLS, b" " * len(_CONTROLS))
-_CONTROL_REFERENCE = re.compile(
-    rb"&#(?:0*(?:[12]?\d|3[01]|6553[45])(?!\d)|x0*(?:1?[\da-f]|fff[ef])(?![\da-f]));?", re.I
-)
-_PAGE_END = re.compile(rb"</(?:body|html)\s*>", re.IGNORECASE)
-_PARSER = lxml.html.HTMLParser(
-    encoding="utf-8", remove_comments=True, remove_pis=True, collect_ids=False, huge_tree=True
-)
-# lxml.html would call Python for each element that is touched, to give forms classes that we never use.
-_PARSER.set_element_class_lookup(etree.ElementDefaultClassLookup(element=HtmlElement))
+_NOT_LETTERS = re.compile(r"[\W_]+")
+_NEVER_TEXT = ["script", "style", "noscript", "template", "svg"]
+
+
+class Script(NamedTuple):
+    type: str
+    id: str
+    text: str
 
 
 def tidy(text: str | None) -> str:
@@ -36,6 +31,12 @@ def tidy(text: str | None) -> str:
     if text.isprintable():
         return text
     return " ".join(text.translate(_INVISIBLE).encode(errors="ignore").decode().split())
+
+
+def key(text: str) -> str:
+    """Equal for texts that differ only in letter case, spacing and punctuation."""
+    # Most matches would be spaces, and `replace` is the faster.
+    return _NOT_LETTERS.sub("", text.replace(" ", "")).lower()
 
 
 def plain(value: object) -> str:
@@ -50,21 +51,13 @@ def plain(value: object) -> str:
         return ""
 
 
-def text_of(element: HtmlElement) -> str:
-    return tidy(element.text_content())
+def text_of(element: LexborNode) -> str:
+    return tidy(element.text())
 
 
-def parse_html(text: str) -> HtmlElement:
-    # lxml reads these characters, but fails when text that holds one is moved.
-    markup = text.replace("\ufffe", "").replace("\uffff", "").encode(errors="ignore")
-    markup = _CONTROL_REFERENCE.sub(b" ", markup.translate(_CONTROLS_TO_SPACES))
-    # Browsers read on after a stray closing tag, and so must we.
-    markup = _PAGE_END.sub(b"", markup)
-    root = etree.fromstring(markup if markup.strip() else b"<html>", _PARSER)
-    root = root if root is not None else etree.fromstring(b"<html>", _PARSER)
-    if root.find("body") is None:
-        root.append(root.makeelement("body"))
-    return root
+def parse_html(text: str) -> LexborHTMLParser:
+    """With scripting on, a <noscript> in the head cannot push the meta tags after it into the body."""
+    return LexborHTMLParser(text.encode(errors="ignore"), scripting=True)
 
 
 class Document:
@@ -72,7 +65,14 @@ class Document:
         self.page = page
         self.html = decode(page.body, page.content_type)
         self.tree = parse_html(self.html)
-        self.title = tidy(self.tree.findtext(".//title"))
+        self.scripts = [
+            Script((tag.attrs.get("type") or "").lower(), tag.id or "", text)
+            for tag in self.tree.tags("script")
+            if (text := tag.text())
+        ]
+        self.tree.strip_tags(_NEVER_TEXT)
+        title = self.tree.css_first("title")
+        self.title = text_of(title) if title else ""
         self.metas = self._read_metas()
         self.nodes = list(self._read_json_ld())
         self.article = self._choose_article()
@@ -100,18 +100,17 @@ class Document:
 
     def _read_metas(self) -> dict[str, list[str]]:
         metas: dict[str, list[str]] = {}
-        for tag in self.tree.iter("meta"):
-            if content := (tag.get("content") or "").strip():
-                for name in {tag.get(key) for key in ("property", "name", "itemprop", "http-equiv")}:
-                    if name and not (name.lower() == "refresh" and tag.xpath("ancestor::noscript")):
+        for tag in self.tree.tags("meta"):
+            attributes = tag.attributes
+            if content := (attributes.get("content") or "").strip():
+                for name in {attributes.get(key) for key in ("property", "name", "itemprop", "http-equiv")}:
+                    if name:
                         metas.setdefault(name.lower(), []).append(content)
         return metas
 
     def _read_json_ld(self) -> Iterator[Node]:
-        for script in self.tree.iter("script"):
-            if "ld+json" in (script.get("type") or "").lower() and (
-                start := re.search(r"\{|\[\s*\{", script.text or "")
-            ):
+        for script in self.scripts:
+            if "ld+json" in script.type and (start := re.search(r"\{|\[\s*\{", script.text)):
                 with suppress(ValueError, RecursionError):
                     yield from list(_nodes_in(json.JSONDecoder(strict=False).raw_decode(script.text, start.start())[0]))
 
