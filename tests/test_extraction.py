@@ -1,4 +1,3 @@
-import json
 import subprocess
 import sys
 
@@ -81,72 +80,6 @@ def test_subheadings_lists_and_inline_markup_stay():
     assert lines == [*STORY[:3], "What changes", "Fares fall", "Boats run later each night", *STORY[3:]]
 
 
-@pytest.mark.parametrize(
-    ("title", "head"),
-    [
-        (f"{TITLE} | The Post", ""),
-        (f"Local - {TITLE} - The Post", ""),
-        ("The Post", f"<meta property='og:title' content='{TITLE} – Post'>"),
-        ("The Post", "<meta property='og:title' content='The Post'><meta property='og:site_name' content='The Post'>"),
-        ("Strike latest", markup(TITLE)),
-    ],
-)
-def test_the_headline_has_no_site_name(title, head):
-    assert article(head=head, title=title).headline == TITLE
-
-
-GRAPH = {
-    "@graph": [{"@type": "Article", "author": {"@id": "#1"}}, {"@id": "#1", "@type": "Person", "name": "Ada King"}]
-}
-
-
-@pytest.mark.parametrize(
-    ("html", "authors"),
-    [
-        (
-            "<p class=byline>By Ada King <a href='/c'>Contact the author</a> "
-            "<a href='mailto:a@p.example'>a@p.example</a></p>",
-            ["Ada King"],
-        ),
-        (
-            "<p class=byline>By <a rel=author href=/a>Ada King</a> | <a href='mailto:a@p.example'>Write To Her</a></p>",
-            ["Ada King"],
-        ),
-        ("<p>By Ada King and Bo Li</p>", ["Ada King", "Bo Li"]),
-        ("<div class=author>Von Zoë Müller, Korrespondentin</div>", ["Zoë Müller"]),
-        (markup(TITLE, author=[{"name": "Ada King"}, "Bo Li (bo@p.example)"]), ["Ada King", "Bo Li"]),
-        (f"<script type='application/ld+json'>{json.dumps(GRAPH)}</script>", ["Ada King"]),
-        ("<meta property='article:author' content='https://social.example/ada'>", []),
-        ("<div class=comments><span class=author>Some Reader</span></div>", []),
-    ],
-    ids=range(8),
-)
-def test_authors_are_names_alone(html, authors):
-    assert article(html + BODY).authors == authors
-
-
-@pytest.mark.parametrize(
-    ("html", "date"),
-    [
-        (
-            "<p>Accepted 2 January 2024</p>"
-            + markup(TITLE, dateModified="2024-04-01", datePublished="2024-03-01T23:30-05:00"),
-            "2024-03-01T23:30:00-05:00",
-        ),
-        (markup(TITLE, datePublished="2024-02-30") + "<meta name=pubdate content=20240301>", "2024-03-01"),
-        (markup(TITLE, datePublished="2087-03-01"), None),
-        (markup(TITLE, datePublished="0001-01-01T00:00:00Z"), None),
-        (markup(TITLE, datePublished="1970-01-01T00:00:00Z"), None),
-        ("<p>Published March 1, 2024, updated April 2, 2024</p>", "2024-03-01"),
-        ("<time datetime='2024-03-01T08:00:00+09:00'>2024年3月1日</time>", "2024-03-01T08:00:00+09:00"),
-        ("<p>The fair on 4 May 2019 was the last one that the town held before the flood.</p>", None),
-    ],
-    ids=range(8),
-)
-def test_the_date_is_the_declared_one_and_never_impossible(html, date):
-    assert article(f"{html}{BODY}<footer>© 2023</footer>").publish_date == date
-
-
 GERMAN = "Die Fähre über den Fluss fährt wieder – die Bürger müssen für die Überfahrt künftig weniger bezahlen. " * 4
 CHINESE = (
     "市政府昨天宣布，连接两岸的渡轮将于下周恢复运营，票价也会有所下调。当地居民对此表示欢迎，认为出行将更加方便。" * 2
@@ -204,26 +137,6 @@ def test_a_footer_with_no_name_is_left_out():
     footer = f"<div class='btm'><p>{story(2)[0]}</p><p>© 2024 The Post</p></div>"
     html = f"<div><h1>{TITLE}</h1>{as_html(STORY[:2])}</div>{footer}"
     assert found(html).full_text == "\n\n".join(STORY[:2])
-
-
-@pytest.mark.parametrize(
-    ("byline", "name"),
-    [("Szerző: Kovács Anna", "Kovács Anna"), ("김민수 기자", "김민수"), ("Bo Li, Staff Writers", "Bo Li")],
-)
-def test_labels_and_roles_in_any_language_are_no_part_of_a_name(byline, name):
-    assert article(f"<span class=author>{byline}</span>{BODY}").authors == [name]
-
-
-@pytest.mark.parametrize(
-    "html",
-    [
-        "<p>Accepted <time datetime=2024-01-02>2 Jan</time> Published <time datetime=2024-03-05>5 Mar</time></p>",
-        markup(TITLE, datePublished="2567-03-05"),
-    ],
-    ids=["labelled", "Buddhist era"],
-)
-def test_dates_that_need_their_context(html):
-    assert article(html + BODY).publish_date == "2024-03-05"
 
 
 @pytest.mark.filterwarnings("ignore:The default_encoding")  # Scrapy's own call

@@ -4,18 +4,14 @@ import re
 from collections.abc import Iterator
 from itertools import chain
 
-from lxml import etree
+from selectolax.lexbor import LexborNode
 
-from gdelt_scraper.extraction.body.story import key
 from gdelt_scraper.extraction.metadata.lead_ins import LeadIns, is_lead_in, without_certain_lead_in
-from gdelt_scraper.extraction.page.document import Document, plain, tidy
+from gdelt_scraper.extraction.page.document import Document, key, plain, text_of, tidy
 
 _META_NAMES = """author article:author og:article:author parsely-author sailthru.author dc.creator dcterms.creator
     citation_author byl cxenseparse:author authors""".split()
-_BYLINES = etree.XPath(
-    """//@rel[.='author']/.. | //@itemprop[contains(., 'author')]/.. | //@id[starts-with(., 'author')]/..
-    | //@class[contains(., 'uthor') or contains(., 'yline') or contains(., 'autor')]/.."""
-)
+_BYLINES = "[rel=author], [itemprop*=author], [id^=author], [class*=uthor], [class*=yline], [class*=autor]"
 _NOT_THE_BYLINE = re.compile("comment|related|sidebar|footer|teaser|recommend|caption|quote", re.IGNORECASE)
 _NOT_A_NAME_PART = re.compile("bio|desc|title|role|job|position|date|time|mail|contact|social|twitter|follow", re.I)
 _ADDRESS = re.compile(r"https?://\S+|www\.\S+|[\w.+-]*@[\w.-]+|\([^)]*\)|\[[^]]*\]")
@@ -62,22 +58,32 @@ def _from_json_ld(document: Document) -> list[str]:
 
 
 def _from_byline(document: Document) -> Iterator[list[str]]:
-    for element in _BYLINES(document.tree)[:20]:
-        lineage = [element, *element.iterancestors()][:-2]
-        is_elsewhere = any(_NOT_THE_BYLINE.search(f"{e.tag} {e.get('class')} {e.get('id')}") for e in lineage[:5])
-        if is_elsewhere or not lineage or len(tidy(element.text_content())) > 200:
+    for element in document.tree.css(_BYLINES)[:20]:
+        if element.tag in ("html", "body") or _is_elsewhere(element) or len(text_of(element)) > 200:
             continue
-        named = element.xpath(".//*[@itemprop='name' or @rel='author' or contains(@class, 'name')]")
+        named = element.css("[itemprop=name], [rel=author], [class*=name]")
         yield [text for part in named or [element] for text in _own_texts(part)]
 
 
-def _own_texts(element: etree._Element) -> Iterator[str]:
-    yield tidy(element.text)
-    for child in element:
-        is_contact = child.get("href", "").startswith(("mailto:", "tel:")) and not _NAME.match(tidy(child.text))
-        if not (is_contact or child.tag in ("time", "button") or _NOT_A_NAME_PART.search(child.get("class", ""))):
-            yield from _own_texts(child)
-        yield tidy(child.tail)
+def _is_elsewhere(element: LexborNode | None) -> bool:
+    for _ in range(5):
+        if element is None or element.tag == "body":
+            break
+        if _NOT_THE_BYLINE.search(f"{element.tag} {element.attrs.get('class')} {element.id}"):
+            return True
+        element = element.parent
+    return False
+
+
+def _own_texts(element: LexborNode) -> Iterator[str]:
+    for child in element.iter(include_text=True):
+        if child.is_text_node:
+            yield text_of(child)
+        elif child.is_element_node:
+            href, names = child.attrs.get("href") or "", child.attrs.get("class") or ""
+            is_contact = href.startswith(("mailto:", "tel:")) and not _NAME.match(text_of(child))
+            if not (is_contact or child.tag in ("time", "button") or _NOT_A_NAME_PART.search(names)):
+                yield from _own_texts(child)
 
 
 def _declared(document: Document) -> Iterator[list[str]]:

@@ -2,11 +2,8 @@
 
 import re
 
-from lxml.html import HtmlElement
-
-from gdelt_scraper.extraction.body.story import key
 from gdelt_scraper.extraction.page.blocks import Block
-from gdelt_scraper.extraction.page.document import Document, plain, text_of
+from gdelt_scraper.extraction.page.document import Document, key, plain, text_of
 from gdelt_scraper.urls import site_of
 
 SEPARATOR = re.compile(r"\s+(?:[-–—·•»>/]|::|--)\s+|\s*[|｜]\s*|(?<=[^\x00-\u2e7f])[_-](?=[^\x00-\u2e7f])")
@@ -44,22 +41,18 @@ def _longest_part(title: str) -> str:
     return max(SEPARATOR.split(title), key=len)
 
 
-def find_headline(document: Document) -> tuple[str, HtmlElement | None]:
-    """The headline, and the heading that shows it."""
+def find_headline(document: Document) -> str:
     names = site_names(document)
     given = (plain(document.article.get("headline")), document.meta("og:title", "twitter:title"))
     declared = [title for text in given if (title := _without_site(text, names)) and key(title) not in names]
     declared = _editorial_first(declared, _without_site(document.title, names))
     titles = [*declared, _without_site(document.title, names)]
-    headings = [(text, h1) for h1 in document.tree.iter("h1") if (text := text_of(h1)) and key(text) not in names]
+    headings = [text for h1 in document.tree.tags("h1") if (text := text_of(h1)) and key(text) not in names]
     for title in titles:
-        for text, heading in headings:
+        for text in headings:
             if key(text) in map(key, _runs_of_parts(title)) and len(text) > len(title) / 3:
-                return (text if title is titles[0] else titles[0]), heading
-    heading = max(headings, key=lambda pair: len(pair[0]))[1] if headings else None
-    if declared:
-        return declared[0], heading
-    return (text_of(heading) if heading is not None else _longest_part(titles[0])), heading
+                return text if title is titles[0] else titles[0]
+    return declared[0] if declared else max(headings, key=len, default=_longest_part(titles[0]))
 
 
 def _editorial_first(declared: list[str], title: str) -> list[str]:
@@ -75,7 +68,7 @@ def _runs_of_parts(title: str) -> list[str]:
 
 def lines_by(headline: str, blocks: list[Block]) -> list[str]:
     """Where the byline and the dateline stand: first the lines under the headline, then those just above."""
-    headings = [index for index, block in enumerate(blocks) if block.element.tag == "h1"]
+    headings = [index for index, block in enumerate(blocks) if block.tag == "h1"]
     places = [index for index, block in enumerate(blocks) if block.text == headline]
     place = next(iter([index for index in places if blocks[index].is_heading] or places or headings), None)
     if place is None:

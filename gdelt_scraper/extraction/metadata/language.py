@@ -21,14 +21,14 @@ def _code(tag: str) -> str | None:
 
 
 def declared_language(document: Document) -> str | None:
-    root = document.tree
+    root = document.tree.root.attributes if document.tree.root else {}
     tags = (root.get("lang"), root.get("xml:lang"), document.article.get("inLanguage"))
     return next(filter(None, map(_code, (*map(plain, tags), document.meta("content-language", "og:locale")))), None)
 
 
 def language_of(text: str, declared: str | None) -> str | None:
     """What the page declares, unless its text is clearly something else: many templates say English."""
-    with suppress(pycld2.error):
+    with suppress(Exception):  # whatever the detector makes of odd text, the article is kept
         is_reliable, _, (best, *_) = pycld2.detect(text[:_SAMPLE_LENGTH], isPlainText=True)
         detected = _code(best[1])
         is_clear = is_reliable and best[2] >= 80 and not any({declared, detected} <= group for group in _NEIGHBOURS)

@@ -8,19 +8,15 @@ from datetime import UTC, date, datetime, timedelta
 from itertools import islice
 
 from dateutil import parser
-from lxml import etree
 
-from gdelt_scraper.extraction.page.document import Document, parse_html, plain, text_of
+from gdelt_scraper.extraction.page.document import Document, plain, text_of
 
 _META_NAMES = """article:published_time og:article:published_time datepublished og:published_time article:published
     article.published published_time parsely-pub-date citation_publication_date citation_date dc.date.issued
     dcterms.issued pubdate publishdate publish-date publish_date publication_date publication-date published_at
     originalpublicationdate cxenseparse:recs:publishtime cxenseparse:publishtime sailthru.date dcterms.created
     dc.date.created dc.date dcterms.date date""".split()
-_MARKED = etree.XPath(
-    """//@itemprop[contains(., 'datePublished')]/.. | //time[@pubdate or contains(@class, 'publish')]
-    | //abbr[@class='published']"""
-)
+_MARKED = "[itemprop*=datePublished], time[pubdate], time[class*=publish], abbr.published"
 # A date as people write it: in figures, with the month in words, or with CJK units.
 _WRITTEN_DATE = re.compile(
     r"""(?P<year_first>(?:19|20)\d\d) \s*[-./年년]\s* (?P<month>\d\d?) \s*[-./月월]\s* (?P<day>\d\d?)(?!\d)
@@ -88,8 +84,9 @@ def _declared(document: Document) -> Iterator[str]:
     yield from (document.meta(name) for name in _META_NAMES)
     yield from (plain(node.get("datePublished")) for node in document.nodes if "Page" in str(node.get("@type")))
     yield plain(document.article.get("dateCreated"))
-    for element in _MARKED(document.tree)[:1]:
-        yield plain(element.get("datetime") or element.get("content") or element.get("title") or element.text_content())
+    if element := document.tree.css_first(_MARKED):
+        get = element.attributes.get
+        yield plain(get("datetime") or get("content") or get("title") or element.text())
 
 
 def _latest(document: Document) -> date:
@@ -145,14 +142,13 @@ def _is_sentence(text: str) -> bool:
 
 def _labelled_times(document: Document) -> Iterator[str]:
     """The <time> elements that follow a word for "published"."""
-    for time in islice(document.tree.iter("time"), 5):
-        before = time.getprevious()
-        if _PUBLISHED.search((time.getparent().text if before is None else before.tail) or ""):
-            yield time.get("datetime", "")
+    for time in islice(document.tree.tags("time"), 5):
+        if time.prev and _PUBLISHED.search(time.prev.text()):
+            yield time.attrs.get("datetime") or ""
 
 
 def shows_date(document: Document, lines_by_headline: list[str]) -> bool:
-    times = [text for time in islice(document.tree.iter("time"), 5) if (text := text_of(time))]
+    times = [text for time in islice(document.tree.tags("time"), 5) if (text := text_of(time))]
     return any(_WRITTEN_DATE.search(line) or any(t in line for t in times) for line in _datelines(lines_by_headline))
 
 
@@ -160,14 +156,6 @@ def guessed_date(document: Document, lines_by_headline: list[str], language: str
     """From the dateline, the URL, or the rest of the markup, with the time if a <time> gives it."""
     latest, in_url = _latest(document), _DATE_IN_URL.search(document.page.final_url)
     lines = [*_labelled_times(document), *_datelines(lines_by_headline), "-".join(in_url.groups()) if in_url else ""]
-    day = next(filter(None, (_in_words(line, language, latest) for line in lines)), None) or _by_htmldate(document)
-    times = (_if_possible(plain(time.get("datetime")), latest) for time in document.tree.iter("time"))
+    day = next(filter(None, (_in_words(line, language, latest) for line in lines)), None)
+    times = (_if_possible(plain(time.attrs.get("datetime")), latest) for time in document.tree.tags("time"))
     return next((time for time in times if day and time and time.startswith(day)), day)
-
-
-def _by_htmldate(document: Document) -> str | None:
-    from htmldate import find_date
-
-    # It needs the scripts, which are gone from our tree by now. Its extensive search would take any date in the text.
-    tree, first, last = parse_html(document.html), _EARLIEST.isoformat(), _latest(document).isoformat()
-    return find_date(tree, original_date=True, extensive_search=False, min_date=first, max_date=last)
