@@ -1,113 +1,96 @@
-"""The facts about a page that the signs judge."""
+"""The facts about a page that the signs judge. Each is worked out only when a sign asks for it."""
 
 import re
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain
 from urllib.parse import SplitResult, unquote, urlsplit
 
-from lxml import etree
-from lxml.html import HtmlElement
-
 from gdelt_scraper.extraction.body.story import Story
-from gdelt_scraper.extraction.page.blocks import Block
+from gdelt_scraper.extraction.metadata.read import Metadata
+from gdelt_scraper.extraction.page.blocks import Block, Layout
 from gdelt_scraper.extraction.page.document import Document
 from gdelt_scraper.urls import with_scheme
 
-_BOXES = etree.XPath("//@data-sitekey/.. | body/div | body/div/div | body/main/div")
-_GUARDS_A_FORM = etree.XPath(
-    "ancestor-or-self::*[self::form[.//textarea or .//input[@type='email']] or contains(@class, 'recaptcha-badge')]"
-)
-_CAPTCHA = re.compile("captcha|turnstile|challenge-(?:form|running|stage)|cf-chl|_Incapsula_", re.IGNORECASE)
+_QUOTATION = re.compile(r"[\"“„«「][^\"“”»」]*[\"”“»」]")
+# In blocks.
+_LONGEST_LEAD, _LONGEST_OPENING = 6, 40
+
+
+def unquoted(text: str) -> str:
+    """In lower case, and without quotations: a phrase in quotes is only reported."""
+    return _QUOTATION.sub("", text.lower())
+
+
+def _split(url: str) -> SplitResult:
+    return urlsplit(unquote(url).lower().replace("[", "").replace("]", ""))
 
 
 @dataclass
 class Clues:
     document: Document
-    headline: str
-    # All the page's text, with its furniture.
-    blocks: list[Block]
+    layout: Layout
+    metadata: Metadata
+    # It may be a wall's own text, or empty.
     story: Story
     min_length: int
-    has_byline: bool
-    declares_date: bool
-    shows_date: bool
-    widgets: "Widgets"
 
     @cached_property
     def asked(self) -> SplitResult:
-        return urlsplit(unquote(with_scheme(self.document.page.url)).lower().replace("[", "").replace("]", ""))
+        return _split(with_scheme(self.document.page.url))
 
     @cached_property
     def landed(self) -> SplitResult:
-        return urlsplit(unquote(self.document.page.final_url).lower().replace("[", "").replace("]", ""))
+        return _split(self.document.page.final_url)
 
     @property
+    def has_story(self) -> bool:
+        return self.story.length >= max(self.min_length, 1)
+
+    @cached_property
     def has_markup(self) -> bool:
         """Whether the page says that it is an article. Some templates say so on every page."""
-        return self.document.says_article or self.widgets.has_microdata
+        microdata = "[itemtype*=Article], [itemtype*=Posting]"
+        return self.document.says_article or self.document.tree.css_first(microdata) is not None
 
-    @property
+    @cached_property
     def is_published(self) -> bool:
         """Whether it has enough text, and the trappings that a notice lacks."""
-        if self.story.length < self.min_length:
+        if not self.has_story:
             return False
         if self.document.article:  # JSON-LD about this very page is enough by itself
             return True
         # Meta tags count once between them, since a template may put them on every page.
-        has_meta_tags = self.has_markup or self.declares_date
-        trappings = [has_meta_tags, self.has_byline, self.shows_date]
+        has_meta_tags = self.metadata.declares_date or self.has_markup
+        trappings = [has_meta_tags, self.metadata.has_byline, self.metadata.shows_date]
         return trappings.count(True) >= 2
 
     @property
     def is_signed_or_dated(self) -> bool:
-        return self.has_byline or self.declares_date or self.shows_date
+        return self.metadata.has_byline or self.metadata.declares_date or self.metadata.shows_date
+
+    @cached_property
+    def shown(self) -> list[Block]:
+        return [block for block in self.layout.blocks if not block.box.is_hidden]
 
     @cached_property
     def titles(self) -> list[str]:
-        headings = [block.text for block in self.blocks if block.element.tag == "h1"]
+        """The title and the first main headings, in lower case."""
+        headings = [block.text for block in self.shown if block.box.tag == "h1"]
         return [title.lower() for title in (self.document.title, *headings[:3]) if title]
 
     @cached_property
-    def paragraphs(self) -> list[str]:
-        """The story's, in lower case. Where there is none to speak of, the whole page's."""
-        has_story = self.story.length >= self.min_length
-        texts = self.story.paragraphs if has_story else [block.text for block in self.blocks if not block.is_link]
-        return [text.lower() for text in texts]
+    def lines(self) -> list[str]:
+        """What the page shows apart from links, from the top."""
+        return [block.text for block in self.shown if not block.is_link][:_LONGEST_OPENING]
 
     @cached_property
-    def after_story(self) -> list[Block]:
-        """The story's last blocks and what follows them, which is where an offer stands."""
-        if not self.story.paragraphs:
-            return self.blocks[:60]
-        ends = [text[:40] for text in self.story.paragraphs[-3:]]
-        places = [next((i for i, b in enumerate(self.blocks) if end in b.text), None) for end in ends]
-        found = [place for place in places if place is not None]
-        return self.blocks[min(found) : max(found) + 12] if found else []
-
-
-@dataclass(frozen=True)
-class Widgets:
-    """What must be noted before scripts and forms are cleared away."""
-
-    has_captcha: bool
-    has_microdata: bool
-    # The elements that hold buttons to choose from.
-    with_buttons: frozenset[HtmlElement]
-
-    @classmethod
-    def on(cls, tree: HtmlElement) -> "Widgets":
-        buttons = [
-            e for e in tree.iter("button", "input") if e.tag == "button" or e.get("type") in ("submit", "button")
-        ]
-        return cls(
-            has_captcha=any(map(_is_captcha, chain(tree.iter("iframe", "form"), _BOXES(tree)))),
-            has_microdata=tree.xpath("boolean(//@itemtype[contains(., 'Article') or contains(., 'Posting')])"),
-            with_buttons=frozenset(holder for button in buttons for holder in list(button.iterancestors())[:3]),
-        )
-
-
-def _is_captcha(element: HtmlElement) -> bool:
-    """One that guards a form for comments or a newsletter does not count."""
-    names = " ".join(element.get(name, "") for name in ("class", "id", "src", "action"))
-    return bool(_CAPTCHA.search(names)) and not _GUARDS_A_FORM(element)
+    def lead(self) -> list[str]:
+        """What stands between the story and a main heading close above it: a notice's one line is often no story."""
+        start = self.story.blocks[0].index if self.story.blocks else 0
+        lead: list[str] = []
+        for block in reversed(self.layout.blocks[max(0, start - _LONGEST_LEAD) : start]):
+            if block.tag == "h1":
+                return lead
+            if not (block.is_link or block.box.is_hidden):
+                lead.insert(0, block.text)
+        return []

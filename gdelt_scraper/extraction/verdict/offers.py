@@ -2,41 +2,43 @@
 
 import re
 
-from lxml.html import HtmlElement
-
-from gdelt_scraper.extraction.body.extractors import by_json_ld
-from gdelt_scraper.extraction.body.furniture import is_hidden
-from gdelt_scraper.extraction.page.blocks import Block
+from gdelt_scraper.extraction.body.embedded import declared_paragraphs
+from gdelt_scraper.extraction.page.blocks import Block, Box
 from gdelt_scraper.extraction.verdict import phrases
-from gdelt_scraper.extraction.verdict.clues import Clues
+from gdelt_scraper.extraction.verdict.clues import Clues, unquoted
 from gdelt_scraper.text import count_words
 
 # In characters. A longer text needs more signs, and one past the second figure is no teaser.
 _USUAL_TEASER, _LONGEST_TEASER = 1500, 3500
+# In blocks: how far after a story an offer may stand, and how far after the heading where there is no story.
+_REACH, _REACH_WITHOUT_STORY = 12, 60
 _GATE_NAME = re.compile(
     r"pay-?(?:wall|gate)|regwall|(?:subscri\w+|premium|content)[-_]*(?:wall|gate|barrier|offer|lock)", re.I
 )
 
 
+def _around_the_end(clues: Clues) -> list[Block]:
+    """The story's last blocks and what follows them, which is where an offer stands."""
+    blocks, last = clues.layout.blocks, clues.story.blocks[-3:]
+    if last:
+        return blocks[max(last[0].index, last[-1].index - _REACH) : last[-1].index + _REACH]
+    start = next((block.index for block in blocks if block.tag == "h1"), 0)
+    return blocks[start : start + _REACH_WITHOUT_STORY]
+
+
 def _is_in_story_flow(clues: Clues, block: Block) -> bool:
     first = next(iter(clues.story.blocks), None)
-    return first is not None and (
-        block.element is first.element or block.element.getparent() is first.element.getparent()
-    )
+    return first is not None and block.box.parent is first.box.parent
 
 
-def _has_control(clues: Clues, box: HtmlElement | None) -> bool:
-    return box is not None and (box.find(".//a") is not None or box in clues.widgets.with_buttons)
-
-
-def _is_shown(block: Block) -> bool:
-    return not any(map(is_hidden, (block.element, *block.element.iterancestors())))
+def _has_control(clues: Clues, box: Box | None) -> bool:
+    return box is not None and bool(box.buttons or any(b.href for b in clues.layout.blocks[box.start : box.end]))
 
 
 def _gate_phrase(clues: Clues, blocks: list[Block]) -> str | None:
-    """In quotes, or as a small part of one of the story's own sentences, the phrase is only reported."""
+    """As a small part of one of the story's own sentences, the phrase is only reported."""
     for block in blocks:
-        text = re.sub(r"[\"“„«][^\"“”»]*[\"”“»]", "", block.text.lower())
+        text = unquoted(block.text)
         if (matches := phrases.GATE.findall(text)) and "comment" not in text:
             is_slight = sum(map(len, matches)) < len(text) / 4 and not (block.href or phrases.PRICE.search(text))
             if not (is_slight and _is_in_story_flow(clues, block)):
@@ -46,14 +48,11 @@ def _gate_phrase(clues: Clues, blocks: list[Block]) -> str | None:
 
 def _gate_box(clues: Clues, blocks: list[Block]) -> str | None:
     """Some sites give the same name to the box that holds the paid text, so this one must hold little of the story."""
-    for block in blocks:
-        for box in (block.element, *block.element.iterancestors()):
-            if _GATE_NAME.search(f"{box.get('class')} {box.get('id')}"):
-                held = sum(
-                    own.length for own in clues.story.blocks if box in (own.element, *own.element.iterancestors())
-                )
-                if held < clues.story.length / 3 and _has_control(clues, box):
-                    return "then a paywall's box"
+    for box in {box for block in blocks for box in block.box.lineage()}:
+        if _GATE_NAME.search(box.names):
+            held = sum(own.length for own in clues.story.blocks if box.holds(own))
+            if held < clues.story.length / 3 and _has_control(clues, box):
+                return "then a paywall's box"
     return None
 
 
@@ -61,7 +60,7 @@ def _appeal(clues: Clues, blocks: list[Block]) -> str | None:
     """Appeals stand beside whole articles too."""
     apart = [block for block in blocks if not _is_in_story_flow(clues, block)][:4]
     priced = (block for block in apart if phrases.PRICE.search(block.text.lower()) and not block.is_link)
-    if any(block.href or _has_control(clues, block.element.getparent()) for block in priced):
+    if any(block.href or _has_control(clues, block.box.parent) for block in priced):
         return "then an offer with a price"
     asks = any(phrases.APPEAL.search(block.text.lower()) for block in blocks)
     return "then an appeal to subscribe" if asks else None
@@ -72,7 +71,10 @@ def _marked_as_paid(clues: Clues) -> str | None:
 
 
 def _breaks_off(clues: Clues) -> str | None:
-    ends = clues.story.paragraphs[-2:]
+    """The last few words may be too few to have been taken as story."""
+    after = clues.story.blocks[-1].index + 1 if clues.story.blocks else 0
+    stub = [b.text for b in clues.layout.blocks[after : after + 1] if _is_in_story_flow(clues, b) and not b.href]
+    ends = clues.story.paragraphs[-2:] + stub
     return "breaking off" if any(text.rstrip(" ])").endswith(("…", "...")) for text in ends) else None
 
 
@@ -83,19 +85,20 @@ def _shorter_than_declared(clues: Clues) -> str | None:
     if abs(declared - len(text)) < len(text) / 4:
         declared = 0
     # An empty shell is the browser's to fill.
-    if clues.document.says_paid and clues.story.length >= clues.min_length:
-        declared = max(declared, count_words(" ".join(by_json_ld(clues.document))))
-    return f"of a declared {declared} words" if declared > 2.5 * count_words(text) else None
+    if clues.document.says_paid and clues.has_story:
+        declared = max(declared, count_words(" ".join(declared_paragraphs(clues.document))))
+    return f"of a declared {declared} words" if declared and declared > 2.5 * count_words(text) else None
 
 
 def offer_after_teaser(clues: Clues) -> str | None:
     length = clues.story.length
     if length > _LONGEST_TEASER:
         return None
-    shown = list(filter(_is_shown, clues.after_story))
+    near = _around_the_end(clues)
+    shown, unseen = [b for b in near if not b.box.is_hidden], [b for b in near if b.box.is_hidden]
     phrase, box, appeal = (sign(clues, shown) for sign in (_gate_phrase, _gate_box, _appeal))
     # A metered site keeps its offer hidden on whole articles too.
-    hidden = None if phrase or box else _gate_phrase(clues, clues.after_story) or _gate_box(clues, clues.after_story)
+    hidden = None if phrase or box else _gate_phrase(clues, unseen) or _gate_box(clues, unseen)
     paid, broken, cut = _marked_as_paid(clues), _breaks_off(clues), _shorter_than_declared(clues)
     weights = {phrase: 2, box: 2, hidden: 1, appeal: 1, paid: 1, broken: 1, cut: 1}
     signs = [sign for sign in weights if sign]

@@ -1,7 +1,8 @@
 """The signs that a page is no article. Each returns its evidence, or None.
 
-To add one, write a function and list it in SIGNS. Dropping an article is as bad as storing a wall,
-so each sign needs more than a phrase: an article may well be about paywalls, robots or error pages.
+To add one, write a function and list it in a table at the end. A sure sign refuses a page whatever the page model
+would say, so it needs more than a phrase: an article may well be about paywalls, robots or error pages.
+A weak sign only names the reason for a page that is refused anyway.
 """
 
 import re
@@ -9,20 +10,25 @@ from collections.abc import Callable
 from itertools import dropwhile
 from urllib.parse import SplitResult, parse_qs
 
-from gdelt_scraper.extraction.body.teasers import is_linked_headline
+from selectolax.lexbor import LexborNode
+
 from gdelt_scraper.extraction.metadata.headline import SEPARATOR
+from gdelt_scraper.extraction.page.blocks import Block
 from gdelt_scraper.extraction.verdict import phrases
-from gdelt_scraper.extraction.verdict.clues import Clues
+from gdelt_scraper.extraction.verdict.clues import Clues, unquoted
 from gdelt_scraper.extraction.verdict.offers import offer_after_teaser
 from gdelt_scraper.outcomes import Reason
 from gdelt_scraper.text import fair_length
 
-# A notice is no longer than this, in characters.
-_NOTICE_LENGTH = 1800
+# In characters.
+_LONGEST_NOTICE, _SHORTEST_HEADLINE = 1800, 30
+_HEADLINES_IN_A_LIST = 12
 _FRONT_PATH = re.compile(r"(?:/[a-z]{2}(?:[-_][a-z]{2})?)?(?:/(?:index|home|homepage|default|main)(?:\.\w+)?)?/?")
 _SEARCH_PATH = re.compile(r"/(?:search|suche|recherche|buscar|busca|cerca|ricerca|zoeken|szukaj|arama|sok)(?:[/.]|$)")
 _SEARCH_KEYS = {"q", "s", "query", "search", "keyword", "keywords"}
 _ID_KEY = re.compile(r"p|.*id|article|story|news|page|post|view|n|no")
+_CAPTCHA = re.compile("captcha|turnstile|challenge-(?:form|running|stage)|cf-chl|_Incapsula_", re.IGNORECASE)
+_MENU_NAME = re.compile(r"nav|menu|footer", re.IGNORECASE)
 
 
 def _segments(url: SplitResult) -> list[str]:
@@ -30,8 +36,9 @@ def _segments(url: SplitResult) -> list[str]:
 
 
 def _is_front_page(url: SplitResult) -> bool:
-    has_id = any(_ID_KEY.fullmatch(name) and not name.endswith("clid") for name in parse_qs(url.query))
-    return bool(_FRONT_PATH.fullmatch(url.path)) and not has_id
+    if not _FRONT_PATH.fullmatch(url.path):
+        return False
+    return not any(_ID_KEY.fullmatch(name) and not name.endswith("clid") for name in parse_qs(url.query))
 
 
 def _has_moved(clues: Clues) -> bool:
@@ -40,77 +47,115 @@ def _has_moved(clues: Clues) -> bool:
     return not is_same_path or (_is_front_page(clues.landed) and not _is_front_page(clues.asked))
 
 
-def _landed_on(clues: Clues, place: str) -> bool:
-    """Whether a redirect led to a host or a path segment with this name."""
+def _led_to(clues: Clues, place: str) -> str | None:
+    """A redirect to a host or a path segment with this name."""
+    if clues.is_published or clues.landed == clues.asked:
+        return None
     pattern = re.compile(rf"(?:^|/)(?:{place})(?:[/.]|$)")
     landed, asked = (pattern.search(url.netloc + url.path) for url in (clues.landed, clues.asked))
-    return bool(landed and not asked)
+    return f"led to {clues.landed.netloc}{clues.landed.path}" if landed and not asked else None
 
 
 def _is_notice(clues: Clues) -> bool:
-    return not clues.is_published and clues.story.length < _NOTICE_LENGTH
+    return not clues.is_published and clues.story.length < _LONGEST_NOTICE
 
 
-def _says(clues: Clues, pattern: re.Pattern[str], opening: int = 2) -> str | None:
-    """A phrase in the title or the opening paragraphs of a page that may be a notice."""
+def _first_phrase(pattern: re.Pattern[str], lines: list[str]) -> str | None:
+    matches = (pattern.search(unquoted(line[:_LONGEST_NOTICE])) for line in lines)
+    return next((f"the page says {match[0]!r}" for match in matches if match), None)
+
+
+def _says(clues: Clues, pattern: re.Pattern[str], paragraphs: int = 2) -> str | None:
+    """A phrase in the title or the opening of a page that may be a notice."""
     if not _is_notice(clues):
         return None
-    lines = clues.paragraphs[: opening if clues.story.length >= clues.min_length else 40]
-    unquoted = (re.sub(r"[\"“„«][^\"“”»]*[\"”“»]", "", line) for line in (*clues.titles, *lines))
-    return next((f"the page says {match[0]!r}" for line in unquoted if (match := pattern.search(line))), None)
+    return _first_phrase(pattern, [*clues.titles, *clues.lead, *clues.story.paragraphs[:paragraphs]])
+
+
+def _is_linked_headline(block: Block) -> bool:
+    if block.length < _SHORTEST_HEADLINE or not block.opens_with_link or (block.href or "#").startswith("#"):
+        return False
+    in_menu = (box.tag in ("nav", "footer") or _MENU_NAME.search(box.names) for box in list(block.box.lineage())[:4])
+    return block.linked * block.length >= _SHORTEST_HEADLINE - 1 and not any(in_menu)
+
+
+def _count_headlines(clues: Clues) -> int:
+    """A card has a linked headline, or a plain one and then a link to the rest."""
+    blocks = clues.shown
+    plain_heads = (b for b in blocks if b.is_heading and not b.is_link and b.length >= _SHORTEST_HEADLINE)
+    cards = (clues.layout.blocks[box.start : box.end] for head in plain_heads if (box := head.box.parent))
+    return sum(map(_is_linked_headline, blocks)) + sum(len(card) < 6 and card[-1].is_link for card in cards)
+
+
+def is_list_of_links(clues: Clues) -> bool:
+    """An article's empty shell may have a long menu and a list of other stories, but then it says what it is."""
+    is_shell = not clues.has_story and clues.has_markup
+    return not is_shell and _count_headlines(clues) >= _HEADLINES_IN_A_LIST
 
 
 def consent_host(clues: Clues) -> str | None:
     place = r"(?:\w*consent\w*|guce|myprivacy|privacy-?(?:gate|wall)|cookie-?(?:wall|gate)|cookies?|cmp|zustimmung)"
-    return (
-        f"led to {clues.landed.netloc}{clues.landed.path}"
-        if _landed_on(clues, place) and not clues.is_published
-        else None
-    )
+    return _led_to(clues, place)
 
 
 def login_page(clues: Clues) -> str | None:
-    place = r"log-?in|sign-?in|subscribe|subscriptions?|paywall|register|abo|abonnement"
-    return f"led to {clues.landed.path}" if _landed_on(clues, place) and not clues.is_published else None
+    return _led_to(clues, r"log-?in|sign-?in|subscribe|subscriptions?|paywall|register|abo|abonnement")
 
 
 def error_path(clues: Clues) -> str | None:
-    is_there = _landed_on(clues, r"(?:error-?)?404|(?:page-?)?not[-_]?found")
-    return f"led to {clues.landed.path}" if is_there and not clues.is_published else None
+    return _led_to(clues, r"(?:error-?)?404|(?:page-?)?not[-_]?found")
 
 
 def front_page(clues: Clues) -> str | None:
-    is_story = clues.is_published and clues.document.article and not list_of_teasers(clues)
-    if _has_moved(clues) and _is_front_page(clues.landed) and not is_story:
-        return f"led to the front page of {clues.landed.netloc}"
-    return None
+    if not (_has_moved(clues) and _is_front_page(clues.landed)):
+        return None
+    is_story = clues.is_published and clues.document.article and not is_list_of_links(clues)
+    return None if is_story else f"led to the front page of {clues.landed.netloc}"
 
 
 def search_page(clues: Clues) -> str | None:
+    if clues.is_published or not _has_moved(clues):
+        return None
     has_query = not _SEARCH_KEYS.isdisjoint(parse_qs(clues.landed.query)) and len(_segments(clues.landed)) < 2
-    is_search = _SEARCH_PATH.search(clues.landed.path) or has_query
-    return "led to a search page" if is_search and _has_moved(clues) and not clues.is_published else None
+    return "led to a search page" if has_query or _SEARCH_PATH.search(clues.landed.path) else None
 
 
 def section_page(clues: Clues) -> str | None:
     """An article may move to a short path too, so the page must also lack a story of its own."""
     asked, landed = _segments(clues.asked), _segments(clues.landed)
-    if not _has_moved(clues) or not landed:
+    if not _has_moved(clues) or not landed or re.search(r"\d{3}|(?:[-_][^-_]+){3}", landed[-1]):
         return None
-    has_plain_name = not re.search(r"\d{3}|(?:[-_][^-_]+){3}", landed[-1])
-    is_above = has_plain_name and (
-        asked[: len(landed)] == landed or landed[0] in ("tag", "category", "section", "topics")
-    )
+    is_above = asked[: len(landed)] == landed or landed[0] in ("tag", "category", "section", "topics")
     lacks_story = not (clues.has_markup or clues.is_signed_or_dated) and clues.story.length < 2 * clues.min_length
-    if list_of_teasers(clues) or list_of_links(clues) or (is_above and lacks_story and clues.blocks):
-        return f"led to the section {clues.landed.path}"
-    return None
+    return f"led to the section {clues.landed.path}" if is_above and lacks_story and clues.shown else None
+
+
+def moved_to_a_list(clues: Clues) -> str | None:
+    return f"led to the section {clues.landed.path}" if _has_moved(clues) and is_list_of_links(clues) else None
+
+
+def _is_captcha(element: LexborNode) -> bool:
+    """One that guards a form for comments or a newsletter does not count."""
+    attributes = element.attributes
+    if not _CAPTCHA.search(" ".join(attributes.get(name) or "" for name in ("class", "id", "src", "action"))):
+        return False
+    around: LexborNode | None = element
+    while around is not None and around.is_element_node:
+        guards_a_form = around.tag == "form" and around.css_first("textarea, input[type=email]") is not None
+        if guards_a_form or "recaptcha-badge" in (around.attributes.get("class") or ""):
+            return False
+        around = around.parent
+    return True
+
+
+def captcha(clues: Clues) -> str | None:
+    if clues.story.length >= _LONGEST_NOTICE / 2 or clues.is_signed_or_dated or clues.document.article:
+        return None
+    places = clues.document.tree.css("iframe, form, [data-sitekey], body > div, body > div > div, body > main > div")
+    return "the page holds a CAPTCHA, and no story" if any(map(_is_captcha, places)) else None
 
 
 def robot_check(clues: Clues) -> str | None:
-    is_bare = clues.story.length < _NOTICE_LENGTH / 2 and not (clues.is_published or clues.is_signed_or_dated)
-    if clues.widgets.has_captcha and is_bare:
-        return "the page holds a CAPTCHA, and no story"
     return _says(clues, phrases.ROBOT_CHECK)
 
 
@@ -119,89 +164,93 @@ def regional_block(clues: Clues) -> str | None:
 
 
 def parked_domain(clues: Clues) -> str | None:
+    return _says(clues, phrases.PARKED)
+
+
+def named_for_its_domain(clues: Clues) -> str | None:
     host = (clues.landed.hostname or "").removeprefix("www.")
     is_own_title = len(clues.titles) > 1 and all(title.removeprefix("www.") == host for title in clues.titles)
-    if is_own_title and _is_notice(clues) and clues.story.length >= clues.min_length:
-        return "the page's only heading is its domain name"
-    return _says(clues, phrases.PARKED)
+    return "the page's only heading is its domain name" if is_own_title and clues.has_story else None
 
 
 def error_page(clues: Clues) -> str | None:
     document = clues.document
-    if "error404" in document.tree.body.classes or document.meta("prerender-status-code") in ("404", "410"):
+    if "error404" in clues.layout.boxes[0].names.split() or document.meta("prerender-status-code") in ("404", "410"):
         return "the page is marked as an error page"
-    parts = [part for title in clues.titles for part in SEPARATOR.split(title)]
-    if clues.story.length < _NOTICE_LENGTH and not document.article:
-        for part in parts:
+    if clues.story.length < _LONGEST_NOTICE and not document.article:
+        for part in (part for title in clues.titles for part in SEPARATOR.split(title)):
             match = phrases.NOT_FOUND.search(part)
             is_whole_title = (match and len(match[0]) > len(part) * 0.75) or re.fullmatch(r"(?:\w+ )?\W*404\W*", part)
             if is_whole_title or (_is_notice(clues) and re.search(r"^404\b[^\w\s]|\(404\)|\W404\W*$", part)):
                 return f"the page is titled {part!r}"
-    return _says(clues, phrases.NOT_FOUND, opening=1)
+    return _says(clues, phrases.NOT_FOUND, paragraphs=1)
 
 
 def way_back_home(clues: Clues) -> str | None:
     """In any language, an error page is a few unsigned lines that send the reader to the front page."""
-    if clues.is_signed_or_dated or clues.document.article or clues.story.length > _NOTICE_LENGTH / 2:
+    if clues.is_signed_or_dated or clues.document.article or clues.story.length > _LONGEST_NOTICE / 2:
         return None
     homes = ("/", f"{clues.landed.scheme}://{clues.landed.netloc}/", f"{clues.landed.scheme}://{clues.landed.netloc}")
-    flows = {block.element.getparent() for block in clues.story.blocks if block.element.tag == "p"}
-    under_heading = dropwhile(lambda block: not block.is_heading, clues.blocks)
-    links = (block for block in under_heading if block.href in homes and block.element.tag in ("p", "main", "div"))
-    if any(block.element in flows or block.element.getparent() in flows for block in links if "©" not in block.text):
+    flows = {block.box.parent for block in clues.story.blocks if block.tag == "p"}
+    under_heading = dropwhile(lambda block: not block.is_heading, clues.shown)
+    links = (block for block in under_heading if block.href in homes and block.tag in ("p", "main", "div"))
+    if any(block.box in flows or block.box.parent in flows for block in links if "©" not in block.text):
         return "a few unsigned lines that lead back to the front page"
     return None
 
 
 def maintenance_page(clues: Clues) -> str | None:
-    return _says(clues, phrases.MAINTENANCE, opening=1)
+    return _says(clues, phrases.MAINTENANCE, paragraphs=1)
+
+
+def _about_consent(texts: list[str]) -> tuple[list[str], float]:
+    """Those of the texts that are, and their share of the whole."""
+    about = [text for text in map(str.lower, texts) if phrases.CONSENT.search(text)]
+    return about, sum(map(fair_length, about)) / (sum(map(fair_length, texts)) or 1)
 
 
 def consent_notice(clues: Clues) -> str | None:
-    """A banner over an article is cleared away before this, so what is left here stands in the article's place."""
-    has_buttons = any(block.element.getparent() in clues.widgets.with_buttons for block in clues.story.blocks)
-    names_cookies = any(map(phrases.COOKIE.search, clues.paragraphs[:8] if clues.is_published else clues.paragraphs))
-    if not names_cookies and not (has_buttons and _is_notice(clues)):
+    """Only the story's own text is judged, so a banner over an article does not count."""
+    if not clues.has_story or not phrases.CONSENT.search(" ".join(clues.story.paragraphs[:3])[:500].lower()):
         return None
-    about_consent = [text for text in clues.paragraphs if phrases.CONSENT.search(text)]
-    share = sum(map(fair_length, about_consent)) / (sum(map(fair_length, clues.paragraphs)) or 1)
-    if share < 0.5:
+    about, share = _about_consent(clues.story.paragraphs)
+    holders = (box for block in clues.story.blocks for box in list(block.box.lineage())[:2])
+    has_buttons = any(box.buttons for box in holders)
+    if share < 0.5 or not (any(map(phrases.COOKIE.search, about)) or (has_buttons and _is_notice(clues))):
         return None
-    if clues.story.length < clues.min_length:
-        return "a consent notice, and no story"
-    as_the_site = any(phrases.AS_THE_SITE.search(re.split('["“„«]', text)[0]) for text in about_consent[:2])
-    has_heading = any(block.is_heading and block.text == clues.headline for block in clues.blocks)
+    as_the_site = any(phrases.AS_THE_SITE.search(re.split('["“„«]', text)[0]) for text in about[:2])
+    has_heading = any(block.is_heading and block.text == clues.metadata.headline for block in clues.shown)
     lacks_trappings = not (has_heading and (clues.is_published or clues.is_signed_or_dated))
     is_notice = has_buttons + as_the_site + lacks_trappings >= 2
     return f"{share:.0%} of the text is a consent notice" if is_notice else None
 
 
-def list_of_teasers(clues: Clues) -> str | None:
-    heads = sum(block.opens_with_link for block in clues.story.teasers)
-    teased = sum(block.length for block in clues.story.teasers)
-    is_like_story = clues.has_markup or clues.is_signed_or_dated or len(clues.story.paragraphs) >= 3
-    has_own_story = clues.story.length >= clues.min_length and is_like_story
-    is_shell = clues.story.length < clues.min_length and clues.document.article
-    if heads >= 6 and teased > 4 * clues.story.length and not has_own_story and not is_shell:
-        return f"{heads} linked headlines, and {clues.story.length} characters of other text"
-    return None
-
-
-def list_of_links(clues: Clues) -> str | None:
-    if clues.story.length >= clues.min_length or clues.has_markup:
-        return None
-    heads = sum(is_linked_headline(block) and block.length > 30 for block in clues.blocks)
-    return f"{heads} linked headlines, and no story" if heads >= 15 else None
+def mostly_consent(clues: Clues) -> str | None:
+    about, share = _about_consent(clues.story.paragraphs if clues.has_story else clues.lines)
+    is_notice = share >= 0.5 and any(map(phrases.COOKIE.search, about)) and not is_list_of_links(clues)
+    return f"{share:.0%} of the text is a consent notice" if is_notice else None
 
 
 Sign = Callable[[Clues], str | None]
 
-# The first sign that shows gives the reason.
-SIGNS: list[tuple[Sign, Reason]] = [
+
+def _mentions(pattern: re.Pattern[str]) -> Sign:
+    """The phrase anywhere near the top. In a list of stories, it would be some story's."""
+
+    def sign(clues: Clues) -> str | None:
+        lines = [*clues.lead, *clues.story.paragraphs[:3]] if clues.has_story else clues.lines
+        return _first_phrase(pattern, clues.titles if is_list_of_links(clues) else clues.titles + lines)
+
+    return sign
+
+
+# In each table, the first sign that shows gives the reason.
+_SURE_SIGNS: list[tuple[Sign, Reason]] = [
     (consent_host, Reason.CONSENT_WALL),
     (error_path, Reason.NOT_FOUND),
     (login_page, Reason.PAYWALL),
     (parked_domain, Reason.NOT_FOUND),
+    (captcha, Reason.BLOCKED),
     (robot_check, Reason.BLOCKED),
     (regional_block, Reason.BLOCKED),
     (front_page, Reason.REDIRECTED_AWAY),
@@ -209,9 +258,40 @@ SIGNS: list[tuple[Sign, Reason]] = [
     (error_page, Reason.NOT_FOUND),
     (section_page, Reason.REDIRECTED_AWAY),
     (offer_after_teaser, Reason.PAYWALL),
-    (list_of_teasers, Reason.NOT_ARTICLE),
     (consent_notice, Reason.CONSENT_WALL),
     (maintenance_page, Reason.HTTP_ERROR),
     (way_back_home, Reason.NOT_FOUND),
-    (list_of_links, Reason.NOT_ARTICLE),
 ]
+_WEAK_SIGNS: list[tuple[Sign, Reason]] = [
+    (moved_to_a_list, Reason.REDIRECTED_AWAY),
+    (named_for_its_domain, Reason.NOT_FOUND),
+    (_mentions(phrases.PARKED), Reason.NOT_FOUND),
+    (_mentions(phrases.ROBOT_CHECK), Reason.BLOCKED),
+    (_mentions(phrases.REGIONAL_BLOCK), Reason.BLOCKED),
+    (_mentions(phrases.NOT_FOUND), Reason.NOT_FOUND),
+    (mostly_consent, Reason.CONSENT_WALL),
+    (_mentions(phrases.MAINTENANCE), Reason.HTTP_ERROR),
+]
+
+
+def _first_to_show(signs: list[tuple[Sign, Reason]], clues: Clues) -> tuple[Reason, str] | None:
+    return next(((reason, evidence) for sign, reason in signs if (evidence := sign(clues))), None)
+
+
+def refusal_by_rule(clues: Clues) -> tuple[Reason, str] | None:
+    """A reason and its evidence, for a page that is refused whatever the page model would say."""
+    return _first_to_show(_SURE_SIGNS, clues)
+
+
+def likely_reason(clues: Clues) -> tuple[Reason, str]:
+    """A reason and its evidence, for a page that the page model refused or that has too little text."""
+    if found := _first_to_show(_WEAK_SIGNS, clues):
+        return found
+    facts = [f"{clues.story.length} characters of prose"]
+    if headlines := _count_headlines(clues):
+        facts.append(f"{headlines} linked headlines")
+    if not clues.is_signed_or_dated:
+        facts.append("no author or date")
+    if not clues.has_markup:
+        facts.append("no article markup")
+    return Reason.NOT_ARTICLE, ", ".join(facts)
