@@ -1,31 +1,35 @@
 """A page in; an article, a reason or a meta refresh out."""
 
 import re
-from collections.abc import Callable
 from dataclasses import replace
-from typing import TypeVar
 from urllib.parse import urljoin
 
-from gdelt_scraper.extraction.body.furniture import drop_furniture, drop_non_text
-from gdelt_scraper.extraction.body.story import declared_story, find_story, key
-from gdelt_scraper.extraction.metadata.authors import find_authors
-from gdelt_scraper.extraction.metadata.headline import LONGEST_HEADLINE, find_headline, lines_by, site_names
-from gdelt_scraper.extraction.metadata.language import declared_language, language_of, likely_languages
-from gdelt_scraper.extraction.metadata.published import declared_date, guessed_date, shows_date
-from gdelt_scraper.extraction.options import Options
-from gdelt_scraper.extraction.page.blocks import read_blocks
+from gdelt_scraper.extraction.body import choice
+from gdelt_scraper.extraction.body.embedded import embedded_story
+from gdelt_scraper.extraction.body.features import find_candidates
+from gdelt_scraper.extraction.body.outline import Outline
+from gdelt_scraper.extraction.body.story import Story
+from gdelt_scraper.extraction.learned.forest import Floats
+from gdelt_scraper.extraction.learned.models import Model, Models, shipped_models
+from gdelt_scraper.extraction.metadata.language import language_of
+from gdelt_scraper.extraction.metadata.read import read_metadata
+from gdelt_scraper.extraction.options import MODEL, Options
+from gdelt_scraper.extraction.page.blocks import read_layout
 from gdelt_scraper.extraction.page.document import Document
 from gdelt_scraper.extraction.page.sniff import is_html
-from gdelt_scraper.extraction.verdict.clues import Clues, Widgets
-from gdelt_scraper.extraction.verdict.signs import SIGNS
+from gdelt_scraper.extraction.verdict.clues import Clues
+from gdelt_scraper.extraction.verdict.features import page_facts
+from gdelt_scraper.extraction.verdict.signs import is_list_of_links, likely_reason, refusal_by_rule
 from gdelt_scraper.items import Article, Page, Refresh, Verdict
 from gdelt_scraper.outcomes import Failure, Reason
 from gdelt_scraper.text import count_words, hash_text, shortness
 
-T = TypeVar("T")
-
 # Far beyond any article, and quicker to count than to time out on.
 MOST_TAGS = 300_000
+# A page is stored if the page model gives it at least this chance of being an article.
+LEAST_CHANCE = 0.4
+# Below this, no second opinion on the text could save it.
+_HOPELESS = 0.1
 _REFRESH = re.compile(r"\s*(\d+)[\d.]*\s*[;,]?\s*(?:url\s*=\s*)?['\"]?([^'\"]*)", re.IGNORECASE)
 # A later refresh reloads a page that is meant to be read.
 _LONGEST_REFRESH_SECONDS = 15
@@ -33,73 +37,87 @@ _LONGEST_REFRESH_SECONDS = 15
 _LONGEST_SHELL = 100
 
 
-def extract(page: Page, options: Options) -> Verdict | Refresh:
-    def failure(reason: Reason, evidence: str) -> Failure:
-        return Failure(reason, evidence[:500], page.http_status, page.final_url)
+class Reading:
+    """All that can be read from a page without a model."""
 
+    def __init__(self, page: Page) -> None:
+        self.document = Document(page)
+        self.layout = read_layout(self.document.tree)
+        self.metadata = read_metadata(self.document, self.layout)
+        self.outline = Outline(self.document, self.layout)
+        self.candidates = find_candidates(self.document, self.outline)
+
+    def chance_of_article(self, model: Model, chances: Floats) -> float:
+        if not len(chances):
+            return 0.0
+        facts = page_facts(self.document, self.metadata, self.outline, self.candidates, chances)
+        return float(model.forests[0].chances(facts.columns(model.words))[0])
+
+    def story(self, models: Models, options: Options) -> tuple[Story, float]:
+        """The story that the page shows, and the chance that the page is an article."""
+        chances, extractor = choice.block_chances(models.blocks, self.candidates), options.extractors[0]
+        chance = self.chance_of_article(models.page, chances)
+        in_doubt = chance > _HOPELESS and choice.is_in_doubt(self.candidates, chances, options.min_length)
+        if len(chances) and (extractor != MODEL or in_doubt):
+            parts = (self.document, self.outline, self.candidates)
+            chances, extractor = choice.with_opinions(*parts, chances, self.metadata.language, options)
+        headline = self.metadata.headline
+        return choice.story_of(self.document, self.outline, self.candidates, chances, headline, extractor), chance
+
+
+def extract(page: Page, options: Options, models: Models | None = None) -> Verdict | Refresh:
     if not is_html(page.body, page.content_type):
-        return failure(Reason.NOT_HTML, f"the body starts with {page.body[:12]!r}")
-    if page.body.count(b"<") > MOST_TAGS:
-        return failure(Reason.TOO_LARGE, f"over the limit of {MOST_TAGS:,} tags")
-    document = Document(page)
-    clues, authors, date, language = _examine(document, options)
+        return _failure(page, Reason.NOT_HTML, f"the body starts with {page.body[:12]!r}")
+    if len(page.body) > MOST_TAGS and page.body.count(b"<") > MOST_TAGS:
+        return _failure(page, Reason.TOO_LARGE, f"over the limit of {MOST_TAGS:,} tags")
+    reading = Reading(page)
+    return judge(reading, *reading.story(models or shipped_models(), options), options)
+
+
+def judge(reading: Reading, shown: Story, chance: float, options: Options) -> Verdict | Refresh:
+    """First the rules that are sure, then the length, then the page model."""
+    document, page = reading.document, reading.document.page
+    clues = Clues(document, reading.layout, reading.metadata, shown, options.min_length)
     refresh = None if clues.is_published else _refresh(document)
     if refresh and refresh.url.partition("#")[0] != page.final_url.partition("#")[0]:
         return refresh
-    for sign, reason in SIGNS:
-        if evidence := sign(clues):
-            return failure(reason, evidence)
-    story = declared_story(document, clues.story, options.min_length) or clues.story
-    text = story.text
-    if short := shortness(text, options.min_length):
-        is_shell = len(text) < _LONGEST_SHELL and b"<script" in page.body.lower()
-        return refresh or replace(failure(short.reason, short.evidence), is_shell=is_shell)
+    if refusal := refusal_by_rule(clues):
+        return _failure(page, *refusal)
+    if embedded := embedded_story(document, shown, reading.metadata.headline, options.min_length):
+        return _article(clues, embedded)
+    if short := shortness(shown.text, options.min_length):
+        reason, evidence = likely_reason(clues)
+        if reason is not Reason.NOT_ARTICLE or is_list_of_links(clues):
+            return _failure(page, reason, evidence)
+        is_shell = shown.length < _LONGEST_SHELL and b"<script" in page.body.lower()
+        return refresh or replace(_failure(page, short.reason, short.evidence), is_shell=is_shell)
+    if chance < LEAST_CHANCE:
+        reason, evidence = likely_reason(clues)
+        return _failure(page, reason, f"{evidence}; the model gives it a {chance:.0%} chance of being an article")
+    return _article(clues, shown)
+
+
+def _failure(page: Page, reason: Reason, evidence: str) -> Failure:
+    return Failure(reason, evidence[:500], page.http_status, page.final_url)
+
+
+def _article(clues: Clues, story: Story) -> Article:
+    page, metadata = clues.document.page, clues.metadata
     return Article(
         url=page.url,
         final_url=page.final_url,
-        full_text=text,
-        headline=clues.headline if 0 < len(clues.headline) <= LONGEST_HEADLINE else None,
-        authors=authors,
-        publish_date=date,
-        language=_field(lambda: language_of(text, language), language),
-        word_count=count_words(text),
-        text_hash=hash_text(text),
+        full_text=story.text,
+        headline=metadata.headline or None,
+        authors=metadata.authors,
+        publish_date=metadata.publish_date,
+        language=language_of(story.text, metadata.language),
+        word_count=count_words(story.text),
+        text_hash=hash_text(story.text),
         has_markup=clues.has_markup,
         extractor=story.extractor,
         fetched_via=page.via.value,
         captured_at=page.captured_at,
     )
-
-
-def _examine(document: Document, options: Options) -> tuple[Clues, list[str], str | None, str | None]:
-    """The order matters: each step clears away what the steps before it still needed."""
-    widgets = Widgets.on(document.tree)
-    names = _field(lambda: site_names(document), set[str]())
-    language = _field(lambda: declared_language(document), None)
-    declared = _field(lambda: declared_date(document, language), None)
-    drop_non_text(document.tree)
-    headline, heading = _field(lambda: find_headline(document), ("", None))
-    blocks = read_blocks(document.tree.body)
-    lines = lines_by(headline, blocks)
-    languages = _field(lambda: likely_languages(blocks, language), frozenset({language}))
-    authors = _field(lambda: find_authors(document, names, lines, languages), list[str]())
-    date = declared or _field(lambda: guessed_date(document, lines, language), None)
-    has_dateline = _field(lambda: shows_date(document, lines), False)
-    drop_furniture(document.tree.body, blocks, heading)
-    story = find_story(document, headline, language, options)
-    has_byline = any(key(author) not in names for author in authors)
-    clues = Clues(
-        document, headline, blocks, story, options.min_length, has_byline, bool(declared), has_dateline, widgets
-    )
-    return clues, authors, date, language
-
-
-def _field(find: Callable[[], T], unknown: T) -> T:
-    """Pages declare anything, and the parsers that read it raise anything. That must cost the field alone."""
-    try:
-        return find()
-    except Exception:
-        return unknown
 
 
 def _refresh(document: Document) -> Refresh | None:

@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-EXTRACTOR_NAMES = ("trafilatura", "newspaper3k")
+MODEL = "model"
+EXTRACTOR_NAMES = (MODEL, "trafilatura", "newspaper3k")
 
 
 @dataclass(frozen=True)

@@ -1,58 +1,70 @@
-"""Lines in a story's own flow that are not the story: pointers to other stories, and the sign-off."""
+"""Lines in a story's own flow that are not the story: an advert's label, a pointer to another story, an appeal."""
 
 import re
 
 from gdelt_scraper.extraction.page.blocks import Block
 
 _LONGEST_ASIDE = 400
-_MOST_SIGN_OFF_LINES = 8
-_LABEL = re.compile(r"\W*(?:\w+\W+){0,3}\w+\s?[:：»]|\W*[>»►▶→]")
-_ADVERT = re.compile(
-    r"\W*(?:advertisement|advert|anzeige|werbung|publicit[éeà]|publicidade?|pubblicità|reklama?|annonse?|реклама|iklan"
-    r"|广告|広告|(?:story|article) continues (?:below|after)[\w ]*|scroll to continue[\w ]*)\W*",
-    re.IGNORECASE,
-)
-_APPEAL = re.compile(
-    r"^\W*(?:follow|sign up|subscribe|join (?:us|our)|e-?mail"
-    r"|contact|reach|read more|read next|click|listen to|download"
-    r"|get the latest|for (?:more|the latest)|check out|have a (?:news )?tip|got a (?:story|tip)|like us|you may also"
-    r"|folgen sie|lesen sie|abonnieren sie|suivez|abonnez|s[ií]gue(?:nos)?|suscríbete|подписывайтесь|читайте)\b"
-    r"|^\W*(?:©|copyright\b)|all rights reserved"
-    r"|\bour [\w -]{0,25}newsletters?\b|can be reached at|on twitter (?:at )?@",
-    re.IGNORECASE,
-)
+_ADVERT = {
+    "en": r"advertisement|advert|(?:story|article) continues (?:below|after)[\w ]*|scroll to continue[\w ]*",
+    "de": r"anzeige|werbung",
+    "fr, it, es, pt": r"publicit[éeà]|pubblicità|publicidade?",
+    "pl, cs, tr": r"reklama?",
+    "no, sv, da": r"annon[sc]e?",
+    "ru": r"реклама",
+    "id": r"iklan",
+    "zh, ja": r"广告|広告",
+}
+_READ_ALSO = {
+    "en": r"(?:also |must )read|read (?:also|more|next|too)|see (?:also|more)|related(?: \w+)?|don.t miss|more on this",
+    "de": r"lesen sie (?:auch|mehr|hier)|auch (?:interessant|lesen)|mehr zum thema|lesetipp",
+    "fr": r"(?:à )?lire (?:aussi|également)|voir aussi",
+    "es": r"le[ae] (?:también|además|más)|te puede interesar|ver también|también puedes? leer",
+    "pt": r"leia (?:também|mais)|veja também",
+    "it": r"leggi anche",
+    "nl": r"lees (?:ook|meer)",
+    "sv, no, da": r"l[äæe]s (?:också|även|mer|også)",
+    "pl": r"(?:czytaj|zobacz) (?:też|także|również)",
+    "ru, uk": r"читайте (?:также|також)",
+    "tr": r"ilgili haber",
+    "id": r"baca juga",
+    "ar": r"اقرأ أيض(?:اً|ًا|ا)",
+    "hi": r"(?:ये|यह|इसे) भी पढ़ें",
+}
+_APPEAL = {
+    "en": r"""follow|sign up|subscribe|join (?:us|our)|e-?mail|contact|reach|click|listen to|download|get the latest
+        |for (?:more|the latest)|check out|have a (?:news )?tip|got a (?:story|tip)|like (?:us|this)|you may also""",
+    "de": r"folgen sie|lesen sie|abonnieren sie",
+    "fr": r"suivez|abonnez",
+    "es": r"s[ií]gue(?:nos)?|suscríbete",
+    "ru": r"подписывайтесь|читайте",
+}
+
+
+def _opening_with(table: dict[str, str], then: str) -> re.Pattern[str]:
+    choices = re.sub(r"\n\s*", "", "|".join(table.values()))
+    return re.compile(rf"\W*(?:{choices}){then}", re.IGNORECASE)
+
+
+_IS_ADVERT = _opening_with(_ADVERT, r"\W*$")
+_SAYS_READ_ALSO = _opening_with(_READ_ALSO, r"\s*[:：|»>–—-]")
+_OPENS_APPEAL = _opening_with(_APPEAL, r"\b")
+_HAS_LABEL = re.compile(r"\W*(?:\w+\W+){0,3}\w+\s?[:：»|]|\W*[>»►▶→]")
+_SIGNS_OFF = ("©", "rights reserved", "newsletter", "can be reached", "@")
 
 
 def is_pointer(block: Block) -> bool:
-    """An advert's label, or a line such as "Read also:" that is mostly one link."""
+    """An advert's label, or a line such as "Read also:" with a link. These are never the story."""
     if block.length > _LONGEST_ASIDE:
         return False
-    is_mostly_link = block.linked > 0.55 and (block.element.tag == "li" or _LABEL.match(block.text))
-    return bool(is_mostly_link or _ADVERT.fullmatch(block.text))
-
-
-def _is_all_italic(block: Block) -> bool:
-    italic = "".join(part.text_content() for part in block.element.iter("em", "i"))
-    return len(italic) >= 0.9 * len(block.text)
-
-
-def _signs_off(block: Block) -> bool:
-    if block.is_heading or block.text.endswith((":", "：")):
+    if block.length < 60 and _IS_ADVERT.match(block.text):
         return True
+    if block.linked > 0.55 and not block.opens_with_link and _HAS_LABEL.match(block.text):
+        return "://" not in block.text and "www." not in block.text  # a story may cite an address
+    return (block.href is not None or block.length < 150) and _SAYS_READ_ALSO.match(block.text) is not None
+
+
+def appeal_signs(block: Block) -> int:
     if block.length > _LONGEST_ASIDE:
-        return False
-    has_link = block.linked > 0
-    if has_link and (_is_all_italic(block) or block.linked > 0.5 or (block.element.tag == "li" and block.linked > 0.2)):
-        return True
-    match = _APPEAL.search(block.text)
-    # "Contact was lost" opens a sentence of the story; "Contact us" has a link or an address.
-    return bool(match) and (
-        has_link or block.length < 40 or bool(re.search("@|©|(?i:reserved|newsletter)", block.text))
-    )
-
-
-def without_sign_off(blocks: list[Block]) -> list[Block]:
-    end = len(blocks)
-    while end > max(1, len(blocks) - _MOST_SIGN_OFF_LINES) and _signs_off(blocks[end - 1]):
-        end -= 1
-    return blocks[:end]
+        return 0
+    return bool(_OPENS_APPEAL.match(block.text)) + any(sign in block.text for sign in _SIGNS_OFF)

@@ -1,14 +1,10 @@
-"""The candidates for a story's text."""
+"""Other projects' extractors, for a second opinion. Each is imported on first need, which takes about a second."""
 
-import re
 from functools import cache
 from typing import Any
 
-from lxml import etree
-from lxml.html import HtmlElement
-
-from gdelt_scraper.extraction.page.blocks import read_blocks
-from gdelt_scraper.extraction.page.document import Document, parse_html, plain
+from gdelt_scraper.extraction.page.blocks import Block
+from gdelt_scraper.extraction.page.document import Document, key
 
 _NEWSPAPER_WITHOUT_SEGMENTER = ("ar", "hi", "ja", "ko", "zh")
 
@@ -21,41 +17,39 @@ def _trafilatura_options() -> Any:
     return Extractor(output_format="python", fast=True, precision=True, comments=False, dedup=False)
 
 
-def by_trafilatura(tree: HtmlElement, language: str | None) -> list[str]:
+def _by_trafilatura(html: str, language: str | None) -> str:
     from trafilatura import bare_extraction
 
-    result: Any = bare_extraction(tree, options=_trafilatura_options())
-    return result.text.splitlines() if result and result.text else []
+    result: Any = bare_extraction(html, options=_trafilatura_options())
+    return result.text or "" if result else ""
 
 
-def by_newspaper(tree: HtmlElement, language: str | None) -> list[str]:
+def _by_newspaper(html: str, language: str | None) -> str:
     from newspaper import Article
     from newspaper.utils import get_available_languages
 
     # It finds prose by its stop words. For some languages it would load, or download, a word splitter.
     is_known = language in get_available_languages() and language not in _NEWSPAPER_WITHOUT_SEGMENTER
     article = Article("http://page.invalid/", language=language if is_known else "en", fetch_images=False)
-    article.set_html(etree.tostring(tree, method="html", encoding="unicode"))
+    article.set_html(html)
     article.parse()
-    return list(article.text.splitlines())
+    return str(article.text)
 
 
-def by_json_ld(document: Document) -> list[str]:
-    return _paragraphs(document.article.get("articleBody"))
+_EXTRACTORS = {"trafilatura": _by_trafilatura, "newspaper3k": _by_newspaper}
 
 
-def live_updates(document: Document) -> list[str]:
-    lists = [node["liveBlogUpdate"] for node in document.nodes if isinstance(node.get("liveBlogUpdate"), list)]
-    bodies = [update.get("articleBody") for updates in lists for update in updates if isinstance(update, dict)]
-    return [paragraph for body in bodies for paragraph in _paragraphs(body)]
+def chosen_by(name: str, document: Document, blocks: list[Block], language: str | None) -> list[bool]:
+    """Whether that extractor takes each block for story."""
+    try:
+        text = _EXTRACTORS[name](document.tree.html or "", language)
+    except ValueError:  # lxml refuses some control characters
+        text = ""
+    return found_in(text.splitlines(), blocks)
 
 
-def _paragraphs(body: object) -> list[str]:
-    if not isinstance(body, str):
-        return []
-    if re.search(r"</\w+>|<br", body):
-        return [block.text for block in read_blocks(parse_html(body))]
-    return [paragraph for line in body.splitlines() if (paragraph := plain(line))]
-
-
-EXTRACTORS = {"trafilatura": by_trafilatura, "newspaper3k": by_newspaper}
+def found_in(lines: list[str], blocks: list[Block]) -> list[bool]:
+    exact = list(map(key, lines))
+    whole, known = "".join(exact), set(exact) - {""}
+    keys = (key(block.text) for block in blocks)
+    return [text in known or (len(text) > 30 and (text[:40] in whole or text[-40:] in whole)) for text in keys]

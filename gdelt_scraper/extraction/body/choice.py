@@ -1,0 +1,95 @@
+"""Chooses the story's blocks: by the model, with a second opinion where it is unsure."""
+
+import numpy as np
+
+from gdelt_scraper.extraction.body import features
+from gdelt_scraper.extraction.body.asides import is_pointer
+from gdelt_scraper.extraction.body.extractors import chosen_by
+from gdelt_scraper.extraction.body.features import Candidates
+from gdelt_scraper.extraction.body.kinds import live_updates, start_of_next_story
+from gdelt_scraper.extraction.body.outline import PROSE_LENGTH, Outline
+from gdelt_scraper.extraction.body.story import Story
+from gdelt_scraper.extraction.learned.forest import Floats
+from gdelt_scraper.extraction.learned.models import Model, word_scores
+from gdelt_scraper.extraction.options import MODEL, Options
+from gdelt_scraper.extraction.page.blocks import Block
+from gdelt_scraper.extraction.page.document import Document, key
+
+# The share of the story's length that the model expects to have wrong.
+_MOST_DOUBT = 0.35
+# An extractor tips the blocks whose chance is within about this of a half.
+_WEIGHT_OF_OPINION = 0.3
+# One that stands in the model's place is overruled only on blocks that are surely no story.
+_LEAST_CHANCE = 0.02
+
+
+def block_chances(model: Model, candidates: Candidates) -> Floats:
+    """The probability that each candidate is part of the story."""
+    if not len(candidates.numbers):
+        return np.zeros(0)
+    scores = {kind: word_scores(weights, candidates.words[kind]) for kind, weights in model.words.items()}
+    columns = features.with_word_scores(candidates, scores)
+    first, second = model.forests
+    return second.chances(features.with_first_chances(candidates, columns, first.chances(columns)))
+
+
+def is_in_doubt(candidates: Candidates, chances: Floats, min_length: int) -> bool:
+    length = candidates.columns["length"]
+    found, expected = length[chances > 0.5].sum(), (length * chances).sum()
+    doubt = (length * np.minimum(chances, 1 - chances)).sum()
+    return bool(found < min_length <= expected or doubt > _MOST_DOUBT * max(found, min_length))
+
+
+def with_opinions(
+    document: Document,
+    outline: Outline,
+    candidates: Candidates,
+    chances: Floats,
+    language: str | None,
+    options: Options,
+) -> tuple[Floats, str]:
+    """Asks the user's extractors in turn, while the story is in doubt. Also returns the one that decided."""
+    blocks = [outline.blocks[number] for number in candidates.numbers]
+    length, decider = candidates.columns["length"], options.extractors[0]
+    chosen = np.zeros(len(blocks))
+    for name in options.extractors:
+        if name == MODEL:
+            opinion = chances
+        else:
+            votes = np.array(chosen_by(name, document, blocks, language), float)
+            is_second = decider == MODEL
+            opinion = chances + (2 * votes - 1) * _WEIGHT_OF_OPINION if is_second else votes * (chances > _LEAST_CHANCE)
+        if length[opinion > 0.5].sum() >= min(options.min_length, length[chosen > 0.5].sum()):
+            is_changed = not np.array_equal(opinion > 0.5, chosen > 0.5)
+            chosen, decider = opinion.clip(0, 1), name if is_changed else decider
+            if length[chosen > 0.5].sum() >= options.min_length and name != MODEL:
+                break
+        if name == MODEL and not is_in_doubt(candidates, chosen, options.min_length):
+            break
+    return chosen, decider
+
+
+def story_of(
+    document: Document, outline: Outline, candidates: Candidates, chances: Floats, headline: str, extractor: str
+) -> Story:
+    chosen = [outline.blocks[number] for number in candidates.numbers[chances > 0.5]]
+    updates = live_updates(document, outline)
+    end = len(outline.blocks) if updates else start_of_next_story(outline, chosen)
+    blocks = sorted({*chosen, *updates}, key=lambda block: block.index)
+    kept = _without_repeats([block for block in blocks if block.index < end and not is_pointer(block)], headline)
+    return Story([block.text for block in kept], extractor, kept)
+
+
+def _without_repeats(blocks: list[Block], headline: str) -> list[Block]:
+    """Templates show the headline again, and a paragraph once for each size of screen."""
+    kept: list[Block] = []
+    seen: set[str] = set()
+    headline_key = key(headline)
+    for block in blocks:
+        is_short = block.length <= 2 * PROSE_LENGTH
+        is_headline = (block.tag == "h1" and not kept) or (is_short and key(block.text) in (headline_key, ""))
+        if not is_headline and block.text not in seen:
+            kept.append(block)
+            if not is_short:
+                seen.add(block.text)
+    return kept

@@ -1,0 +1,224 @@
+"""What the block model sees of each block. After a change here, train again: see docs/model.md."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from gdelt_scraper.extraction.body.asides import appeal_signs
+from gdelt_scraper.extraction.body.marks import BIT, FURNITURE, marks_of
+from gdelt_scraper.extraction.body.outline import Numbers, Outline
+from gdelt_scraper.extraction.learned.forest import Floats
+from gdelt_scraper.extraction.page.blocks import Block
+from gdelt_scraper.extraction.page.document import Document
+
+Columns = dict[str, Any]
+
+_SENTENCE_ENDS = tuple(".!?。！？؟۔।\"”“»«’')）」")
+_TAG_KINDS = {"p": 0, "li": 1, "blockquote": 2, "tr": 3, "pre": 3, "h1": 9} | {f"h{n}": 10 - n for n in range(2, 7)}
+_WORD = re.compile(r"[^\W\d]+|[^\w\s]")
+_LINKS_NEAR_PROSE = 3
+
+
+@dataclass
+class Candidates:
+    """The blocks that could be story, which is all but the menus, with what is known of each."""
+
+    # Their numbers among all the page's blocks.
+    numbers: Numbers
+    columns: Columns
+    # For each kind of words, each block's.
+    words: dict[str, list[frozenset[str]]]
+    # For each way of grouping blocks, each block's group.
+    groups: dict[str, Numbers]
+
+
+def find_candidates(document: Document, outline: Outline) -> Candidates:
+    if not outline.blocks:
+        return Candidates(np.zeros(0, np.intp), {}, {}, {})
+    is_near_prose = np.convolve(outline.prose, np.ones(2 * _LINKS_NEAR_PROSE + 1))[_LINKS_NEAR_PROSE:-_LINKS_NEAR_PROSE]
+    is_in_main = outline.container == outline.main.index
+    numbers = np.flatnonzero((outline.linked <= 0.8) | (is_near_prose > 0) | is_in_main)
+    blocks = [outline.blocks[number] for number in numbers]
+    around = _surroundings(outline) | _landmarks(outline) | _marks(outline)
+    columns = {name: values[numbers] for name, values in around.items()} | _wording(document, blocks)
+    container = outline.container[numbers]
+    groups = {
+        "container": container,
+        "parent": outline.box_parent[container],
+        "grandparent": outline.box_parent[outline.box_parent[container]],
+        "place": outline.box_place[outline.box[numbers]],
+        "container_place": outline.box_place[container],
+    }
+    words = {"names": _name_words(outline, blocks), "opening": list(map(_opening_words, blocks))}
+    return Candidates(numbers, columns, words, groups)
+
+
+def _wording(document: Document, blocks: list[Block]) -> Columns:
+    description = document.meta("og:description", "description")
+    body = document.article.get("articleBody")
+    declared = body[:100_000] if isinstance(body, str) else ""
+    copies = Counter(block.text for block in blocks)
+
+    def facts(block: Block) -> tuple[float, ...]:
+        text = block.text
+        return (
+            _TAG_KINDS.get(block.box.tag, -1),
+            block.italic,
+            block.bold,
+            block.opens_with_link,
+            block.href is not None and block.href.startswith("#"),
+            text.endswith(_SENTENCE_ENDS),
+            text.endswith((":", "：")),
+            text.endswith(("…", "...", "…]")),
+            text.count(". ") + text.count("。"),
+            text.count(",") / len(text),
+            text.count(" ") / len(text),
+            text.isupper() + text.istitle() / 2,
+            any(map(str.isdigit, text[-12:])) + text[0].isdigit() / 2,
+            appeal_signs(block),
+            copies[text],
+            len(text) > 25 and bool(description) and (text[:40] in description or description[:40] in text),
+            text[-30:] in declared if len(declared) > 300 else 0.5,
+            marks_of("", block.names)[0] & ~BIT["story"] > 0,
+            block.box.end - block.box.start,
+            block.box.images,
+            block.box.parent.buttons if block.box.parent else 0,
+        )
+
+    names = """tag italic bold opens_with_link links_within_page ends_sentence ends_colon breaks_off sentences commas
+        spaces capitals digits appeal copies in_description in_declared_text inline_mark lines_in_box images buttons"""
+    return dict(zip(names.split(), np.array(list(map(facts, blocks))).reshape(-1, 21).T, strict=True))
+
+
+def shifted(values: Floats, by: int) -> Floats:
+    """Each entry becomes the one that many places later."""
+    moved = np.zeros(len(values))
+    if by > 0:
+        moved[:-by] = values[by:]
+    else:
+        moved[-by:] = values[:by]
+    return moved
+
+
+def _surroundings(outline: Outline) -> Columns:
+    """How much prose, and how many links, the boxes around a block and its like hold."""
+    length, linked, prose = outline.length, outline.linked, outline.prose
+    total = prose.sum() + 1
+    columns: Columns = {"length": length, "linked": linked}
+    for by in (-2, -1, 1, 2):
+        columns[f"length{by:+}"], columns[f"linked{by:+}"] = shifted(length, by), shifted(linked, by)
+    columns["heading-1"] = shifted(outline.is_heading, -1)
+
+    box_prose, box_length = outline.sum_by_box(prose), outline.sum_by_box(length) + 1
+    box_linked, box_blocks = outline.sum_by_box(length * linked) / box_length, outline.box_end - outline.box_start
+    box_images = np.array([box.images for box in outline.boxes]) / box_length
+    box_twins = np.bincount(outline.box_place)[outline.box_place]
+    around = outline.container
+    for level in ("container", "parent", "grandparent"):
+        columns[f"{level}_prose"], columns[f"{level}_length"] = box_prose[around] / total, box_length[around]
+        columns[f"{level}_linked"], columns[f"{level}_blocks"] = box_linked[around], box_blocks[around]
+        columns[f"{level}_images"], columns[f"{level}_twins"] = box_images[around], box_twins[around]
+        around = outline.box_parent[around]
+    for name, boxes in (("place", outline.box), ("container_place", outline.container)):
+        places = outline.box_place[boxes]
+        columns[f"{name}_prose"] = np.bincount(places, prose)[places] / total
+        columns[f"{name}_linked"] = (np.bincount(places, length * linked) / (np.bincount(places, length) + 1))[places]
+    # A teaser's few lines share a small box with a linked headline.
+    box_heads = outline.sum_by_box((linked > 0.8) * (length > 15) * (1 + outline.is_heading))
+    columns["linked_headlines"] = (box_heads / box_blocks.clip(1))[outline.container]
+    return columns
+
+
+def _landmarks(outline: Outline) -> Columns:
+    """Where a block stands in relation to the headline and to the main container."""
+    main, heading, prose = outline.main, outline.heading, outline.prose
+    positions, prose_so_far = np.arange(len(prose)), prose.cumsum()
+    in_main_place = outline.box_place[outline.container] == outline.box_place[main.index]
+    core = np.flatnonzero(in_main_place & (prose > 0))
+    first, last = (core[0], core[-1]) if len(core) else (main.start, main.end - 1)
+    levels_up, depth = outline.levels_up_from(main), outline.box_depth[outline.box]
+    at = heading.index if heading else first
+    titles_so_far = np.cumsum([block.tag == "h1" for block in outline.blocks])
+    return {
+        "in_main": outline.container == main.index,
+        "in_main_place": in_main_place,
+        "main_prose": np.full(len(prose), prose[core].sum()),
+        "levels_up": levels_up,
+        "levels_down": depth - outline.box_depth[main.index] + levels_up,
+        "after_first": positions - first,
+        "after_last": positions - last,
+        "is_headline": positions == (heading.index if heading else -1),
+        "has_headline": np.full(len(prose), heading is not None),
+        "after_headline": positions - at,
+        "prose_after_headline": prose_so_far - prose - prose_so_far[at],
+        "titles_after_headline": titles_so_far - titles_so_far[at],
+        "further_from_headline": _further_from(outline, heading, first),
+    }
+
+
+def _further_from(outline: Outline, heading: Block | None, first: int) -> Numbers:
+    """By how many levels a block is further from the headline than the story's likely start is."""
+    levels = outline.levels_up_from(heading.box if heading else outline.main)
+    further: Numbers = levels - levels[first]
+    return further
+
+
+def _marks(outline: Outline) -> Columns:
+    below_main = outline.marks_below(outline.main)[outline.box]
+    columns: Columns = {f"in_{name}": below_main & bit > 0 for name, bit in BIT.items() if name != "main"}
+    return columns | {"in_furniture": outline.marks_apart[outline.box] & FURNITURE > 0}
+
+
+def _name_words(outline: Outline, blocks: list[Block]) -> list[frozenset[str]]:
+    """The words in the names of a block's boxes. Those around the main container say nothing of one block in it."""
+    known: dict[int, frozenset[str]] = {box.index: frozenset() for box in outline.main.lineage()}
+    bags = []
+    for block in blocks:
+        unknown = []
+        for box in block.box.lineage():
+            if box.index in known:
+                break
+            unknown.append(box)
+        words = known[box.index]
+        for box in reversed(unknown):
+            words = known[box.index] = words | outline.box_marks[box.index][1]
+        bags.append(words | marks_of("", block.names)[1] if block.names else words)
+    return bags
+
+
+def _opening_words(block: Block) -> frozenset[str]:
+    """All of a short line, and the start and end of a long one."""
+    text = block.text if len(block.text) <= 130 else f"{block.text[:90]} {block.text[-40:]}"
+    words = _WORD.findall(text.lower())
+    return frozenset((*words, f"^{words[0] if words else ''}"))
+
+
+def with_word_scores(candidates: Candidates, scores: dict[str, Any]) -> Columns:
+    """The first forest's features."""
+    opening, is_heading = np.asarray(scores["opening"]), candidates.columns["tag"] > 3
+    last_heading = np.maximum.accumulate(np.arange(len(opening)) * is_heading)
+    neighbours = {"opening-1": shifted(opening, -1), "opening+1": shifted(opening, 1), "section": opening[last_heading]}
+    return candidates.columns | scores | neighbours
+
+
+def with_first_chances(candidates: Candidates, columns: Columns, chances: Floats) -> Columns:
+    """The second forest also sees what the first made of a block's neighbours and groups."""
+    length, positions = columns["length"], np.arange(len(chances))
+    story = chances * length
+    total = story.sum() + 1
+    more: Columns = {"chance": chances, "story_before": (story.cumsum() - story) / total}
+    more["story_after"] = total - story.cumsum()
+    more["story_length"] = np.full(len(chances), total)
+    for by in (-3, -2, -1, 1, 2, 3):
+        more[f"chance{by:+}"] = shifted(chances, by)
+    for name, group in candidates.groups.items():
+        in_group = np.bincount(group, story)[group]
+        more[f"{name}_chance"] = (in_group - story + 5) / (np.bincount(group, length)[group] - length + 10)
+        more[f"{name}_story"] = in_group / total
+    is_sure = chances > 0.7
+    more["since_story"] = positions - shifted(np.maximum.accumulate(np.where(is_sure, positions, -99)), -1)
+    more["until_story"] = shifted(np.minimum.accumulate(np.where(is_sure, positions, 1e6)[::-1])[::-1], 1) - positions
+    return columns | more

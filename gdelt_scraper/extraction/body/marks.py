@@ -1,0 +1,59 @@
+"""What a box's tag and names suggest that it is. These are hints for the model: none decides anything alone."""
+
+import re
+from functools import lru_cache
+
+_TAGS = {
+    "nav": "nav menu",
+    "aside": "aside",
+    "footer": "footer",
+    "header": "header",
+    "figure": "figure figcaption",
+    "form": "form",
+    "dialog": "dialog",
+    "details": "details",
+    "article": "article",
+    "main": "main",
+    "quote": "blockquote",
+    "list": "ul ol dl",
+    "table": "table",
+}
+_WORDS = {
+    "nav": "nav navbar navigation menu breadcrumb breadcrumbs toolbar pagination",
+    "aside": "sidebar complementary rail widget",
+    "footer": "footer contentinfo",
+    "dialog": "dialog alertdialog modal popup overlay tooltip",
+    "figure": "caption credit credits gallery slideshow carousel",
+    "comments": "comment comments disqus reply replies respond kommentar kommentare",
+    "consent": "cookie cookies consent gdpr onetrust didomi",
+    "related": """related recommended recommendation recommendations recirc recirculation trending popular outbrain
+        taboola readmore teaser teasers excerpt""",
+    "advert": "ad ads adv advert adverts advertisement advertising adslot adunit dfp sponsor sponsored promo banner",
+    "appeal": "newsletter newsletters signup subscribe subscription donate donation cta share sharing sharedaddy social",
+    "credits": "byline bio author authors tags copyright disclaimer disclosure legal",
+    "story": "article body entry post story text content",
+}
+BIT = {name: 1 << number for number, name in enumerate({**_TAGS, **_WORDS, "hidden": ""})}
+# What is seldom the story, however much prose it holds.
+FURNITURE = sum(BIT[name] for name in "nav aside footer dialog comments consent related hidden".split())
+
+_BIT_OF_TAG = {tag: BIT[name] for name, tags in _TAGS.items() for tag in tags.split()}
+_BIT_OF_WORD = {word: BIT[name] for name, words in _WORDS.items() for word in words.split()}
+_WORD = re.compile(r"[A-Z]?[a-z]{2,}|[A-Z]{2,}(?![a-z])")
+# Such a class says what an element has, or which topic it is filed under, not what it is.
+_DESCRIBES_CONTENTS = re.compile(r"(?:^|[-_])(?:has|with|no|is|without|category|tag)[-_]|[:\[]")
+
+
+@lru_cache(maxsize=32768)
+def _words_of_name(name: str) -> tuple[str, ...]:
+    return () if _DESCRIBES_CONTENTS.search(name) else tuple(map(str.lower, _WORD.findall(name)))
+
+
+@lru_cache(maxsize=16384)
+def marks_of(tag: str, names: str) -> tuple[int, frozenset[str]]:
+    """The bits of BIT that apply, and the words of the names."""
+    words = frozenset(word for name in names.split() for word in _words_of_name(name))
+    bits = _BIT_OF_TAG.get(tag, 0)
+    for word in words:
+        bits |= _BIT_OF_WORD.get(word, 0)
+    return bits, words

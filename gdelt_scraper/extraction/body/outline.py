@@ -1,0 +1,118 @@
+"""A page's structure as arrays: where its headline stands, and where most of its prose does."""
+
+import re
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gdelt_scraper.extraction.body.marks import BIT, FURNITURE, marks_of
+from gdelt_scraper.extraction.learned.forest import Floats
+from gdelt_scraper.extraction.page.blocks import HEADINGS, Block, Box, Layout
+from gdelt_scraper.extraction.page.document import Document, key, plain
+
+Numbers = NDArray[np.intp]
+
+PROSE_LENGTH = 60
+_PARAGRAPH_TAGS = HEADINGS | {"p", "li", "blockquote", "tr", "pre", "dd", "dt"}
+_WRAPPER_TAGS = frozenset(("ul", "ol", "li", "blockquote", "table", "dl"))
+_FIRST_NAME = re.compile(r"[^\s\d]*")
+
+
+class Outline:
+    """Arrays named for boxes have an entry for each box; the others, for each block."""
+
+    def __init__(self, document: Document, layout: Layout) -> None:
+        self.blocks, self.boxes = blocks, boxes = layout
+        self.heading = _headline_block(document, blocks)
+        facts = np.array([(block.length, block.linked, block.is_heading) for block in blocks], float).reshape(-1, 3)
+        self.length, self.linked, self.is_heading = facts.T
+        self.prose = self.length * ((self.length >= PROSE_LENGTH) & (self.linked < 0.5) & (self.is_heading == 0))
+
+        self.box = np.array([block.box.index for block in blocks], np.intp)
+        self.container = np.array([_container(block.box).index for block in blocks], np.intp)
+        self.box_parent = np.array([box.parent.index if box.parent else 0 for box in boxes], np.intp)
+        self.box_start, self.box_end = np.array([(box.start, box.end) for box in boxes], np.intp).T
+        self.box_marks = [marks_of(box.tag, box.names) for box in boxes]
+        self.box_place, self.box_depth = _places(boxes)
+
+        self.marks_apart = self.marks_below(self.heading.box if self.heading else boxes[0])
+        self.main = self._main_container()
+
+    def sum_by_box(self, values: Floats) -> Floats:
+        """Of the blocks within each box."""
+        running = np.concatenate(([0], values.cumsum()))
+        sums: Floats = running[self.box_end] - running[self.box_start]
+        return sums
+
+    def marks_below(self, anchor: Box) -> Numbers:
+        """For each box, the marks that it and those around it have, leaving out the boxes that hold the anchor too."""
+        shared = {box.index for box in anchor.lineage()}
+        marks = [0] * len(self.boxes)
+        for box, (own, _) in zip(self.boxes, self.box_marks, strict=True):
+            if box.parent and box.index not in shared:
+                marks[box.index] = marks[box.parent.index] | own | BIT["hidden"] * box.is_hidden
+        return np.array(marks, np.intp)
+
+    def levels_up_from(self, anchor: Box) -> Numbers:
+        """For each block, how far out from the anchor the first box lies that holds both."""
+        around = [box.index for box in anchor.lineage()]
+        positions = np.arange(len(self.blocks))
+        is_outside = (self.box_start[around, None] > positions) | (self.box_end[around, None] <= positions)
+        levels: Numbers = is_outside.sum(axis=0)
+        return levels
+
+    def _main_container(self) -> Box:
+        """A first guess at where the story stands: the kind of container with most prose, soon after the headline."""
+        if not self.blocks:
+            return self.boxes[0]
+        weight: Any = (self.prose + self.length / 100) * np.where(self.marks_apart[self.box] & FURNITURE, 0.1, 1)
+        if self.heading:
+            weight[: self.heading.index] *= 0.3
+            prose_on_the_way = np.cumsum(weight[self.heading.index :])
+            weight[self.heading.index :] /= 1 + prose_on_the_way / 3000
+        places = self.box_place[self.container]
+        in_best_place = places == np.bincount(places, weight).argmax()
+        return self.boxes[int(np.bincount(self.container, weight * in_best_place).argmax())]
+
+
+def _container(box: Box) -> Box:
+    """The box whose flow of paragraphs a block is part of."""
+    if box.parent and (box.tag in _PARAGRAPH_TAGS or box.end - box.start == 1):
+        box = box.parent
+    while box.parent and box.tag in _WRAPPER_TAGS:
+        box = box.parent
+    return box
+
+
+def _places(boxes: list[Box]) -> tuple[Numbers, Numbers]:
+    """A number that is equal for boxes that the page's template lays out alike, and each box's depth."""
+    numbers: dict[tuple[int, str, str], int] = {}
+    paths: dict[tuple[int, str], int] = {}
+    places, tag_paths, depths = [0], [0], [0]
+    for box in boxes[1:]:
+        assert box.parent
+        outer = tag_paths[box.parent.index]
+        first_name = _FIRST_NAME.match(box.names)
+        places.append(numbers.setdefault((outer, box.tag, first_name[0] if first_name else ""), len(numbers) + 1))
+        tag_paths.append(paths.setdefault((outer, box.tag), len(paths) + 1))
+        depths.append(depths[box.parent.index] + 1)
+    return np.array(places, np.intp), np.array(depths, np.intp)
+
+
+def _headline_block(document: Document, blocks: list[Block]) -> Block | None:
+    """The heading that best repeats the page's title. It is a landmark here, and need not be the stored headline."""
+    titles = key(f"{document.title} {document.meta('og:title')} {plain(document.article.get('headline'))}")
+
+    def likeness(block: Block) -> float:
+        text = key(block.text)
+        is_in_title = len(text) > 8 and (text in titles or text[:25] in titles or text[-25:] in titles)
+        return (
+            is_in_title * (1 + min(len(text), 40) / 20)
+            + (block.tag == "h1") * 1.1
+            - block.is_link
+            - block.box.is_hidden
+        )
+
+    best = max((block for block in blocks if block.tag in ("h1", "h2", "h3")), key=likeness, default=None)
+    return best if best and likeness(best) > 0 else None

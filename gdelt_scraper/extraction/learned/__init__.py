@@ -1,0 +1,1 @@
+"""The two kinds of model that extraction runs, and the trained ones as plain data."""
