@@ -12,7 +12,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import certifi
 import psutil
+
+from demo.certificates import Authority
 
 ROOT = Path(__file__).parents[1]
 SCRAPY = [sys.executable, "-m", "gdelt_scraper"]
@@ -24,6 +27,7 @@ class Cost:
     seconds: float = 0
     # With its children.
     cpu_seconds: float = 0
+    main_cpu_seconds: float = 0
     # The peaks of the main process alone.
     megabytes: float = 0
     open_files: int = 0
@@ -34,13 +38,24 @@ def crawl(*arguments: str, **settings: object) -> list[str]:
     return [*SCRAPY, "crawl", "gdelt", *(f"-a{a}" for a in arguments), *(f"-s{k}={v}" for k, v in settings.items())]
 
 
-def run(command: list[str], folder: Path, watch: Callable[[psutil.Process], None] = lambda _: None) -> Cost:
+def run(
+    command: list[str],
+    folder: Path,
+    watch: Callable[[psutil.Process], None] = lambda _: None,
+    *,
+    checkout: Path = ROOT,
+    trusting: Authority | None = None,
+) -> Cost:
+    env = {**os.environ, "PYTHONPATH": str(checkout.resolve())}
+    if trusting:
+        # The public roots too, since reading them is part of what a real connection costs.
+        env |= trusting.environment(folder, Path(certifi.where()).read_bytes())
     cost, before = Cost(time.monotonic()), os.times()
-    env = {**os.environ, "PYTHONPATH": str(ROOT)}
     with (folder / "output.log").open("w+") as log:
         process = psutil.Popen(command, cwd=folder, env=env, stdout=log, stderr=subprocess.STDOUT)
         while process.poll() is None:
             with suppress(psutil.Error):
+                cost.main_cpu_seconds = sum(process.cpu_times()[:2])
                 cost.megabytes = max(cost.megabytes, process.memory_info().rss / 1e6)
                 cost.open_files = max(cost.open_files, process.num_fds())
                 watch(process)
@@ -51,6 +66,13 @@ def run(command: list[str], folder: Path, watch: Callable[[psutil.Process], None
     cost.seconds = time.monotonic() - cost.started
     cost.cpu_seconds = after.children_user + after.children_system - before.children_user - before.children_system
     return cost
+
+
+def checkout_at(path: str) -> Path:
+    """For argparse. Any other folder would quietly measure an installed copy."""
+    if not Path(path, "gdelt_scraper").is_dir():
+        sys.exit(f"{path} is no checkout of this project")
+    return Path(path)
 
 
 def write_seeds(folder: Path, urls: Iterable[str]) -> str:
