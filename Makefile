@@ -14,7 +14,9 @@ else
 endif
 
 test: .venv/.dev browser
-	@scripts/install-program redis-server || echo "No redis-server: its tests will be skipped, or fail in CI."
+	@for program in redis-server microsocks; do \
+		scripts/install-program $$program || echo "No $$program: its tests will be skipped, or fail in CI."; \
+	done
 	$(BIN)/pytest -n 2 $(ARGS)
 
 test-quick: .venv/.dev

@@ -1,6 +1,7 @@
 """A small web server on loopback that plays many sites, and logs what it is asked."""
 
 import gzip
+import socket
 import ssl
 import threading
 import time
@@ -46,8 +47,12 @@ class _Server(ThreadingHTTPServer):
         """Clients hang up early on purpose."""
 
 
+class _Ipv6Server(_Server):
+    address_family = socket.AF_INET6
+
+
 class Web:
-    def __init__(self, tls: ssl.SSLContext | None = None, compresses: bool = False) -> None:
+    def __init__(self, tls: ssl.SSLContext | None = None, compresses: bool = False, address: str = "127.0.0.1") -> None:
         self.hits: list[Hit] = []
         self.otherwise: Answer = Reply("Nothing here", 404)
         self._answers: dict[tuple[str, str], list[Answer]] = {}
@@ -64,7 +69,7 @@ class Web:
             def log_message(self, *_: object) -> None:
                 pass
 
-        self._server = _Server(("127.0.0.1", 0), Handler)
+        self._server = (_Ipv6Server if ":" in address else _Server)((address, 0), Handler)
         if tls:
             self._server.socket = tls.wrap_socket(self._server.socket, True, do_handshake_on_connect=False)
         self.port = self._server.server_port
@@ -103,10 +108,24 @@ class Web:
         answer = answers.pop(0) if len(answers) > 1 else answers[0]
         reply = answer(hit) if callable(answer) else answer
         reply = Reply(reply) if isinstance(reply, str) else reply
-        if self._compresses and "gzip" in hit.headers.get("Accept-Encoding", ""):
-            reply = _gzipped(reply)
         with suppress(OSError):
-            _send(handler, reply)
+            self._send(handler, reply)
+
+    def _send(self, handler: BaseHTTPRequestHandler, reply: Reply) -> None:
+        time.sleep(reply.after_seconds)
+        if not reply.status:
+            return
+        if self._compresses and "gzip" in handler.headers.get("Accept-Encoding", ""):
+            reply = _gzipped(reply)
+        body = reply.body.encode() if isinstance(reply.body, str) else reply.body
+        headers = {"Content-Type": reply.content_type, "Content-Length": len(body) if isinstance(body, bytes) else None}
+        handler.send_response(reply.status)
+        for name, value in (headers | reply.headers).items():
+            if value is not None:
+                handler.send_header(name, str(value))
+        handler.end_headers()
+        for chunk in [body] if isinstance(body, bytes) else body:
+            handler.wfile.write(chunk)
 
 
 def _gzipped(reply: Reply) -> Reply:
@@ -115,18 +134,3 @@ def _gzipped(reply: Reply) -> Reply:
     if not body or not isinstance(body, bytes) or reply.headers.keys() & {"Content-Encoding", "Content-Length"}:
         return reply
     return replace(reply, body=gzip.compress(body, 1), headers=reply.headers | {"Content-Encoding": "gzip"})
-
-
-def _send(handler: BaseHTTPRequestHandler, reply: Reply) -> None:
-    time.sleep(reply.after_seconds)
-    if not reply.status:
-        return
-    body = reply.body.encode() if isinstance(reply.body, str) else reply.body
-    headers = {"Content-Type": reply.content_type, "Content-Length": len(body) if isinstance(body, bytes) else None}
-    handler.send_response(reply.status)
-    for name, value in (headers | reply.headers).items():
-        if value is not None:
-            handler.send_header(name, str(value))
-    handler.end_headers()
-    for chunk in [body] if isinstance(body, bytes) else body:
-        handler.wfile.write(chunk)
