@@ -202,7 +202,8 @@ def test_a_refusal_gets_a_render_and_a_plain_error_does_not(project, web, chromi
     assert project.sql("SELECT DISTINCT fetched_via, full_text FROM articles") == [("browser", TEXT)]
     visits = visits_by_url(web)
     assert visits[shut] > TRIES
-    assert {visits[url] for url in errors} == {TRIES}
+    # A server that hangs up with no reply may talk to browsers only, so it may get a render.
+    assert {visits[url] for url in errors if "no-reply" not in url} == {TRIES}
 
 
 def refresh(content):
