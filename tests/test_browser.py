@@ -1,21 +1,29 @@
+import gzip
+import json
 import os
+import re
 import signal
+import subprocess
+import time
+import zlib
+from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler
+from urllib.parse import unquote
 
+import brotli
 import pytest
 from playwright.async_api import async_playwright
 
 from demo import pages
 from demo.web import Reply, redirect
 from gdelt_scraper.frontier.frontier import BROWSER_PAGES
-from tests.harness import assert_never_early, children, is_gone, wait_until
+from gdelt_scraper.net.compression import zstd
+from gdelt_scraper.urls import site_of
+from tests.harness import assert_never_early, children, free_port, is_gone, is_listening, require, wait_until
 
 pytestmark = pytest.mark.usefixtures("chromium")
 ON = {"GDELT_BROWSER_ENABLED": True}
 SHELL = pages.page("Loading", "<div id='app'></div>")
-
-
-def for_browsers(answer, otherwise=SHELL):
-    return lambda hit: answer if "Upgrade-Insecure-Requests" in hit.headers else otherwise
 
 
 def test_text_that_comes_late_on_a_network_that_never_idles_is_stored(project, web):
@@ -34,9 +42,9 @@ def test_text_that_comes_late_on_a_network_that_never_idles_is_stored(project, w
 def test_a_render_keeps_the_more_telling_reason(project, web):
     refusal = Reply(status=403)
     expected = {
-        web.add("opens.example/a", for_browsers(pages.article(1), refusal)): "success",
-        web.add("shut.example/a", for_browsers(SHELL, refusal)): "blocked",
-        web.add("gone.example/a", for_browsers(Reply("Gone", 404))): "not_found",
+        web.add("opens.example/a", refusal, pages.article(1)): "success",
+        web.add("shut.example/a", refusal, SHELL): "blocked",
+        web.add("gone.example/a", SHELL, Reply("Gone", 404)): "not_found",
         web.add("short.example/a", SHELL): "too_short",
         web.add("wall.example/a", pages.consent_wall()): "consent_wall",
         web.add("www.paid.example/a", refusal): "paywall",
@@ -48,14 +56,14 @@ def test_a_render_keeps_the_more_telling_reason(project, web):
 def test_a_page_that_leaves_for_another_site_waits_for_that_sites_turn(project, web):
     targets = [web.add(f"hub.example/{n}", pages.article(n)) for n in range(4)]
     urls = [web.add(f"js{n}.example/a", f"<script>location = '{targets[n]}'</script>") for n in range(2)]
-    urls += [web.add(f"http{n}.example/a", for_browsers(redirect(targets[n]))) for n in range(2, 4)]
+    urls += [web.add(f"http{n}.example/a", SHELL, redirect(targets[n])) for n in range(2, 4)]
     project.crawl(project.seeds(urls), DOWNLOAD_DELAY=1.5, **ON)
     assert dict(project.sql("SELECT url, final_url FROM articles")) == dict(zip(urls, targets, strict=True))
     assert_never_early(web.visits("hub.example"), 1.5)
 
 
 def test_more_failed_navigations_than_browser_pages_end_with_reasons(project, web):
-    urls = [web.add(f"site{n}.example/a", for_browsers(Reply(status=0))) for n in range(3 * BROWSER_PAGES)]
+    urls = [web.add(f"site{n}.example/a", SHELL, Reply(status=0)) for n in range(3 * BROWSER_PAGES)]
     last = web.add("app.example/a", pages.filled_by_script(1))
     project.crawl(project.seeds([*urls, last]), **ON)
     assert project.endings() == dict.fromkeys(urls, "too_short") | {last: "success"}
@@ -162,3 +170,231 @@ def test_a_public_page_cannot_lead_the_browser_to_a_private_address(project, pla
     asked = {hit.path for hit in plain_web.hits}
     assert asked >= {"http://other.example/allowed", "http://app.example/bounce"}
     assert [path for path in asked if "private" in path] == []
+
+
+BUSY = "setInterval(() => fetch('/poll?' + Date.now()), 200); (function draw() { requestAnimationFrame(draw) })();"
+STORY = pages.story("late", 6)
+
+
+def adding(paragraphs):
+    return f"document.querySelector('article').insertAdjacentHTML('beforeend', {json.dumps(pages.as_html(paragraphs))})"
+
+
+def scripted(script, inside="", before=""):
+    return pages.page("Late news", f"{before}<article><h1>Late news</h1>{inside}</article><script>{script}</script>")
+
+
+def test_a_page_whose_text_has_settled_is_not_waited_on(project, web):
+    """Each page would call home on its eighth second."""
+    script = f"{BUSY} let ticks = 0; setInterval(() => ++ticks == 16 && fetch('/still-open'), 500)"
+    forbidden = Reply(f"<h1>Forbidden</h1><script>{script}</script>", 403)
+    expected = {
+        web.add("short.example/a", scripted(script, pages.as_html([STORY[0][:150]]))): "too_short",
+        web.add("shut.example/a", forbidden): "blocked",
+        web.add("app.example/a", scripted(f"{adding(STORY)}; {script}")): "success",
+    }
+    project.crawl(project.seeds(expected), **ON)
+    assert project.endings() == expected
+    assert {hit.host for hit in web.hits if hit.path.startswith("/poll")} == {site_of(url) for url in expected}
+    assert [hit.host for hit in web.hits if hit.path == "/still-open"] == []
+
+
+def test_a_shell_is_stored_whole_however_its_text_comes(project, web):
+    menu = "".join(f"<li><a href='/{n}'>Section {n}</a></li>" for n in range(80))
+    notice = "<p id='wait'>Loading... " + "Please stay with us while we fetch the story. " * 3 + "</p>"
+    parts = ", ".join(f"() => {adding(STORY[n : n + 2])}" for n in (0, 2, 4))
+    fetches = "fetch('/rest').then(r => r.text()).then(t => document.querySelector('article').innerHTML += t)"
+    web.add("fetched.example/rest", Reply(pages.as_html(STORY[3:]), after_seconds=4))
+    shells = {
+        "menu": scripted(f"setTimeout(() => {adding(STORY)}, 12000); {BUSY}", before=f"<ul>{menu}</ul>"),
+        "notice": scripted(f"setTimeout(() => {{ wait.remove(); {adding(STORY)} }}, 7000); {BUSY}", notice),
+        "polled": scripted(f"let n = 0; setInterval(() => ++n == 25 && {adding(STORY)}, 200)"),
+        "parts": scripted(f"const parts = [{parts}]; setInterval(() => parts.shift()?.(), 2000); {BUSY}"),
+        "rest": scripted(f"{adding(STORY[:3])}; setTimeout(() => {adding(STORY[3:])}, 4000); {BUSY}"),
+        "fetched": scripted(f"{adding(STORY[:3])}; {fetches}; {BUSY}"),
+    }
+    urls = [web.add(f"{name}.example/a", shell) for name, shell in shells.items()]
+    project.crawl(project.seeds(urls), **ON)
+    assert project.texts() == dict.fromkeys(urls, "\n\n".join(STORY))
+
+
+def test_a_robot_check_that_takes_its_time_is_passed(project, web):
+    passes = "document.cookie = 'passed=1'"
+    timer = f"<p>One moment</p><script>setTimeout(() => {{ {passes}; location.reload() }}, 5000); {BUSY}</script>"
+    checks = {
+        "timer": Reply(timer, 403),
+        "vercel": Reply(timer, 429, {"x-vercel-mitigated": "challenge"}),
+        "meta": Reply(f"<meta http-equiv='refresh' content='2'><p>No entry</p><script>{passes}</script>", 403),
+        "header": Reply(f"<p>No entry</p><script>{passes}</script>", 403, {"Refresh": "2"}),
+    }
+
+    def guarded_by(check):
+        return lambda hit: pages.article(1) if hit.headers["Cookie"] else check
+
+    urls = [web.add(f"{name}.example/a", guarded_by(check)) for name, check in checks.items()]
+    project.crawl(project.seeds(urls), **ON)
+    assert project.endings() == dict.fromkeys(urls, "success")
+
+
+def test_a_page_that_only_reloads_is_loaded_three_times(project, web):
+    loops = {
+        "script": "<script>location.reload()</script>",
+        "meta": "<meta http-equiv='refresh' content='1'>",
+        "http": redirect("/a"),
+    }
+    urls = [web.add(f"{name}.example/a", SHELL, loop) for name, loop in loops.items()]
+    reloads = loops["script"]
+    passes = web.add("check.example/a", SHELL, reloads, reloads, pages.article(1))
+    result = project.crawl(project.seeds([*urls, passes]), LOG_LEVEL="DEBUG", **ON)
+    assert list(project.texts()) == [passes]
+    assert all(f"{url}: redirect_loop" in result.err for url in urls)
+    assert [len(web.visits(f"{name}.example")) for name in loops] == [4, 4, 4]
+
+
+@pytest.fixture
+def http_1_1(monkeypatch):
+    """Chromium reads chunks only from a server that speaks HTTP/1.1."""
+    end_headers = BaseHTTPRequestHandler.end_headers
+
+    def end_and_close(handler):
+        handler.send_header("Connection", "close")
+        end_headers(handler)
+
+    monkeypatch.setattr(BaseHTTPRequestHandler, "protocol_version", "HTTP/1.1")
+    monkeypatch.setattr(BaseHTTPRequestHandler, "end_headers", end_and_close)
+
+
+def chunk(data):
+    return b"%x\r\n%s\r\n" % (len(data), data)
+
+
+def test_a_page_that_was_cut_is_not_stored_and_is_asked_again(project, web, http_1_1):
+    whole = pages.article(1, 400).encode()
+    half = whole[: whole.index(b"</p>", len(whole) // 2) + 4]
+    packers = {"gzip": gzip.compress, "deflate": zlib.compress, "br": brotli.compress, "zstd": zstd.compress}
+    cuts = {name: Reply(pack(whole)[:-2000], headers={"Content-Encoding": name}) for name, pack in packers.items()}
+    cuts["length"] = Reply(half, headers={"Content-Length": len(whole)})
+    cuts["stray"] = Reply(half + b"</body></html>", headers={"Content-Length": len(whole)})
+    cuts["closes"] = Reply([half])
+    cuts["chunks"] = Reply([chunk(half)], headers={"Transfer-Encoding": "chunked"})
+    urls = [web.add(f"{name}.example/a", SHELL, cut, pages.article(name)) for name, cut in cuts.items()]
+    result = project.crawl(project.seeds(urls), LOG_LEVEL="DEBUG", **ON)
+    assert project.texts() == {url: "\n\n".join(pages.story(name)) for url, name in zip(urls, cuts, strict=True)}
+    assert all(f"{url}: http_error (the body was cut short" in result.err for url in urls)
+
+
+def test_a_whole_page_that_was_sent_sloppily_is_stored(project, web, http_1_1):
+    """Its text comes only once the page has loaded, behind a script that holds up the parser."""
+    script = f"addEventListener('DOMContentLoaded', () => {adding(STORY)})"
+    whole = scripted(script, before="<script src='/slow.js'></script>").encode()
+
+    def stalling():
+        yield whole
+        time.sleep(100)
+
+    too_high = {"Content-Length": len(whole) + 20}
+    sloppy = {
+        "high": Reply(whole, headers=too_high),
+        "stalls": lambda hit: Reply(stalling(), headers=too_high),
+        "chunks": Reply([chunk(whole)], headers={"Transfer-Encoding": "chunked"}),
+        "closes": Reply([whole]),
+        "stops": scripted("window.stop()", pages.as_html(STORY)),
+        "minified": Reply(whole.removesuffix(b"</body></html>")),
+    }
+    for name in sloppy:
+        web.add(f"{name}.example/slow.js", Reply("", content_type="text/javascript", after_seconds=0.5))
+    urls = [web.add(f"{name}.example/a", SHELL, answer) for name, answer in sloppy.items()]
+    project.crawl(project.seeds(urls), **ON)
+    assert project.texts() == dict.fromkeys(urls, "\n\n".join(STORY))
+    assert len([hit for hit in web.hits if hit.path == "/a"]) == 2 * len(urls)
+
+
+IDENTITY = ("User-Agent", "sec-ch-ua", "sec-ch-ua-platform", "sec-ch-ua-mobile", "Accept-Language")
+TELLS = """<script>const told = {userAgent: navigator.userAgent, system: navigator.platform};
+    fetch('/told?' + encodeURIComponent(JSON.stringify({...told, ...navigator.userAgentData.toJSON()})))</script>"""
+
+
+@pytest.mark.parametrize(
+    "settings", [{}, {"USER_AGENT": "lab-bot/1"}, {"DEFAULT_REQUEST_HEADERS": '{"Accept-Language": "de,en;q=0.5"}'}]
+)
+def test_a_render_says_of_itself_what_the_plain_request_said(project, web, settings):
+    web.add("frames.example/frame", "<script>fetch('/from-frame')</script>")
+    frame = f"<iframe src='{web.url('frames.example/frame')}'></iframe>"
+    sites = [f"site{n}.example" for n in range(3)]
+    urls = [web.add(f"{site}/a", SHELL, pages.article(1).replace("<main>", f"{TELLS}{frame}<main>")) for site in sites]
+    project.crawl(project.seeds(urls), **settings, **ON)
+    assert "/from-frame" in {hit.path for hit in web.hits}
+    assert [hit.path for hit in web.hits if "Headless" in str(hit.headers) + hit.path] == []
+    for site in sites:
+        plain, render, told = web.visits(site)
+        said = {name: plain.headers[name] for name in IDENTITY}
+        assert [{name: hit.headers[name] for name in IDENTITY} for hit in (render, told)] == [said, said]
+        navigator = json.loads(unquote(told.path.partition("?")[2]))
+        assert navigator["userAgent"] == said["User-Agent"]
+        brands = ", ".join('"{brand}";v="{version}"'.format(**brand) for brand in navigator["brands"])
+        assert brands == (said["sec-ch-ua"] or "")
+        if "USER_AGENT" not in settings:
+            assert (f'"{navigator["platform"]}"', navigator["mobile"]) == (said["sec-ch-ua-platform"], False)
+            systems = {"Windows": "Win32", "macOS": "MacIntel", "Linux": "Linux x86_64"}
+            assert navigator["system"] == systems[navigator["platform"]]
+
+
+@contextmanager
+def socks_proxy(port, *login):
+    """Its requests come from an address of its own."""
+    command = [require("microsocks"), "-i", "127.0.0.1", "-p", str(port), "-b", "127.0.0.9", *login]
+    with subprocess.Popen(command, stderr=subprocess.DEVNULL) as server:
+        try:
+            wait_until(lambda: is_listening(port))
+            yield server
+        finally:
+            server.kill()
+
+
+@pytest.mark.parametrize(("login", "options"), [("", ()), ("me:s3cr%40t@", ("-u", "me", "-P", "s3cr@t"))])
+def test_a_render_goes_through_a_socks_proxy_which_resolves_the_name(project, plain_web, login, options):
+    """The browser is set to know no name but the made-up ones, and the proxy knows `localhost`."""
+    url, port = plain_web.add("localhost/a", pages.filled_by_script(1, 200, "fetch('/data')")), free_port()
+    with socks_proxy(port, *options):
+        proxy = f"socks5://{login}127.0.0.1:{port}"
+        result = project.crawl(project.seeds([url]), ROTATING_PROXY_LIST=proxy, LOG_LEVEL="DEBUG", **ON)
+    assert project.sql("SELECT fetched_via FROM articles") == [("browser",)]
+    assert [hit.path for hit in plain_web.visits()] == ["/a", "/a", "/data"]
+    assert {hit.client for hit in plain_web.hits} == {"127.0.0.9"}
+    assert "s3cr" not in result.err
+
+
+@pytest.mark.parametrize("login", ["", "me:s3cr@"])
+def test_a_render_whose_socks_proxy_has_died_does_not_go_direct(project, plain_web, login):
+    url, port = plain_web.add("127.0.0.1/a", SHELL, pages.article(1)), free_port()
+    with socks_proxy(port) as server:
+        settings = {"ROTATING_PROXY_LIST": f"socks5://{login}127.0.0.1:{port}", "ROTATING_PROXY_BACKOFF_BASE": 0.1}
+        crawl = project.start(project.seeds([url]), DOWNLOAD_DELAY=2, **settings, **ON)
+        wait_until(lambda: children(crawl, "run-driver"))
+        server.kill()
+    project.finish(crawl, status=None)
+    assert (project.endings(), len(plain_web.visits())) == ({url: "pending"}, 1)
+
+
+def test_a_render_that_overlapped_a_suspension_is_made_again(project, web):
+    """As when a laptop wakes: the request for the rest of the text has failed meanwhile."""
+    rest = f"fetch('/rest').then(() => {adding(STORY[3:])})"
+    url = web.add("app.example/a", scripted(f"{adding(STORY[:3])}; {rest}"))
+    web.add("app.example/rest", lambda hit: "" if is_awake_again else Reply(status=0, after_seconds=1))
+    is_awake_again = False
+    crawl = project.start(project.seeds([url]), **ON)
+    wait_until(lambda: len(web.visits()) == 3)
+    crawl.send_signal(signal.SIGSTOP)
+    time.sleep(4)
+    is_awake_again = True
+    crawl.send_signal(signal.SIGCONT)
+    project.finish(crawl)
+    assert project.texts() == {url: "\n\n".join(STORY)}
+
+
+def test_the_features_that_playwright_turns_off_stay_off(project, web):
+    crawl = project.start(project.seeds([web.add("app.example/a", pages.filled_by_script(1, 20_000))]), **ON)
+    wait_until(lambda: len(web.visits()) == 2)
+    command = " ".join(children(crawl, "--remote-debugging-pipe")[0].cmdline())
+    *_, playwrights, ours = (set(names.split(",")) for names in re.findall(r"--disable-features=(\S+)", command))
+    assert playwrights < ours

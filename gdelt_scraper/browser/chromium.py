@@ -16,7 +16,20 @@ from scrapy_playwright.provider import PlaywrightBrowserProvider
 from gdelt_scraper.errors import NoBrowserError
 
 _NAMES_ON_PATH = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
+# Each context has a window, whose address bar would start processes of its own.
+_COSTLY_FEATURES = """WebUIOmniboxPopup WebUIOmniboxAimPopup WebUIOmniboxFullPopup InitialWebUI WebUIReloadButton
+    SpareRendererForSitePerProcess""".split()
+# Chromium heeds only the last --disable-features, so ours must repeat Playwright's.
+_OFF_IN_PLAYWRIGHT = """AimEnabled AvoidCorsURLLoaderRestartOnRedirect AvoidUnnecessaryBeforeUnloadCheckSync
+    DestroyProfileOnBrowserClose HttpsFirstBalancedModeAutoEnable HttpsUpgrades LensOverlay MediaRouter
+    NetworkTimeServiceQuerying OptimizationHints PaintHolding PreconnectToSearch SuppressFullscreenFromUnfocusedView
+    TcpPortRandomizationWin ThirdPartyStoragePartitioning msEdgeUpdateLaunchServicesPreferredVersion
+    msForceBrowserSignIn""".split()
 _FLAGS = [
+    f"--disable-features={','.join(_COSTLY_FEATURES + _OFF_IN_PLAYWRIGHT)}",
+    "--blink-settings=imagesEnabled=false",
+    # A page's frames share its process, and so its agent and our check of redirects.
+    "--disable-site-isolation-trials",
     *("--disable-background-networking", "--disable-component-update", "--disable-sync", "--no-first-run"),
     # These would go around a proxy.
     *("--disable-quic", "--force-webrtc-ip-handling-policy=disable_non_proxied_udp", "--dns-prefetch-disable"),

@@ -1,13 +1,13 @@
 """Gives every error of a render its reason."""
 
+import logging
 import re
 
-from scrapy.exceptions import DownloadCancelledError
-
-from gdelt_scraper.errors import BrowserCrashError
 from gdelt_scraper.frontier.visits import Contact
 from gdelt_scraper.net.requests import VisitError
 from gdelt_scraper.outcomes import Reason
+
+logger = logging.getLogger(__name__)
 
 # The first row that fits counts. Chromium names its errors only in the message.
 _BY_MESSAGE = [
@@ -18,20 +18,28 @@ _BY_MESSAGE = [
     (r"ERR_(CERT|SSL)_", Reason.TLS_ERROR, Contact.ANSWER),
     (r"ERR_TOO_MANY_REDIRECTS", Reason.REDIRECT_LOOP, Contact.ANSWER),
     (r"ERR_\w*TIMED_OUT|Timeout \d+ms", Reason.TIMEOUT, Contact.SILENCE),
+    (r"(Page|Target) crashed", Reason.INTERNAL_ERROR, Contact.BROWSER_CRASH),
     (r"net::ERR_|Download is starting", Reason.HTTP_ERROR, Contact.HUNG_UP),
 ]
 _BY_TYPE: list[tuple[type[Exception], Reason, Contact]] = [
     (TimeoutError, Reason.TIMEOUT, Contact.SILENCE),
-    (DownloadCancelledError, Reason.TOO_LARGE, Contact.ANSWER),
     (OSError, Reason.HTTP_ERROR, Contact.HUNG_UP),
-    (BrowserCrashError, Reason.INTERNAL_ERROR, Contact.BROWSER_CRASH),
 ]
 
 
-def as_visit_error(error: Exception) -> VisitError | None:
-    """None for an error that we did not expect."""
+def crash(evidence: str) -> VisitError:
+    return VisitError(Reason.INTERNAL_ERROR, evidence, Contact.BROWSER_CRASH)
+
+
+def as_visit_error(error: Exception) -> VisitError:
+    if isinstance(error, VisitError):
+        return error
     message = re.sub(r"https?://\S+", "", str(error))
     kinds = [(reason, contact) for pattern, reason, contact in _BY_MESSAGE if re.search(pattern, message)]
     kinds += [(reason, contact) for kind, reason, contact in _BY_TYPE if isinstance(error, kind)]
     evidence = str(error).partition("\n")[0] or type(error).__name__
-    return VisitError(kinds[0][0], evidence, kinds[0][1]) if kinds else None
+    if not kinds:
+        logger.debug("Unexpected error in the browser", exc_info=error)
+        return crash(evidence)
+    reason, contact = kinds[0]
+    return VisitError(reason, evidence, contact)

@@ -7,8 +7,6 @@ from scrapy.crawler import Crawler
 
 from gdelt_scraper.net.requests import RENDER, visit_of
 from gdelt_scraper.outcomes import Via
-from gdelt_scraper.run.judge import Judge
-from gdelt_scraper.run.run import run_started
 
 if TYPE_CHECKING:
     from gdelt_scraper.browser.renderer import Renderer
@@ -18,7 +16,6 @@ class BrowserMiddleware:
     def __init__(self, crawler: Crawler) -> None:
         self.crawler = crawler
         self._renderer: Renderer | None = None
-        crawler.signals.connect(self._open, run_started)
         crawler.signals.connect(self._close, signals.engine_stopped)
 
     @classmethod
@@ -31,11 +28,8 @@ class BrowserMiddleware:
             # A crawl that needs no browser never loads Playwright.
             from gdelt_scraper.browser.renderer import Renderer
 
-            self._renderer = self._renderer or Renderer(self.crawler, self._judge.is_article)
+            self._renderer = self._renderer or Renderer(self.crawler)
             request.meta[RENDER] = self._renderer.render
-
-    def _open(self, judge: Judge) -> None:
-        self._judge = judge
 
     async def _close(self) -> None:
         if self._renderer:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from gdelt_scraper.errors import UnusableStoreError
 from gdelt_scraper.extraction.pool import ExtractionPool
-from gdelt_scraper.items import Article, KeptPage, Page, Refresh, Verdict
+from gdelt_scraper.items import KeptPage, Page, Refresh, Verdict
 from gdelt_scraper.net.stopping import Interruptible
 from gdelt_scraper.outcomes import Failure, Reason
 from gdelt_scraper.store.pages import PageKeeper
@@ -27,9 +27,6 @@ class Judge:
         verdict = await self._extract(page)
         is_file = isinstance(verdict, Failure) and verdict.reason is Reason.NOT_HTML
         return verdict, None if is_file or isinstance(verdict, Refresh) else await self._keep(page)
-
-    async def is_article(self, draft: Page) -> bool:
-        return isinstance(await self._extract(draft), Article)
 
     async def _extract(self, page: Page) -> Verdict | Refresh:
         try:
