@@ -88,8 +88,6 @@ DOWNLOAD_HANDLERS = {
     "https": "gdelt_scraper.net.handler.VisitHandler",
 }
 TWISTED_REACTOR = "twisted.internet.asyncioreactor.AsyncioSelectorReactor"
-# Unlike the default, it finds IPv6 addresses too.
-TWISTED_DNS_RESOLVER = "scrapy.resolver.CachingHostnameResolver"
 # The handler adds those that suit the user agent.
 DEFAULT_REQUEST_HEADERS: dict[str, str] = {}
 # Name lookups run in these threads, and dead names are slow.

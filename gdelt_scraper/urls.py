@@ -54,6 +54,11 @@ def locate(url: str) -> tuple[str, str] | None:
     return _locate_origin(scheme.lower(), rest.partition("/")[0].partition("?")[0])
 
 
+def host_of(url: str) -> str:
+    place = locate(url)
+    return place[0] if place else ""
+
+
 def site_of(url: str) -> str:
     """The registered domain; for an IP address or localhost, host and port. Empty for an invalid URL."""
     place = locate(url)

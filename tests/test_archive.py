@@ -1,3 +1,4 @@
+import gzip
 import json
 import re
 import threading
@@ -142,6 +143,15 @@ def test_a_captured_redirect_to_nowhere_and_a_slow_index_do_not_end_the_search(p
     archive.crawl(project, project.seeds([url]), "archive=yes", DOWNLOAD_TIMEOUT=2)
     assert project.endings() == {url: "success"}
     assert sum(hit.path.startswith("/cdx/") for hit in archive.hits) == 1
+
+
+def test_a_capture_that_is_cut_is_no_trouble_of_the_archives(project, web, archive):
+    lost = [web.url(f"a.example/{n}") for n in range(2)]
+    for url in lost:
+        archive.capture(url, gzip.compress(pages.article(url).encode())[:400], **{"Content-Encoding": "gzip"})
+        archive.capture(url, pages.article(url), stamp="20250101000000")
+    archive.crawl(project, project.seeds(lost), "archive=yes")
+    assert project.endings() == dict.fromkeys(lost, "success")
 
 
 def test_the_archive_is_asked_over_one_connection(project):

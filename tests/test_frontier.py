@@ -57,7 +57,7 @@ def visit_of(turn, via=Via.HTTP):
 
 
 def finish(frontier, turn, verdict=None, **facts):
-    turn.note_result(Result(visit_of(turn), Contact.ANSWER, verdict, **facts), network_proofs=0)
+    turn.note_result(Result(visit_of(turn), Contact.ANSWER, verdict, **facts))
     frontier.release(turn)
     frontier.close(turn.history.url, pass_over=True)
 
@@ -200,14 +200,18 @@ def test_an_outage_is_suspected_only_after_many_silences_in_a_row(watch):
     assert watch.needs_check
 
 
-def test_a_long_tail_of_few_sites_needs_three_witnesses(watch):
-    tail = [f"a.example/{n}" for n in range(SITES_IN_A_ROW)]
-    hear(watch, Contact.ANSWER, "a.example/", "b.example/")
-    hear(watch, Contact.SILENCE, *tail)
-    assert not watch.is_suspected
-    hear(watch, Contact.ANSWER, "c.example/")
-    hear(watch, Contact.SILENCE, *tail)
-    assert watch.is_suspected
+def test_certificates_that_all_fail_are_an_outage(watch):
+    for place in DEAD_SITES:
+        watch.note(Result(Visit(place, place), Contact.ANSWER, Failure(Reason.TLS_ERROR, "")))
+    assert watch.needs_check
+
+
+@pytest.mark.parametrize(("earlier", "now", "is_suspected"), [("ab", "", False), ("abc", "", True), ("", "a", True)])
+def test_a_long_tail_of_few_sites_needs_witnesses(watch, earlier, now, is_suspected):
+    watch.witnesses = {f"{name}.example": f"https://{name}.example/" for name in earlier}
+    hear(watch, Contact.ANSWER, *(f"{name}.example/" for name in now))
+    hear(watch, Contact.SILENCE, *(f"a.example/{n}" for n in range(SITES_IN_A_ROW)))
+    assert watch.is_suspected == is_suspected
 
 
 def test_a_passed_check_asks_one_site_and_is_trusted_for_a_while(watch, clock):

@@ -87,8 +87,28 @@ def test_urls_that_hang_on_a_live_site_hold_up_no_good_one_and_end_as_timeouts(p
     assert len({hit.path for hit in web.visits()[:12]}) == 12
 
 
-def test_a_robots_txt_that_hangs_is_remembered(project, web, articles):
-    web.add("site0.example/robots.txt", HANGS)
-    project.crawl(project.seeds(urls := articles(3)), DOWNLOAD_TIMEOUT=0.7)
-    assert project.endings() == dict.fromkeys(urls, "timeout")
-    assert [hit.path for hit in web.hits] == ["/robots.txt"] * 2
+def test_a_robots_txt_that_hangs_is_not_asked_for_again_and_again(project, web, articles):
+    web.add("mute0.example/robots.txt", HANGS)
+    muted, good = articles(20, name="mute"), articles(1)
+    project.crawl(project.seeds(muted + good), DOWNLOAD_TIMEOUT=1)
+    assert project.endings() == dict.fromkeys(muted, "timeout") | dict.fromkeys(good, "success")
+    assert [hit.path for hit in web.hits if hit.host == "mute0.example"] in (["/robots.txt"] * 3, ["/robots.txt"] * 4)
+
+
+def test_a_short_outage_at_the_start_gives_up_no_site(project, web):
+    def answer(hit):
+        return HANGS if hit.time < web.hits[0].time + 2.6 else pages.article(hit.host + hit.path)
+
+    web.otherwise = answer
+    urls = [web.url(f"site{n % 3}.example/{n}") for n in range(30)]
+    project.crawl(project.seeds(urls), DOWNLOAD_TIMEOUT=1)
+    assert project.endings() == dict.fromkeys(urls, "success")
+
+
+def test_a_dead_host_name_condemns_no_other_of_its_site_and_shortens_no_delay():
+    site = SiteRecord()
+    dead = Result(Visit(URL, "https://old.post.example/a"), Contact.NO_SUCH_NAME, Failure(Reason.DEAD_HOST, ""))
+    for proofs in range(10):
+        site = site.after_contact(dead, proofs)
+    assert (site.has_given_up_on("https://old.post.example/b"), site.has_given_up_on(URL)) == (True, False)
+    assert site.after_contact(Result(Visit(URL, URL), Contact.HUNG_UP, BLOCKED), 10).unresolved == 0

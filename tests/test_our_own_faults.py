@@ -75,6 +75,28 @@ def test_a_name_is_gone_only_while_the_name_server_knows_others():
         NameServer().address_of("alive.example", down_for=3600)
 
 
+@pytest.mark.parametrize("hosts", [["cached.example", "new.example"], ["a.example", "b.example", "c.example"]])
+def test_a_name_server_that_fails_for_all_but_cached_names_is_down(hosts):
+    async def look_up(host):
+        return ADDRESS if host == "cached.example" else None
+
+    async def ask():
+        names = Names(look_up, NameServer().sleep)
+        for host in hosts:
+            await names.addresses_of(host)
+
+    with pytest.raises(NoNetworkError):
+        asyncio.run(ask())
+
+
+def test_a_domain_whose_own_name_servers_fail_is_dead():
+    async def look_up(host):
+        return {"cached.example": ADDRESS, "lame.example": None}.get(host, ())
+
+    names = Names(look_up)
+    assert [asyncio.run(names.addresses_of(host)) for host in ("cached.example", "lame.example")] == [ADDRESS, ()]
+
+
 def test_time_spent_suspended_makes_no_download_time_out(project, web):
     def slowly(html):
         yield html[:100].encode()

@@ -1,4 +1,4 @@
-"""What happens to a URL next. Every retry, change of proxy, render and giving up is decided here, and only here."""
+"""What happens to a URL next. Every retry, change of proxy, render and giving up is decided here."""
 
 from dataclasses import dataclass, replace
 
@@ -26,11 +26,11 @@ Step = Visit | Outcome | Later
 
 
 def next_step(history: History, site: SiteRecord, policy: Policy) -> Step:
-    """The first rule that fits decides. `outcomes.RULES` says which remedies each reason allows.
+    """The first rule that fits decides. `outcomes.RULES` has each reason's remedies, and record.py a site's habits.
 
     A visit that met a dead proxy, or that our own suspension spoilt, never enters the history, so it is made again.
     """
-    if site.is_given_up:
+    if site.has_given_up_on(history.target):
         return _give_up_unasked(history, site)
 
     if not history.results:
@@ -61,8 +61,8 @@ def next_step(history: History, site: SiteRecord, policy: Policy) -> Step:
     renders = history.count(Cause.RENDER)
     if visit.via is Via.BROWSER:
         # Only a crash, or a body that was cut, earns a page a second render.
-        was_cut = verdict.reason is Reason.HTTP_ERROR and last.contact is Contact.ANSWER and not last.status
-        if (last.contact is Contact.BROWSER_CRASH or was_cut) and policy.has_browser and renders < MOST_RENDERS:
+        deserves_another = last.contact is Contact.BROWSER_CRASH or last.was_cut
+        if deserves_another and policy.has_browser and renders < MOST_RENDERS:
             return last.then(Cause.RENDER)
         # A URL that went straight to the browser still has its plain visit, unless the render left no doubt.
         if not history.last_plain and not verdict.is_conclusive:
@@ -133,6 +133,9 @@ def _search_archive(history: History, lost_as: Failure, policy: Policy) -> Step:
     if last.is_archive_trouble:
         # It says nothing of the URL, so a later run asks again.
         return last.then(Cause.RETRY) if history.count(Cause.RETRY) < policy.retries else Later()
+
+    if last.was_cut and history.count(Cause.RETRY) < policy.retries:
+        return last.then(Cause.RETRY)
 
     index = next((result.verdict for result in history.results if isinstance(result.verdict, Captures)), None)
     has_met_a_capture = any(result.capture for result in history.results)

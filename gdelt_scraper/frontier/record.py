@@ -6,8 +6,11 @@ from dataclasses import dataclass, field, replace
 from gdelt_scraper.frontier.visits import Cause, Contact, History, Result
 from gdelt_scraper.items import Article
 from gdelt_scraper.outcomes import Failure, Reason, Via
+from gdelt_scraper.urls import host_of
 
 MOST_SILENCES = 10
+# A robots.txt that hangs stands in the way of every URL, so three hangs are enough.
+_WEIGHT_OF_ROBOTS_TXT = 4
 # So many renders in a row that fail, or that were needed, make a habit of the site's.
 HABIT = 3
 # One URL in this many tests whether the habit still holds.
@@ -16,26 +19,36 @@ PROBE_EVERY = 20
 
 @dataclass(frozen=True, slots=True)
 class Silence:
-    """A site's visits in a row that reached nobody."""
+    """A site's visits in a row that reached nobody.
+
+    It is hopeless once it is long enough, and the network proved itself between its middle and its last visit.
+    Otherwise it might be an outage of our own that has only just ended.
+    """
 
     last: Failure
+    hosts: frozenset[str] = frozenset()
     visits: int = 0
     first_tries: int = 0
-    # How often the network had proved itself when the silence was half-way to its limit.
-    proofs_before: int = 0
-    # Whether it is past its limit, while the network was up.
+    length: int = 0
+    proofs_at_middle: int = 0
     is_hopeless: bool = False
 
-    def after(self, result: Result, network_proofs: int) -> "Silence":
-        visits = self.visits + 1
-        proofs_before = network_proofs if visits <= MOST_SILENCES / 2 else self.proofs_before
-        is_hopeless = visits >= MOST_SILENCES and network_proofs > proofs_before
-        first_tries = self.first_tries + (result.visit.cause in (Cause.FIRST_TRY, Cause.REDIRECT))
-        return Silence(result.failure or self.last, visits, first_tries, proofs_before, is_hopeless)
+    def after(self, result: Result, proofs_before_visit: int) -> "Silence":
+        length = self.length + (_WEIGHT_OF_ROBOTS_TXT if result.hung_at_robots_txt else 1)
+        proofs_at_middle = proofs_before_visit if length <= MOST_SILENCES / 2 else self.proofs_at_middle
+        return Silence(
+            last=result.failure or self.last,
+            hosts=self.hosts | {host_of(result.visit.target)},
+            visits=self.visits + 1,
+            first_tries=self.first_tries + (result.visit.cause in (Cause.FIRST_TRY, Cause.REDIRECT)),
+            length=length,
+            proofs_at_middle=proofs_at_middle,
+            is_hopeless=length >= MOST_SILENCES and proofs_before_visit > proofs_at_middle,
+        )
 
-    def lacks_proof(self, network_proofs: int) -> bool:
-        """Whether only a check of the network keeps us from giving the site up."""
-        return self.visits >= MOST_SILENCES - 1 and network_proofs == self.proofs_before
+    def needs_proof(self, network_proofs: int) -> bool:
+        """Whether it is time to check the network, so that the site can soon be given up."""
+        return self.length >= MOST_SILENCES * 0.8 and network_proofs == self.proofs_at_middle
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,8 +62,9 @@ class SiteRecord:
     failed_renders: Mapping[str, int] = field(default_factory=dict)
     # Articles in a row that only a render gave.
     needed_renders: int = 0
-    # URLs that went by the site's habit since it was last tested.
-    since_probe: int = 0
+    # Since each habit was last tested: the URLs that were not rendered, and those that went straight to the browser.
+    unrendered: int = 0
+    only_rendered: int = 0
     # Why its other URLs are left for a later run.
     left_because: str | None = None
 
@@ -59,28 +73,30 @@ class SiteRecord:
         return self.silence is not None and self.silence.is_hopeless
 
     @property
-    def is_given_up(self) -> bool:
-        """It never answered, and is asked no more."""
-        return self.is_silent and not self.has_answered
-
-    @property
     def always_needs_browser(self) -> bool:
-        return self.needed_renders >= HABIT and self.since_probe < PROBE_EVERY
+        return self.needed_renders >= HABIT and self.only_rendered < PROBE_EVERY
+
+    def has_given_up_on(self, url: str) -> bool:
+        """A site's other host names are still asked, since often only one of them is gone."""
+        return (
+            self.is_silent and not self.has_answered and self.silence is not None and host_of(url) in self.silence.hosts
+        )
 
     def renders_keep_failing(self, plain: Result) -> bool:
-        return self.failed_renders.get(plain.fault, 0) >= HABIT and self.since_probe < PROBE_EVERY
+        return self.failed_renders.get(plain.fault, 0) >= HABIT and self.unrendered < PROBE_EVERY
 
-    def after_contact(self, result: Result, network_proofs: int) -> "SiteRecord":
+    def after_contact(self, result: Result, proofs_before_visit: int) -> "SiteRecord":
         contact = result.contact
         if contact is Contact.ANSWER:
             is_news = self.silence or not self.has_answered
             return replace(self, has_answered=True, silence=None, unresolved=0) if is_news else self
-        is_silent = contact in (Contact.SILENCE, Contact.NO_SUCH_NAME) and not result.may_be_the_proxys_fault
+        is_unresolved = contact is Contact.NO_SUCH_NAME and not self.has_answered
+        record = replace(self, unresolved=self.unresolved + 1 if is_unresolved else 0)
+        is_silent = is_unresolved or (contact is Contact.SILENCE and not result.may_be_the_proxys_fault)
         if not is_silent or not result.failure or result.visit.via is Via.ARCHIVE:
-            return self
-        silence = (self.silence or Silence(result.failure)).after(result, network_proofs)
-        unresolved = self.unresolved + 1 if contact is Contact.NO_SUCH_NAME and not self.has_answered else 0
-        record = replace(self, silence=silence, unresolved=unresolved)
+            return record
+        silence = (self.silence or Silence(result.failure)).after(result, proofs_before_visit)
+        record = replace(record, silence=silence)
         # If only retries are silent, it is those URLs that hang, and not the site.
         if silence.is_hopeless and self.has_answered and silence.first_tries >= HABIT:
             return record.left(f"it stopped answering, for {silence.visits} visits in a row")
@@ -94,20 +110,22 @@ class SiteRecord:
             return self
         if isinstance(last.verdict, Article):
             return replace(self, needed_renders=0) if self.needed_renders else self
-        is_blocked = last.failure is not None and last.failure.reason is Reason.BLOCKED
-        is_by_habit = self.failed_renders.get(last.fault, 0) >= HABIT
-        since_probe = 0 if self.needed_renders >= HABIT else self.since_probe + is_by_habit
-        return replace(self, blocks=self.blocks + is_blocked, since_probe=since_probe)
+        blocks, unrendered = self.blocks + (last.fault == Reason.BLOCKED), self.unrendered
+        if self.failed_renders.get(last.fault, 0) >= HABIT:
+            unrendered += 1
+        return replace(self, blocks=blocks, unrendered=unrendered, only_rendered=0)
 
     def left(self, because: str) -> "SiteRecord":
         return replace(self, left_because=self.left_because or because)
 
     def _after_render(self, render: Result, plain: Result | None) -> "SiteRecord":
-        if isinstance(render.verdict, Article):
-            failed = {**self.failed_renders, plain.fault: 0} if plain else self.failed_renders
-            since_probe = 0 if plain else self.since_probe + 1
-            return replace(self, failed_renders=failed, needed_renders=self.needed_renders + 1, since_probe=since_probe)
-        if not render.failure or render.contact is Contact.BROWSER_CRASH or not plain:
+        has_worked = isinstance(render.verdict, Article)
+        if not plain:
+            return replace(self, only_rendered=self.only_rendered + 1)
+        if not has_worked and (not render.failure or render.contact is Contact.BROWSER_CRASH):
             return self
-        failed = {**self.failed_renders, plain.fault: self.failed_renders.get(plain.fault, 0) + 1}
-        return replace(self, failed_renders=failed, needed_renders=0, since_probe=0)
+        failures = 0 if has_worked else self.failed_renders.get(plain.fault, 0) + 1
+        needed = self.needed_renders + 1 if has_worked else 0
+        return replace(
+            self, failed_renders={**self.failed_renders, plain.fault: failures}, needed_renders=needed, unrendered=0
+        )

@@ -63,8 +63,7 @@ class Site:
 
     @property
     def due_at(self) -> float:
-        is_no_machine = self.record.unresolved >= _MOST_UNRESOLVED
-        delay = 0 if is_no_machine or self.record.is_given_up else self.delay * _MARGIN
+        delay = 0 if self.record.unresolved >= _MOST_UNRESOLVED else self.delay * _MARGIN
         return max(self.last_start + delay, self.paused_until)
 
     @property

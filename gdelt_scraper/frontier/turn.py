@@ -18,6 +18,8 @@ class Turn:
     clock: Callable[[], float]
     on_end: Callable[[Site], None]
     began_at: float
+    # How often the network had proved itself when the visit went out.
+    network_proofs: int = 0
     has_started: bool = False
     is_over: bool = False
     _suspensions: int = field(default_factory=lambda: awake().suspensions())
@@ -43,10 +45,10 @@ class Turn:
             self.has_started = True
             self.site.last_start = max(self.site.last_start, self.clock() - seconds_ago)
 
-    def note_result(self, result: Result, network_proofs: int) -> None:
+    def note_result(self, result: Result) -> None:
         if result.contact not in (Contact.NOT_SENT, Contact.DEAD_PROXY):
             self.note_start()
-            self.site.record = self.site.record.after_contact(result, network_proofs)
+            self.site.record = self.site.record.after_contact(result, self.network_proofs)
         self.site.heed(result, self.clock())
 
     def book_another(self) -> float:

@@ -10,6 +10,9 @@ from gdelt_scraper.items import Article, KeptPage, Outcome, Seed, Verdict
 from gdelt_scraper.outcomes import Failure, Reason, Via
 from gdelt_scraper.urls import Address, site_of
 
+# How the evidence opens when a visit got no further than the site's robots.txt.
+AT_ROBOTS_TXT = "robots.txt: "
+
 
 class Cause(StrEnum):
     """Why a visit is made."""
@@ -127,6 +130,15 @@ class Result:
         return self.contact is Contact.SILENCE and self.fault == Reason.TIMEOUT
 
     @property
+    def hung_at_robots_txt(self) -> bool:
+        return self.stayed_silent and self.failure is not None and self.failure.evidence.startswith(AT_ROBOTS_TXT)
+
+    @property
+    def was_cut(self) -> bool:
+        """The site answered, but with no error status: it is the body that was not whole."""
+        return self.fault == Reason.HTTP_ERROR and self.contact is Contact.ANSWER and self.status is None
+
+    @property
     def may_be_the_proxys_fault(self) -> bool:
         is_unproven = self.route.proxy is not None and not self.route.proxy_has_answered
         return self.contact.reached_nobody and is_unproven and self.route.has_spare_proxy
@@ -157,14 +169,16 @@ class History:
         return self.seed.url
 
     @property
-    def site(self) -> str:
-        """The site that the URL has led to so far."""
-        if self.lost_as:
-            return ARCHIVE
+    def target(self) -> str:
+        """Where the URL has led so far."""
         if not self.results:
-            return site_of(self.url)
+            return self.url
         last = self.results[-1]
-        return site_of(last.verdict.target) if isinstance(last.verdict, Redirect) else last.visit.site
+        return last.verdict.target if isinstance(last.verdict, Redirect) else last.visit.target
+
+    @property
+    def site(self) -> str:
+        return ARCHIVE if self.lost_as else site_of(self.target)
 
     @property
     def last_plain(self) -> Result | None:

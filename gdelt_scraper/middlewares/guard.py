@@ -1,13 +1,13 @@
 """Keeps the crawl away from link-local addresses, and keeps a public page from leading it to a private one."""
 
-from functools import partial
 from typing import Self
 
 from scrapy import Request
 from scrapy.crawler import Crawler
 
 from gdelt_scraper.frontier.visits import Contact
-from gdelt_scraper.net.names import Names, look_up
+from gdelt_scraper.net.lookup import look_up_for
+from gdelt_scraper.net.names import Names
 from gdelt_scraper.net.requests import VisitError, add_to_route, route_of, visit_of
 from gdelt_scraper.outcomes import Reason
 from gdelt_scraper.urls import address_without_lookup, is_forbidden, locate
@@ -19,7 +19,7 @@ class GuardMiddleware:
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(Names(partial(look_up, timeout=crawler.settings.getfloat("DNS_TIMEOUT"))))
+        return cls(Names(look_up_for(crawler.settings)))
 
     async def process_request(self, request: Request) -> None:
         visit = visit_of(request)

@@ -12,8 +12,7 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 
 from gdelt_scraper.config.options import own_user_agent
-from gdelt_scraper.frontier.turn import Turn
-from gdelt_scraper.frontier.visits import Contact, Result, Visit
+from gdelt_scraper.frontier.visits import AT_ROBOTS_TXT, Contact, Result, Visit
 from gdelt_scraper.net.requests import VisitError, route_of, turn_of, visit_of
 from gdelt_scraper.net.robots_txt import fetch_robots_txt
 from gdelt_scraper.outcomes import Reason, Via
@@ -22,8 +21,6 @@ from gdelt_scraper.urls import robots_url
 _KEPT_BYTES = 32 * 2**20
 _KEPT_SECONDS = 24 * 3600
 _ENTRY_OVERHEAD_BYTES = 400
-# A file that has hung this often is taken to hang for a while, so that each URL need not wait for it anew.
-_MOST_HANGS, _HANGS_KEPT_SECONDS = 2, 600
 _MEANS_NO_RULES = (Reason.TOO_LARGE, Reason.REDIRECT_LOOP, Reason.INVALID_URL, Reason.PRIVATE_ADDRESS)
 
 
@@ -48,7 +45,6 @@ class RobotsMiddleware:
         self._files: TTLCache[str, bytes] = TTLCache(
             _KEPT_BYTES, _KEPT_SECONDS, getsizeof=lambda packed: len(packed) + _ENTRY_OVERHEAD_BYTES
         )
-        self._hangs: TTLCache[str, int] = TTLCache(10_000, _HANGS_KEPT_SECONDS)
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
@@ -63,23 +59,18 @@ class RobotsMiddleware:
         url = robots_url(request.url)
         packed = self._files.get(url)
         if packed is None:
-            packed = self._files[url] = await self._fetch(visit, turn, request)
+            packed = self._files[url] = await self._fetch(visit, request)
         rules = _parse(packed)
         turn.site.obey_crawl_delay(rules.crawl_delay(self.agent) or 0)
         if not rules.can_fetch(request.url, self.agent):
             raise VisitError(Reason.ROBOTS, f"{url} forbids it", Contact.NOT_SENT)
 
-    async def _fetch(self, visit: Visit, turn: Turn, request: Request) -> bytes:
-        route, url = route_of(request), robots_url(request.url)
-        if self._hangs.get(url, 0) >= _MOST_HANGS:
-            raise VisitError(Reason.TIMEOUT, f"robots.txt: no answer, {_MOST_HANGS} times in a row", Contact.SILENCE)
+    async def _fetch(self, visit: Visit, request: Request) -> bytes:
+        route = route_of(request)
         like = replace(visit, target=request.url, proxy=route.proxy, from_public_page=route.is_public)
         result, text = await fetch_robots_txt(self.crawler.engine, like)
-        # Through a proxy, or during a suspension, the silence may not be the site's.
-        if result.stayed_silent and not route.proxy and not turn.was_interrupted:
-            self._hangs[url] = self._hangs.get(url, 0) + 1
         if result.failure and _is_unreachable(result):
             # The URL gets the site's own reason, and with it the retries and fallbacks.
-            evidence = f"robots.txt: {result.failure.evidence}"
+            evidence = AT_ROBOTS_TXT + result.failure.evidence
             raise VisitError(result.failure.reason, evidence, result.contact, result.status, result.wait)
         return zlib.compress(text)

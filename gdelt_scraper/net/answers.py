@@ -47,7 +47,8 @@ def contact_of(request: Request, response: Response) -> Contact:
 
 def read_error(visit: Visit, request: Request, error: VisitError) -> Result:
     verdict = failure(error.reason, error.evidence, visit.target, error.status)
-    capture = _capture_stamp(visit) if error.reason in _CAPTURE_AT_FAULT else None
+    is_cut_capture = error.reason is Reason.HTTP_ERROR and wayback.CAPTURE_HEADER in error.headers
+    capture = _capture_stamp(visit) if is_cut_capture or error.reason in _CAPTURE_AT_FAULT else None
     return Result(visit, error.contact, verdict, route_of(request), error.status, error.wait, capture)
 
 

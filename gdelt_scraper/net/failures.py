@@ -23,8 +23,9 @@ _BY_CODE: dict[int, tuple[Reason, Contact]] = {
 # libcurl gives a reset several codes, by the stage at which it comes.
 _RESET = re.compile(r"connection (?:was )?reset|reset by|ECONNRESET|forcibly closed|not closed cleanly", re.IGNORECASE)
 _CLOSED_IN_HANDSHAKE = re.compile(r"SSL_ERROR_SYSCALL|closed abruptly")
-# The SOCKS5 replies by which a working proxy says that it cannot reach the site (CURLPX_REPLY_...).
-_SOCKS_CANNOT_REACH = {20, 21, 22, 23, 24, 25}
+# The SOCKS5 replies by which a working proxy says that it cannot reach the site.
+# In libcurl's CURLproxycode they are LONG_HOSTNAME, and those from RECV_CONNECT to REPLY_TTL_EXPIRED.
+_SOCKS_CANNOT_REACH = {9, *range(15, 26)}
 
 
 def as_error(error: CurlError, curl: Curl, *, has_proxy: bool) -> Exception:

@@ -1,6 +1,7 @@
 """Scrapy's download handler: libcurl, or the browser for a render."""
 
 import asyncio
+from contextlib import suppress
 
 from curl_cffi import AsyncCurl, Curl, CurlECode, CurlError, CurlInfo
 from scrapy import Request
@@ -10,7 +11,7 @@ from scrapy.http import Response
 from scrapy.responsetypes import responsetypes
 
 from gdelt_scraper.errors import NoBrowserError
-from gdelt_scraper.frontier.visits import Contact
+from gdelt_scraper.frontier.visits import Contact, Wanted
 from gdelt_scraper.net import failures
 from gdelt_scraper.net.curl_options import CurlOptions
 from gdelt_scraper.net.requests import RENDER, VisitError, route_of, turn_of, visit_of
@@ -40,6 +41,9 @@ class VisitHandler(BaseDownloadHandler):
         curl = self._options.curl_for(request)
         try:
             body = await self._download(request, curl, transfer)
+        except VisitError as error:
+            error.headers = transfer.headers
+            raise
         finally:
             curl.close()
         transfer.headers.pop("Content-Encoding", None)
@@ -80,12 +84,13 @@ class VisitHandler(BaseDownloadHandler):
 
 
 def _what_arrived(transfer: Transfer, error: CurlError) -> bytes:
-    try:
+    if error.code != CurlECode.OPERATION_TIMEDOUT:
         return transfer.body(broke_off=True)
-    except VisitError:
-        if error.code == CurlECode.OPERATION_TIMEDOUT:
-            raise VisitError(Reason.TIMEOUT, failures.describe(error), Contact.ANSWER) from None
-        raise
+    # Only a page can show by its own end that it is whole.
+    if transfer.wanted is Wanted.PAGE or transfer.status >= 300:
+        with suppress(VisitError):
+            return transfer.body(broke_off=True)
+    raise VisitError(Reason.TIMEOUT, failures.describe(error), Contact.ANSWER)
 
 
 def _note_start(request: Request, curl: Curl, has_proxy: bool) -> None:

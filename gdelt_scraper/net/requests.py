@@ -5,7 +5,7 @@ from typing import Any
 
 from scrapy import Request
 from scrapy.exceptions import IgnoreRequest
-from scrapy.http import Response
+from scrapy.http import Headers, Response
 
 from gdelt_scraper.frontier.turn import Turn
 from gdelt_scraper.frontier.visits import Contact, Route, Visit
@@ -26,6 +26,8 @@ class VisitError(IgnoreRequest):
     ) -> None:
         super().__init__(evidence)
         self.reason, self.evidence, self.contact, self.status, self.wait = reason, evidence, contact, status, wait
+        # Those that arrived before it failed.
+        self.headers = Headers()
 
 
 class TooEarlyError(IgnoreRequest):

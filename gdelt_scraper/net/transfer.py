@@ -10,7 +10,7 @@ from gdelt_scraper.extraction.page.sniff import is_binary, is_html, may_be_html
 from gdelt_scraper.frontier.visits import Contact, Wanted
 from gdelt_scraper.net.compression import codings_in, unpack
 from gdelt_scraper.net.requests import VisitError
-from gdelt_scraper.net.wholeness import opens_a_document, reaches_its_end
+from gdelt_scraper.net.wholeness import opens_a_document, reaches_its_end, stops_midway
 from gdelt_scraper.outcomes import Reason
 
 # RFC 9309 asks for 500 KiB of a robots.txt. An error page is read only for signs of a robot check.
@@ -73,7 +73,10 @@ class Transfer:
             return data[:_START_BYTES]
         if max(len(data), self.size, self._declared_size or 0) > self.limit:
             raise VisitError(Reason.TOO_LARGE, "the page is over the limit of size", Contact.ANSWER, self.status)
-        is_whole = self._is_whole_unpacked(data, broke_off) if stream_has_ended is None else stream_has_ended
+        if stream_has_ended is None:
+            is_whole = self._is_whole_unpacked(data, broke_off)
+        else:  # some servers leave out no more than the stream's checksum
+            is_whole = stream_has_ended or (data.rstrip().lower().endswith(b"</html>") and reaches_its_end(data))
         if not is_whole and not self.was_stopped:
             raise VisitError(Reason.HTTP_ERROR, f"the body was cut short, after {len(data):,} bytes", Contact.ANSWER)
         return data
@@ -100,8 +103,8 @@ class Transfer:
             return ends_by_closing or not broke_off
         if ends_by_closing:
             return reaches_its_end(data) or not (broke_off or opens_a_document(data))
-        if not broke_off:
-            return True
+        if not broke_off:  # its declared length may have been too low
+            return self._declared_size is None or not stops_midway(data)
         missing = (self._declared_size or 0) - self.size
         return missing <= max(_SLACK_BYTES, self.size / 4) and reaches_its_end(data)
 

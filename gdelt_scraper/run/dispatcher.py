@@ -37,6 +37,7 @@ class Dispatcher:
         step = next_step(history, self.frontier.site(history.site).record, self.policy)
         if isinstance(step, Visit) and turn.covers(step):
             log_about(step.url, logger, logging.DEBUG, f"visit by {step.via} ({step.cause})")
+            turn.network_proofs = self.outage.proofs
             return step
         self.frontier.release(turn)
         if isinstance(step, Visit):
@@ -91,9 +92,9 @@ class Dispatcher:
     def _note_contact(self, turn: Turn, result: Result) -> None:
         """Comes before extraction, so that the site's next URL need not wait for that."""
         self.outage.note(result)
-        turn.note_result(result, self.outage.proofs)
+        turn.note_result(result)
         silence = turn.site.record.silence
-        if turn.site.waiting and silence and silence.lacks_proof(self.outage.proofs):
+        if turn.site.waiting and silence and silence.needs_proof(self.outage.proofs):
             self.outage.want_proof()
         if not isinstance(result.verdict, Redirect):
             turn.end()

@@ -7,15 +7,21 @@ from typing import Any
 from gdelt_scraper.clock import AwakeClock
 from gdelt_scraper.errors import NoNetworkError
 from gdelt_scraper.frontier.visits import Contact, Result
+from gdelt_scraper.outcomes import Reason
 
 Probe = Callable[[str], Awaitable[bool]]
 
 SITES_IN_A_ROW = 20
-# With fewer sites left to crawl, this many that answered before must all have fallen silent.
+# With fewer sites left to crawl, it takes an answer in this run, or from this many sites in earlier ones.
 FEWEST_WITNESSES = 3
 MOST_WITNESSES = 5
 # A list full of dead sites must not have us asking the live ones over and over.
 TRUST_SECONDS = 30
+
+
+def proves_network(result: Result) -> bool:
+    """A hotel's login page answers for every site, but with none of their certificates."""
+    return result.contact is Contact.ANSWER and result.fault != Reason.TLS_ERROR
 
 
 class OutageWatch:
@@ -36,7 +42,8 @@ class OutageWatch:
 
     @property
     def is_suspected(self) -> bool:
-        in_long_tail = len(self.urls) >= SITES_IN_A_ROW and len(self.witnesses) >= FEWEST_WITNESSES
+        has_witnesses = self.proofs > 0 or len(self.witnesses) >= FEWEST_WITNESSES
+        in_long_tail = len(self.urls) >= SITES_IN_A_ROW and has_witnesses
         return len(self.sites) >= SITES_IN_A_ROW or in_long_tail
 
     @property
@@ -61,10 +68,10 @@ class OutageWatch:
 
     def note(self, result: Result) -> None:
         site = result.visit.site
-        if result.contact.reached_nobody:
+        if result.contact.reached_nobody or result.fault == Reason.TLS_ERROR:
             self.sites.add(site)
             self.urls.add(result.visit.url)
-        elif result.contact is Contact.ANSWER:
+        elif proves_network(result):
             self._note_proof()
             self.witnesses.pop(site, None)
             self.witnesses[site] = result.visit.target

@@ -15,13 +15,14 @@ from gdelt_scraper.config.options import read_config, settings_for_record
 from gdelt_scraper.errors import UserError
 from gdelt_scraper.extensions import console, summary
 from gdelt_scraper.frontier.turn import Turn
-from gdelt_scraper.frontier.visits import Contact, Visit
+from gdelt_scraper.frontier.visits import Visit
 from gdelt_scraper.items import Outcome
 from gdelt_scraper.net.requests import new_request, turn_of
 from gdelt_scraper.net.robots_txt import fetch_robots_txt
 from gdelt_scraper.net.stopping import crawl_stopping
 from gdelt_scraper.outcomes import Failure, Reason
 from gdelt_scraper.run.loading import Loader
+from gdelt_scraper.run.outage import proves_network
 from gdelt_scraper.run.run import Run, run_started
 from gdelt_scraper.run.stop import Stop
 from gdelt_scraper.store.job import Job
@@ -119,7 +120,7 @@ class GdeltSpider(Spider):
     async def _answers(self, url: str) -> bool:
         """Whether the URL's site can be reached."""
         result, _ = await fetch_robots_txt(self.crawler.engine, Visit(url, with_scheme(url)))
-        return result.contact is Contact.ANSWER
+        return proves_network(result)
 
     async def closed(self, reason: str) -> None:
         if run := self._run:
