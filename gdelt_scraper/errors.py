@@ -19,7 +19,3 @@ class NoNetworkError(UserError):
 
 class NoBrowserError(Exception):
     """No Chromium can be started. The crawl goes on without one."""
-
-
-class BrowserCrashError(Exception):
-    """The browser died or hung under a page, which may be no fault of that page."""

@@ -78,6 +78,8 @@ SILENT = by_proxy("timeout", Contact.SILENCE)
         ([met("blocked", Contact.HUNG_UP)] * 4, {}, "retry, retry, render, blocked"),
         ([met(Failure(Reason.REDIRECT_LOOP, "", is_final=True))], {}, "redirect_loop"),
         ([met("too_short"), met("http_error"), met(ARTICLE)], {}, "render, render, article"),
+        ([met("too_short"), met("http_error"), met("http_error")], {}, "render, render, http_error"),
+        ([met(Failure(Reason.NOT_ARTICLE, "", is_shell=True)), met("redirect_loop")], {}, "render, redirect_loop"),
         ([met("blocked"), met("too_short")], {}, "render, blocked"),
         ([met("too_short"), met("not_found")], {}, "render, not_found"),
         ([met("too_short"), met("http_error", status=500)], {}, "render, too_short"),

@@ -80,8 +80,9 @@ def next_step(history: History, site: SiteRecord, policy: Policy) -> Step:
     if may_pass and history.count(Cause.RETRY) < policy.retries:
         return last.then(Cause.RETRY)
 
-    may_render = (verdict.reason.allows(Remedy.BROWSER) or hung_up) and not last.stayed_silent and not verdict.is_final
-    if may_render and policy.has_browser and not renders and not site.renders_keep_failing(last):
+    may_render = verdict.reason.allows(Remedy.BROWSER) or verdict.is_shell or hung_up
+    is_futile = last.stayed_silent or verdict.is_final or site.renders_keep_failing(last)
+    if may_render and not is_futile and policy.has_browser and not renders:
         render = last.then(Cause.RENDER, via=Via.BROWSER, redirects=0)
         return _from_the_start(render) if verdict.reason in _ASK_FROM_THE_START else render
 
@@ -97,7 +98,8 @@ def _give_up(history: History, policy: Policy) -> Outcome:
     last = history.results[-1]
     failure, plain = last.failure, history.last_plain
     assert failure
-    if plain and plain.failure and not failure.says_more_than(plain.failure):
+    explains_shell = plain and plain.fault == "shell" and failure.reason is Reason.REDIRECT_LOOP
+    if plain and plain.failure and not (failure.says_more_than(plain.failure) or last.was_cut or explains_shell):
         failure = plain.failure
     is_refusal = failure.reason in (Reason.BLOCKED, Reason.TOO_SHORT) or failure.http_status == _PAYMENT_REQUIRED
     if is_refusal and (_is_paywalled(history.url, policy) or _is_paywalled(last.visit.target, policy)):
