@@ -1,4 +1,4 @@
-"""What happens to a URL next. Every retry, change of proxy, render and giving up is decided here, and only here."""
+"""What happens to a URL next. Every retry, change of proxy, render and giving up is decided here."""
 
 from dataclasses import dataclass, replace
 
@@ -26,11 +26,11 @@ Step = Visit | Outcome | Later
 
 
 def next_step(history: History, site: SiteRecord, policy: Policy) -> Step:
-    """The first rule that fits decides. `outcomes.RULES` says which remedies each reason allows.
+    """The first rule that fits decides. `outcomes.RULES` has each reason's remedies, and record.py a site's habits.
 
     A visit that met a dead proxy, or that our own suspension spoilt, never enters the history, so it is made again.
     """
-    if site.is_given_up:
+    if site.has_given_up_on(history.target):
         return _give_up_unasked(history, site)
 
     if not history.results:
@@ -61,8 +61,8 @@ def next_step(history: History, site: SiteRecord, policy: Policy) -> Step:
     renders = history.count(Cause.RENDER)
     if visit.via is Via.BROWSER:
         # Only a crash, or a body that was cut, earns a page a second render.
-        was_cut = verdict.reason is Reason.HTTP_ERROR and last.contact is Contact.ANSWER and not last.status
-        if (last.contact is Contact.BROWSER_CRASH or was_cut) and policy.has_browser and renders < MOST_RENDERS:
+        deserves_another = last.contact is Contact.BROWSER_CRASH or last.was_cut
+        if deserves_another and policy.has_browser and renders < MOST_RENDERS:
             return last.then(Cause.RENDER)
         # A URL that went straight to the browser still has its plain visit, unless the render left no doubt.
         if not history.last_plain and not verdict.is_conclusive:
@@ -80,8 +80,9 @@ def next_step(history: History, site: SiteRecord, policy: Policy) -> Step:
     if may_pass and history.count(Cause.RETRY) < policy.retries:
         return last.then(Cause.RETRY)
 
-    may_render = (verdict.reason.allows(Remedy.BROWSER) or hung_up) and not last.stayed_silent and not verdict.is_final
-    if may_render and policy.has_browser and not renders and not site.renders_keep_failing(last):
+    may_render = verdict.reason.allows(Remedy.BROWSER) or verdict.is_shell or hung_up
+    is_futile = last.stayed_silent or verdict.is_final or site.renders_keep_failing(last)
+    if may_render and not is_futile and policy.has_browser and not renders:
         render = last.then(Cause.RENDER, via=Via.BROWSER, redirects=0)
         return _from_the_start(render) if verdict.reason in _ASK_FROM_THE_START else render
 
@@ -97,7 +98,8 @@ def _give_up(history: History, policy: Policy) -> Outcome:
     last = history.results[-1]
     failure, plain = last.failure, history.last_plain
     assert failure
-    if plain and plain.failure and not failure.says_more_than(plain.failure):
+    explains_shell = plain and plain.fault == "shell" and failure.reason is Reason.REDIRECT_LOOP
+    if plain and plain.failure and not (failure.says_more_than(plain.failure) or last.was_cut or explains_shell):
         failure = plain.failure
     is_refusal = failure.reason in (Reason.BLOCKED, Reason.TOO_SHORT) or failure.http_status == _PAYMENT_REQUIRED
     if is_refusal and (_is_paywalled(history.url, policy) or _is_paywalled(last.visit.target, policy)):
@@ -133,6 +135,9 @@ def _search_archive(history: History, lost_as: Failure, policy: Policy) -> Step:
     if last.is_archive_trouble:
         # It says nothing of the URL, so a later run asks again.
         return last.then(Cause.RETRY) if history.count(Cause.RETRY) < policy.retries else Later()
+
+    if last.was_cut and history.count(Cause.RETRY) < policy.retries:
+        return last.then(Cause.RETRY)
 
     index = next((result.verdict for result in history.results if isinstance(result.verdict, Captures)), None)
     has_met_a_capture = any(result.capture for result in history.results)
