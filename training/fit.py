@@ -10,7 +10,7 @@ from gdelt_scraper.extraction.body import features
 from gdelt_scraper.extraction.extract import Reading
 from gdelt_scraper.extraction.learned.forest import Floats, Forest
 from gdelt_scraper.extraction.learned.models import Model, Models, Weights, word_scores
-from gdelt_scraper.extraction.verdict.features import PageFacts, page_facts
+from gdelt_scraper.extraction.verdict.features import WITHOUT_MARKUP, PageFacts, page_facts
 from gdelt_scraper.urls import stable_hash
 from training.labels import label
 from training.learners import fit_forest, fit_words
@@ -20,12 +20,13 @@ T = TypeVar("T")
 
 _PARTS = 3
 _WEIGHT_OF_MADE_UP = 0.35
-_BLOCK_WORDS = {"names": 1.5, "opening": 1.5}
+_WEIGHT_OF_POORER_COPY = 0.15
+_BLOCK_WORDS = {"names": 2.5, "opening": 2.5}
 _PAGE_WORDS = {"title": 0.3, "text": 0.05, "names": 0.1}
 _SHARED = {"max_bin": 63, "feature_fraction": 0.3, "bagging_fraction": 0.7, "bagging_freq": 1}
-_BLOCK_FOREST = {"max_depth": 6, "num_leaves": 40, "learning_rate": 0.08, "min_data_in_leaf": 40, "lambda_l2": 1}
+_BLOCK_FOREST = {"max_depth": 6, "num_leaves": 40, "learning_rate": 0.09, "min_data_in_leaf": 40, "lambda_l2": 0.2}
 _PAGE_FOREST = {"max_depth": 4, "num_leaves": 12, "learning_rate": 0.03, "min_data_in_leaf": 12, "lambda_l2": 3}
-_FIRST_TREES, _SECOND_TREES, _PAGE_TREES = 80, 80, 400
+_FIRST_TREES, _SECOND_TREES, _PAGE_TREES = 120, 100, 400
 
 
 @dataclass(eq=False)
@@ -126,7 +127,19 @@ def _learn_page_words(examples: list[Example]) -> dict[str, Weights]:
     }
 
 
+def _with_poorer_copies(
+    columns: dict[str, Any], labels: Floats, weights: Floats
+) -> tuple[dict[str, Any], Floats, Floats]:
+    """Adds each page as if in a language that the words lack, and again as if it had no markup either."""
+    unknown_language = columns | {name: np.zeros(len(labels)) for name in ("title_words", "text_words")}
+    undeclared = unknown_language | {name: np.full(len(labels), value) for name, value in WITHOUT_MARKUP.items()}
+    joined = {name: np.concatenate([one[name] for one in (columns, unknown_language, undeclared)]) for name in columns}
+    poorer = weights * _WEIGHT_OF_POORER_COPY
+    return joined, np.tile(labels, 3), np.concatenate([weights, poorer, poorer])
+
+
 def learn_page(examples: list[Example], seed: int) -> Forest:
     columns = {name: [one.columns[name][0] for one in examples] for name in examples[0].columns}
     labels, weights = np.array([(one.sample.is_article, _page_weight(one)) for one in examples]).T
+    columns, labels, weights = _with_poorer_copies(columns, labels, weights)
     return fit_forest(columns, labels, weights, _PAGE_TREES, seed=seed, **_SHARED, **_PAGE_FOREST)

@@ -15,9 +15,11 @@ from gdelt_scraper.extraction.options import MODEL, Options
 from gdelt_scraper.extraction.page.blocks import Block
 from gdelt_scraper.extraction.page.document import Document, key
 
+# A block is story above this chance.
+_STORY = 0.47
 # The share of the story's length that the model expects to have wrong.
 _MOST_DOUBT = 0.35
-# An extractor tips the blocks whose chance is within about this of a half.
+# An extractor tips the blocks whose chance is within this of that.
 _WEIGHT_OF_OPINION = 0.3
 # One that stands in the model's place is overruled only on blocks that are surely no story.
 _LEAST_CHANCE = 0.02
@@ -35,9 +37,9 @@ def block_chances(model: Model, candidates: Candidates) -> Floats:
 
 def is_in_doubt(candidates: Candidates, chances: Floats, min_length: int) -> bool:
     length = candidates.columns["length"]
-    found, expected = length[chances > 0.5].sum(), (length * chances).sum()
+    found, possible = length[chances > _STORY].sum(), length[chances > _STORY - _WEIGHT_OF_OPINION].sum()
     doubt = (length * np.minimum(chances, 1 - chances)).sum()
-    return bool(found < min_length <= expected or doubt > _MOST_DOUBT * max(found, min_length))
+    return bool(found < min_length <= possible or doubt > _MOST_DOUBT * max(found, min_length))
 
 
 def with_opinions(
@@ -48,31 +50,28 @@ def with_opinions(
     language: str | None,
     options: Options,
 ) -> tuple[Floats, str]:
-    """Asks the user's extractors in turn, while the story is in doubt. Also returns the one that decided."""
+    """Asks the user's extractors in turn until one finds enough text. Also returns the one that decided."""
     blocks = [outline.blocks[number] for number in candidates.numbers]
-    length, decider = candidates.columns["length"], options.extractors[0]
-    chosen = np.zeros(len(blocks))
-    for name in options.extractors:
-        if name == MODEL:
-            opinion = chances
-        else:
+    length, first = candidates.columns["length"], options.extractors[0]
+    opinions = [chances] if first == MODEL else []
+    for name in options.extractors[len(opinions) :]:
+        opinion = chances
+        if name != MODEL:
             votes = np.array(chosen_by(name, document, blocks, language), float)
-            is_second = decider == MODEL
-            opinion = chances + (2 * votes - 1) * _WEIGHT_OF_OPINION if is_second else votes * (chances > _LEAST_CHANCE)
-        if length[opinion > 0.5].sum() >= min(options.min_length, length[chosen > 0.5].sum()):
-            is_changed = not np.array_equal(opinion > 0.5, chosen > 0.5)
-            chosen, decider = opinion.clip(0, 1), name if is_changed else decider
-            if length[chosen > 0.5].sum() >= options.min_length and name != MODEL:
-                break
-        if name == MODEL and not is_in_doubt(candidates, chosen, options.min_length):
-            break
-    return chosen, decider
+            tipped = chances + (2 * votes - 1) * _WEIGHT_OF_OPINION
+            opinion = tipped if first == MODEL else votes * (chances > _LEAST_CHANCE)
+        if length[opinion > _STORY].sum() >= options.min_length:
+            has_only_agreed = first == MODEL and np.array_equal(opinion > _STORY, chances > _STORY)
+            return opinion, MODEL if has_only_agreed else name
+        opinions.append(opinion)
+    is_short = first == MODEL and length[chances > _STORY].sum() < options.min_length
+    return chances + _WEIGHT_OF_OPINION if is_short else opinions[0], first
 
 
 def story_of(
     document: Document, outline: Outline, candidates: Candidates, chances: Floats, headline: str, extractor: str
 ) -> Story:
-    chosen = [outline.blocks[number] for number in candidates.numbers[chances > 0.5]]
+    chosen = [outline.blocks[number] for number in candidates.numbers[chances > _STORY]]
     updates = live_updates(document, outline)
     end = len(outline.blocks) if updates else start_of_next_story(outline, chosen)
     blocks = sorted({*chosen, *updates}, key=lambda block: block.index)

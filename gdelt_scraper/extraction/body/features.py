@@ -169,7 +169,9 @@ def _further_from(outline: Outline, heading: Block | None, first: int) -> Number
 def _marks(outline: Outline) -> Columns:
     below_main = outline.marks_below(outline.main)[outline.box]
     columns: Columns = {f"in_{name}": below_main & bit > 0 for name, bit in BIT.items() if name != "main"}
-    return columns | {"in_furniture": outline.marks_apart[outline.box] & FURNITURE > 0}
+    apart = outline.marks_apart[outline.box]
+    columns |= {f"apart_in_{name}": apart & BIT[name] > 0 for name in ("comments", "article", "aside", "related")}
+    return columns | {"in_furniture": apart & FURNITURE > 0}
 
 
 def _name_words(outline: Outline, blocks: list[Block]) -> list[frozenset[str]]:

@@ -31,11 +31,12 @@ _WORDS = {
     "advert": "ad ads adv advert adverts advertisement advertising adslot adunit dfp sponsor sponsored promo banner",
     "appeal": "newsletter newsletters signup subscribe subscription donate donation cta share sharing sharedaddy social",
     "credits": "byline bio author authors tags copyright disclaimer disclosure legal",
+    "hidden": "hidden hide collapsed collapse invisible",
     "story": "article body entry post story text content",
 }
-BIT = {name: 1 << number for number, name in enumerate({**_TAGS, **_WORDS, "hidden": ""})}
+BIT = {name: 1 << number for number, name in enumerate({**_TAGS, **_WORDS})}
 # What is seldom the story, however much prose it holds.
-FURNITURE = sum(BIT[name] for name in "nav aside footer dialog comments consent related hidden".split())
+FURNITURE = sum(BIT[name] for name in "nav aside footer dialog comments consent related".split())
 
 _BIT_OF_TAG = {tag: BIT[name] for name, tags in _TAGS.items() for tag in tags.split()}
 _BIT_OF_WORD = {word: BIT[name] for name, words in _WORDS.items() for word in words.split()}

@@ -16,6 +16,7 @@ Numbers = NDArray[np.intp]
 PROSE_LENGTH = 60
 _PARAGRAPH_TAGS = HEADINGS | {"p", "li", "blockquote", "tr", "pre", "dd", "dt"}
 _WRAPPER_TAGS = frozenset(("ul", "ol", "li", "blockquote", "table", "dl"))
+_SELDOM_MAIN = BIT["comments"] | BIT["figure"] | BIT["hidden"]
 _FIRST_NAME = re.compile(r"[^\s\d]*")
 
 
@@ -66,7 +67,9 @@ class Outline:
         """A first guess at where the story stands: the kind of container with most prose, soon after the headline."""
         if not self.blocks:
             return self.boxes[0]
-        weight: Any = (self.prose + self.length / 100) * np.where(self.marks_apart[self.box] & FURNITURE, 0.1, 1)
+        marks = self.marks_apart[self.box]
+        weight: Any = self.prose + self.length * (1 - self.linked) / 5 + 0.01
+        weight *= np.where(marks & FURNITURE, 0.1, 1) * np.where(marks & _SELDOM_MAIN, 0.2, 1)
         if self.heading:
             weight[: self.heading.index] *= 0.3
             prose_on_the_way = np.cumsum(weight[self.heading.index :])

@@ -181,7 +181,7 @@ class _Walk:
             self.styles.append(_PLAIN)
         href, is_italic, is_bold, names = style
         if attributes:
-            if self.pieces and _is_hidden(attributes):
+            if self.pieces and (_is_hidden(attributes) or (tag == "span" and _is_hover_card(node))):
                 return None
             names = f"{names} {attributes.get('class') or ''}"[-200:]
             href = attributes.get("href", href) if tag == "a" else href
@@ -202,6 +202,14 @@ class _Walk:
             self.blocks.append(block)
         pieces.clear()
         styles.clear()
+
+
+def _is_hover_card(span: LexborNode) -> bool:
+    """A run of links tucked into a sentence, which shows only under the pointer."""
+    first, last = span.first_child, span.last_child
+    if first is None or last is None or first.mem_id == last.mem_id:
+        return False
+    return sum(child.tag == "a" for child in span.iter()) > 2 and not span.text(deep=False).strip(" |\n")
 
 
 def _shares(pieces: list[str], styles: list[_Style]) -> tuple[float, float, float]:

@@ -16,6 +16,12 @@ from gdelt_scraper.extraction.page.document import Document, key
 _WORD = re.compile(r"[^\W\d]+|404")
 _OWN_PATH = re.compile(r"(?:https?:)?//[^/?#]*")
 _SAMPLE_LENGTH = 1200
+# The values of a page that declares nothing of itself.
+WITHOUT_MARKUP = {
+    **dict.fromkeys(("declares_article", "declares_published_time", "declares_list_or_product", "declares_date"), 0),
+    **{"open_graph_type": 1, "own_path_length": -1, "own_path_words": -1, "own_path_has_number": 0},
+    **dict.fromkeys(("asks_not_to_index", "article_count", "main_is_in_article", "story_in_description"), 0),
+}
 
 
 @dataclass
@@ -124,5 +130,11 @@ def _shape(outline: Outline, candidates: Candidates, chances: Floats) -> dict[st
         values[f"largest_{name}"] = np.bincount(group, weight).max(initial=0) / total
     for name in ("linked", "ends_sentence", "breaks_off", "sentences", "in_description", "in_list", "container_twins"):
         values[f"story_{name}"] = (weight * columns[name]).sum() / total
+    values["story_capitals"] = (weight * columns["capitals"]).sum() / total
+    values["story_quotations"] = (
+        sum(outline.blocks[n].text.count(mark) for n in story[:20] for mark in '"“»«„「') / total
+    )
+    values["dates"] = sum("time" in block.names or "date" in block.box.names for block in outline.blocks[: last + 3])
+    values["has_comments"] = (outline.marks_apart & BIT["comments"]).any()
     values["story_headings"] = (chances * (columns["tag"] > 3)).sum() / (len(story) + 1)
     return values
