@@ -1,5 +1,8 @@
 """Walls, and the articles that look like them."""
 
+import codecs
+import random
+
 import pytest
 
 from demo import pages
@@ -47,6 +50,13 @@ def report(title, *paragraphs, head="", after=""):
         ("確認", "ロボットではないことを確認してください。", "blocked"),
         ("Öryggi", '</p><div class="h-captcha" data-sitekey="k"></div><p>', "blocked"),
         ("Sorry", "Our site is not available in your region.", "blocked"),
+        ("Sorry", "This feature isn't currently supported in your country.", "blocked"),
+        ("Stop", "Your request was blocked.", "blocked"),
+        ("Welcome to nginx!", "The server is installed.", "not_found"),
+        ("Hmm", "We can't seem to find the page you wanted.", "not_found"),
+        ("502 Bad Gateway", "Try later.", "http_error"),
+        ("Privacy Policy", "This says what is kept about you.", "not_article"),
+        ("Impressum", "Verlag und Redaktion.", "not_article"),
         ("Lo sentimos", "Este contenido no está disponible en tu país.", "blocked"),
     ],
 )
@@ -208,3 +218,94 @@ def test_a_count_of_characters_declared_as_words_does_not_make_a_paid_brief_a_te
 
 def test_a_paid_story_that_breaks_off_is_a_teaser():
     assert ending(report("Ferry", *story(1, 2), "All...", head=markup("Ferry", isAccessibleForFree=False))) == "paywall"
+
+
+@pytest.mark.parametrize(
+    ("title", "opening"),
+    [
+        ("Car left in ditch", "Police could not find the driver of a car that left the coast road on Sunday."),
+        ("New counter opens", "The post office has been moved to the old grain store by the harbour."),
+        ("Search ends", "Nothing was found in the river, the divers said after a second day."),
+        ("Koniec poszukiwań", "Nie znaleziono kierowcy samochodu, który w niedzielę wpadł do rowu."),
+        ("Access denied: wheelchair users wait for a ramp", "The station has had no lift since the spring."),
+        ("Just a moment of silence for the crew", "The town stood still at noon on Sunday."),
+        ("Coach forgives keeper", "You are human and you will make mistakes, the coach told her keeper."),
+        ("Lights dim", "The power station is down for maintenance until the end of the week."),
+        ("Drug delayed", "The new vaccine is not available in Europe yet, its maker said."),
+        ("Privacy policy angers parents", "The school changed its rules without a word."),
+    ],
+)
+def test_an_unsigned_story_may_use_the_words_of_a_notice(title, opening):
+    assert ending(notice(title, opening, as_html(story(1, 3)))) == "article"
+
+
+SUBSCRIBE = "<p>Subscribe to unlock every story, for $2 a month.</p><a href='/buy'>Subscribe</a>"
+
+
+@pytest.mark.parametrize(
+    ("within", "beside"),
+    [
+        ("", f"<aside class='paywall-promo'>{SUBSCRIBE}</aside>"),
+        ("", f"<div class='sidebar'><div>{SUBSCRIBE}</div></div>"),
+        ("", "<div><h3><a href='/other'>The harbour board meets again</a></h3><p>Subscribers only</p></div>"),
+        ("<div class='subscription-offer'><p>Local news for $2 a month.</p><a href='/buy'>Join</a></div>", ""),
+        ("<div><p>Get the weekly letter that is exclusive to subscribers.</p><a href='/buy'>Join</a></div>", ""),
+        ("<div><a href='/other'>Lire la suite</a></div>", ""),
+    ],
+    ids=range(6),
+)
+def test_a_whole_brief_with_a_subscription_box_beside_it_is_no_teaser(within, beside):
+    html = report("Ferry strike ends", *story(1, 3), after=within).replace("</article>", f"</article>{beside}")
+    assert ending(html) == "article"
+
+
+LOREM = (
+    "Lorem ipsum dolor sit amet, consectetur adipiscing elit, sed do eiusmod tempor incididunt ut labore et dolore "
+    "magna aliqua. Ut enim ad minim veniam, quis nostrud exercitation ullamco laboris nisi ut aliquip ex ea commodo."
+)
+
+
+def shuffled(text):
+    draw = random.Random(1)
+    return " ".join("".join(draw.sample(word, len(word))) for word in text.split())
+
+
+def shifted(text):
+    return "".join(chr(ord(letter) + 1) if "a" <= letter.lower() < "z" else letter for letter in text)
+
+
+@pytest.mark.parametrize("free", [0, 2])
+@pytest.mark.parametrize(
+    "disguise",
+    [lambda text: LOREM, shuffled, shifted, lambda text: codecs.encode(text, "rot13")],
+    ids=["lorem ipsum", "shuffled", "shifted", "rotated"],
+)
+def test_what_a_paywall_blurs_is_never_stored(disguise, free):
+    blurred = f"<div style='filter: blur(4px)'>{as_html([disguise(text) for text in story(2, 20)])}</div>"
+    assert ending(report("Ferry strike ends", *story(1, free), after=blurred)) == "paywall"
+
+
+@pytest.mark.parametrize("disguise", [lambda text: LOREM, shuffled, shifted], ids=range(3))
+def test_filler_is_known_where_only_a_style_sheet_blurs_it(disguise):
+    assert ending(report("Ferry strike ends", *story(1, 2), *map(disguise, story(2, 8)))) == "paywall"
+
+
+WELSH = (
+    "Bydd y llong yn hwylio eto ddydd Llun wrth gwrs, meddai llefarydd y cwmni, gyda mwy o deithiau rhwng "
+    "porthladdoedd y gogledd a phrisiau llawer llai trwy gydol misoedd y gaeaf."
+)
+
+
+@pytest.mark.parametrize("rest", [[LOREM, *story(2, 3)], [*story(2, 5), LOREM], [WELSH] * 3], ids=range(3))
+def test_a_story_may_quote_lorem_ipsum_or_go_on_in_another_language(rest):
+    assert ending(report("Ferry strike ends", *story(1, 2), *rest)) == "article"
+
+
+def test_a_story_inside_an_aside_is_not_lost_to_a_cookie_notice():
+    main = f"<aside><h1>Ferry strike ends</h1>{BYLINE}{as_html(story(1, 4))}</aside>{BANNER}<button>OK</button></div>"
+    assert ending(page("Ferry strike ends", main)) == "article"
+
+
+def test_an_empty_shell_under_a_long_menu_is_left_for_the_browser():
+    menu = "".join(f"<li><a href='/{n}'>{pages.headline(n)}</a></li>" for n in range(30))
+    assert ending(page("The Post", f"<nav><ul>{menu}</ul></nav><div id='app'></div>")) == "too_short"

@@ -6,6 +6,7 @@ from functools import cached_property
 from urllib.parse import SplitResult, unquote, urlsplit
 
 from gdelt_scraper.extraction.body.story import Story
+from gdelt_scraper.extraction.metadata.headline import SEPARATOR
 from gdelt_scraper.extraction.metadata.read import Metadata
 from gdelt_scraper.extraction.page.blocks import Block, Layout
 from gdelt_scraper.extraction.page.document import Document
@@ -77,6 +78,10 @@ class Clues:
         """The title and the first main headings, in lower case."""
         headings = [block.text for block in self.shown if block.box.tag == "h1"]
         return [title.lower() for title in (self.document.title, *headings[:3]) if title]
+
+    @cached_property
+    def title_parts(self) -> list[str]:
+        return [part for title in self.titles for part in SEPARATOR.split(title)]
 
     @cached_property
     def lines(self) -> list[str]:

@@ -1,122 +1,298 @@
-"""What walls say, in many languages. No phrase decides alone: signs.py joins each to the page's structure."""
+"""What walls say, in many languages. No phrase decides alone: each sign joins it to the page's structure."""
 
 import re
 
 
-def _any_of(*groups: str) -> re.Pattern[str]:
-    """Patterns for lower-case text, split by `|`."""
-    return re.compile("|".join(groups))
+def _table(**languages: str | list[str]) -> re.Pattern[str]:
+    """One pattern for lower-case text, from a row or several for each language. Norwegian, `no`, includes Danish."""
+    rows = ([patterns] if isinstance(patterns, str) else patterns for patterns in languages.values())
+    return re.compile("|".join(pattern for row in rows for pattern in row))
 
 
-NOT_FOUND = _any_of(
-    r"(?:page|article|story|content|file|post|url)\b.{0,40}(?:not (?:be )?found|n.t be found|(?:not|n.t) exist"
-    r"|no longer (?:exists|available)|(?:not |un)available|been (?:re)?moved|has expired|is missing)",
-    r"(?:n.t|not|unable to) find (?:th|what|it)|^not found|nothing (?:was )?found",
-    r"(?:seite|artikel|inhalt).{0,40}(?:nicht (?:mehr )?(?:gefunden|verfügbar|vorhanden)|existiert (?:leider )?nicht)",
-    r"(?:page|article).{0,40}(?:introuvable|non trouvée?|n.existe (?:pas|plus)|plus disponible)",
-    r"(?:p[áà]gina|artículo|contenido|conteúdo).{0,40}(?:no|não|non).{0,12}(?:encontr|existe|trovat|esiste|trobad)",
-    r"pagina.{0,40}(?:non trovata|non esiste|niet gevonden|bestaat niet|nu a fost găsită|nu există)",
-    r"(?:sidan?|siden?).{0,30}(?:hittades inte|inte hittas|finns inte|ikke funnet|ikke fundet|fin[dn]es ikke)",
-    r"sivua ei.{0,20}löy",
-    r"nie znaleziono|strona nie (?:istnieje|została)|str[áa]n[ik]\w+.{0,20}(?:nenalez|nenáj|nije prona)",
-    r"oldal nem található|sayfa.{0,20}bulunama|halaman.{0,30}tidak (?:ditemukan|dijumpai)|không tìm thấy trang",
-    r"(?:страниц|сторінк)\w+.{0,30}не (?:найден|существует|знайден|існує|е намерен)|σελίδα.{0,20}δεν βρέθηκε",
-    r"الصفحة.{0,20}غير موجودة|لم يتم العثور على الصفحة|صفحه.{0,20}(?:یافت|پیدا) نشد|(?:הדף|העמוד) לא נמצא",
-    r"[页頁]面.{0,8}(?:不存在|未找到|找不到)|找不到.{0,6}[页頁]"
-    r"|ページ.{0,8}見つかりません|페이지를 찾을 수 없|ไม่พบหน้า",
-    r"(?:पेज|पृष्ठ).{0,40}(?:नहीं मिल|हटा दिया गया|मौजूद नहीं)|ukurasa.{0,30}hau(?:ku)?patikan",
-    r"(?:trang|bài viết).{0,30}(?:không tồn tại|đã bị (?:gỡ|xóa))|페이지가 존재하지 않|삭제된 기사",
+_PAGE = r"(?:page|article|story|content|file|post|url|address|resource)"
+
+NOT_FOUND = _table(
+    en=[
+        # Only the reader's own request may stand between the two, as "the post office has been moved" is news.
+        rf"\b{_PAGE}(?: (?:that |which )?(?:you|was requested|requested|/).{{0,40}}?)?"
+        r"(?: (?:is|was|has|have|may|might|could|can|does|did|either|currently|temporarily))* ?"
+        r"(?:n[o'’]t (?:be )?found|n[o'’]t exist|no longer (?:exists|available)|(?:not |un)available"
+        r"|been (?:re)?moved|been deleted|expired|missing)\b",
+        rf"(?:n.t|not|unable to)(?: seem to)? (?:find|locate) (?:(?:th\w+|your) (?:requested )?{_PAGE}\b(?! [a-z]+er)"
+        r"|what you)|\bwe (?:can|could) ?n.t find (?:it|that)\b|^(?:not|nothing(?: was)?) found\W*$",
+    ],
+    de=r"\b(?:seite|artikel|inhalt)\b.{0,40}"
+    r"(?:nicht (?:mehr )?(?:gefunden|verfügbar|vorhanden)|existiert (?:leider )?nicht)",
+    fr=r"\b(?:page|article)\b.{0,40}(?:introuvable|non trouvée?|n.existe (?:pas|plus)|plus disponible)",
+    es=r"(?:p[áa]gina|artículo|contenido).{0,40}\bno .{0,12}(?:encontr|existe)",
+    ca=r"pàgina.{0,40}\bno .{0,12}(?:existe|trobad)",
+    pt=r"(?:página|conteúdo).{0,40}não .{0,12}(?:encontr|existe)",
+    it=r"pagina.{0,40}non .{0,12}(?:trovat|esiste)",
+    nl=r"pagina.{0,40}(?:niet gevonden|bestaat niet)",
+    ro=r"pagina.{0,40}(?:nu a fost găsită|nu există)",
+    sv=r"\bsidan?\b.{0,30}(?:hittades inte|inte hittas|finns inte)",
+    no=r"\bsiden?\b.{0,30}(?:ikke fun[nd]et|fin[dn]es ikke)",
+    fi=r"sivua ei.{0,20}löy",
+    pl=r"nie znaleziono(?: \w+)? (?:stron|artykuł)|^nie znaleziono\W*$|strona nie (?:istnieje|została)",
+    cs=r"stránk\w+.{0,20}nenalez",
+    sk=r"stránk\w+.{0,20}nenáj",
+    hr=r"stranic\w+.{0,20}nije prona",
+    hu=r"oldal nem található",
+    tr=r"sayfa.{0,20}bulunama",
+    id=r"halaman.{0,30}tidak (?:ditemukan|dijumpai)",
+    vi=r"không tìm thấy trang|(?:trang|bài viết).{0,30}(?:không tồn tại|đã bị (?:gỡ|xóa))",
+    ru=r"страниц\w+.{0,30}не (?:найден|существует)",
+    uk=r"сторінк\w+.{0,30}не (?:знайден|існує)",
+    bg=r"страниц\w+.{0,30}не е намерен",
+    el=r"σελίδα.{0,20}δεν βρέθηκε",
+    ar=r"الصفحة.{0,20}غير موجودة|لم يتم العثور على الصفحة",
+    fa=r"صفحه.{0,20}(?:یافت|پیدا) نشد",
+    he=r"(?:הדף|העמוד) לא נמצא",
+    zh=r"[页頁]面.{0,8}(?:不存在|未找到|找不到)|找不到.{0,6}[页頁]",
+    ja=r"ページ.{0,8}見つかりません",
+    ko=r"페이지를 찾을 수 없|페이지가 존재하지 않|삭제된 기사",
+    th=r"ไม่พบหน้า",
+    hi=r"(?:पेज|पृष्ठ).{0,40}(?:नहीं मिल|हटा दिया गया|मौजूद नहीं)",
+    sw=r"ukurasa.{0,30}hau(?:ku)?patikan",
 )
 
-PARKED = _any_of(
-    r"domain\b.{0,50}(?:for sale|is parked|has expired|zu[m]? verkauf|kaufen|erwerben)|(?:buy|purchase) this domain",
-    r"parked (?:free|domain)|account has been suspended|domaine.{0,40}(?:à vendre|en vente)",
-    r"dom[ií]nio.{0,40}(?:en venta|a la venta|à venda|in vendita)|domein.{0,40}te koop|domena.{0,40}na sprzedaż",
-    r"домен.{0,40}(?:прода[её]тся|припаркован)|alan adı.{0,30}satılık"
-    r"|域名.{0,12}(?:出售|转让|过期)|ドメイン.{0,12}(?:販売|売り)",
+# A domain that is for sale, or a server with no site on it.
+PARKED = _table(
+    en=[
+        r"(?:^|this |the )domain\b.{0,50}(?:for sale|is parked|has expired)|(?:buy|purchase) this domain",
+        r"parked (?:free|domain)|(?:^|this )account has been suspended|^account suspended$",
+        r"^welcome to nginx|apache2? .{0,20}(?:default|test) page|^default web ?site page|^index of /",
+        r"web ?server.s default page|future home of something|(?:this|our) (?:web ?)?site is under construction",
+    ],
+    de=r"domain\b.{0,50}(?:zum? verkauf|kaufen|erwerben)|hier entsteht (?:\w+ ){1,4}(?:internetpräsenz|webse?ite)",
+    fr=r"(?:ce|nom de) domaine.{0,40}(?:à vendre|en vente)|^site en construction",
+    es=r"dominio.{0,40}(?:en venta|a la venta)|^sitio (?:web )?en construcción",
+    pt=r"domínio.{0,40}à venda",
+    it=r"dominio.{0,40}in vendita",
+    nl=r"domein.{0,40}te koop",
+    pl=r"domena.{0,40}na sprzedaż",
+    ru=r"домен.{0,40}(?:прода[её]тся|припаркован)",
+    tr=r"alan adı.{0,30}satılık",
+    zh=r"域名.{0,12}(?:出售|转让|过期)",
+    ja=r"ドメイン.{0,12}(?:販売|売り)",
 )
 
-ROBOT_CHECK = _any_of(
-    r"(?:you are|you.re|are you) (?:not )?(?:an? )?(?:real )?(?:human|robot|bot)|i.m not a robot|press (?:and|&) hold",
-    r"checking (?:your browser|if the site)|^just a moment|^attention required|pardon our interruption|^access denied",
-    r"unusual (?:traffic|activity) from your|you have been blocked|complete the (?:security check|captcha)",
-    r"verify (?:that )?you (?:as|are) a real|your (?:\w+ )?(?:behaviou?r|activity|requests?).{0,30}(?:automated|a bot)",
-    r"enable javascript and cookies|security of your connection|request unsuccessful",
-    r"sie (?:kein (?:ro)?bot|ein mensch)|n.êtes pas un robot|êtes (?:bien )?(?:un )?humain",
-    r"no (?:eres|es|soy) un robot|(?:eres|es) (?:un )?(?:ser )?humano"
-    r"|não (?:é|sou) um robô|non (?:sei|essere) un robot",
-    r"geen robot bent|nie jesteś robotem|robot olmadığınızı|(?:вы|ви) не робот|bukan robot|لست (?:روبوت|برنامج)",
-    r"人机(?:身份)?验证|安全验证|不是机器人|ロボットではない|人間であること|로봇이 아",
+ROBOT_CHECK = _table(
+    en=[
+        r"(?:(?:verif|confirm|prov|sure|check|think|know)\w* (?:that )?you(?: are|.re)|are you) "
+        r"(?:not )?(?:an? )?(?:real )?(?:human|robot|bot)\b|you(?: are|.re) not a (?:ro)?bot|i.m not a robot",
+        r"press (?:and|&) hold|checking (?:your browser|if the site)|pardon our interruption",
+        r"^(?:just a moment|attention required|access denied)(?!,? [a-z]+ [a-z]+ [a-z]+,? [a-z]+)",
+        r"unusual (?:traffic|activity) from your|you have been blocked|complete the (?:security check|captcha)",
+        r"verify (?:that )?you (?:as|are) a real",
+        r"your (?:\w+ )?(?:behaviou?r|activity|requests?).{0,30}(?:automated|a bot)",
+        r"enable javascript and cookies|security of your connection|request unsuccessful",
+        r"your (?:request|access|ip(?: address)?) (?:was|has been|is) (?:temporarily )?blocked",
+        r"requested url was rejected|security service to protect itself|you don.t have permission to access",
+    ],
+    de=r"sie (?:kein (?:ro)?bot|ein mensch)|^zugriff verweigert$|ihre anfrage wurde (?:blockiert|abgelehnt)",
+    fr=r"n.êtes pas un robot|êtes (?:bien )?(?:un )?humain|^accès (?:refusé|bloqué)$",
+    es=r"no (?:eres|es|soy) un robot|que (?:usted )?(?:eres|es) (?:un )?(?:ser )?humano|^acceso denegado$",
+    pt=r"não (?:é|sou) um robô|^acesso (?:negado|bloqueado)$",
+    it=r"non (?:sei|essere) un robot",
+    nl=r"geen robot bent",
+    pl=r"nie jesteś robotem",
+    tr=r"robot olmadığınızı",
+    ru=r"вы не робот",
+    uk=r"ви не робот",
+    id=r"bukan robot",
+    ar=r"لست (?:روبوت|برنامج)",
+    zh=r"人机(?:身份)?验证|安全验证|不是机器人",
+    ja=r"ロボットではない|人間であること",
+    ko=r"로봇이 아",
 )
 
-REGIONAL_BLOCK = _any_of(
-    r"(?:not|n.t|un) ?(?:currently )?(?:available"
-    r"|accessible).{0,30}(?:your (?:current )?(?:region|country|location|area)"
-    r"|europe|the eu\b|eea\b)|unavailable (?:for|due to) legal reasons|access.{0,60}from (?:a|your) (?:country|region)",
-    r"in (?:ihrem|deinem) land.{0,20}nicht|in (?:ihrer|deiner) region.{0,20}nicht"
-    r"|disponible dans votre (?:pays|région)",
-    r"disponible en [st]u (?:país|región)|disponível (?:em|n[oa]) (?:seu|sua) (?:país|região)",
-    r"disponibile nel(?:la)? tu[oa] (?:paese|regione|area)|niet beschikbaar in (?:uw|jouw|je) (?:land|regio)",
-    r"недоступ\w+ в ваш\w+ (?:регион|стран)|niedostępn\w+ w twoim|(?:bölgenizde|ülkenizde).{0,20}(?:kullanıla|erişile)",
-    r"غير متاح.{0,12}(?:منطقتك|بلدك)|您所在的?(?:地区|地區|国家)|お住まいの(?:地域|国)",
-    r"(?:ประเทศ|ภูมิภาค|พื้นที่)ของ(?:คุณ|ท่าน)|(?:quốc gia|khu vực) của bạn|di (?:negara|wilayah) anda|आपके (?:देश|क्षेत्र) में",
+REGIONAL_BLOCK = _table(
+    en=[
+        r"(?:not|n.t|un) ?(?:currently )?(?:available|accessible|supported).{0,30}"
+        r"your (?:current )?(?:region|country|location|area)",
+        r"(?:site|content|page) is(?: currently)?(?: not |n.t | un)(?:currently )?(?:available|accessible).{0,30}"
+        r"(?:europe|the eu\b|eea\b)",
+        r"unavailable (?:for|due to) legal reasons|access.{0,60}from (?:a|your) (?:country|region)",
+        r"you(?: are|.re) visiting.{0,30}from a (?:location|country|region)",
+    ],
+    de=r"in (?:ihrem|deinem) land.{0,20}nicht|in (?:ihrer|deiner) region.{0,20}nicht",
+    fr=r"disponible dans votre (?:pays|région)",
+    es=r"disponible en [st]u (?:país|región)",
+    pt=r"disponível (?:em|n[oa]) (?:seu|sua) (?:país|região)",
+    it=r"disponibile nel(?:la)? tu[oa] (?:paese|regione|area)",
+    nl=r"niet beschikbaar in (?:uw|jouw|je) (?:land|regio)",
+    ru=r"недоступ\w+ в ваш\w+ (?:регион|стран)",
+    pl=r"niedostępn\w+ w twoim",
+    tr=r"(?:bölgenizde|ülkenizde).{0,20}(?:kullanıla|erişile)",
+    ar=r"غير متاح.{0,12}(?:منطقتك|بلدك)",
+    zh=r"您所在的?(?:地区|地區|国家)",
+    ja=r"お住まいの(?:地域|国)",
+    th=r"(?:ประเทศ|ภูมิภาค|พื้นที่)ของ(?:คุณ|ท่าน)",
+    vi=r"(?:quốc gia|khu vực) của bạn",
+    id=r"di (?:negara|wilayah) anda",
+    hi=r"आपके (?:देश|क्षेत्र) में",
 )
 
-MAINTENANCE = _any_of(
-    r"(?:we|site|website).{0,40}(?:scheduled maintenance|under maintenance|down for maintenance)|we.ll be back soon",
-    r"wegen wartungsarbeiten|site (?:est )?en maintenance|sitio (?:está )?en mantenimiento|на сайте.{0,20}технические",
+# A site that is out of order.
+OUTAGE = _table(
+    en=[
+        r"(?:\bwe|\b(?:our|this) (?:web ?)?site|^(?:the )?(?:web ?)?site)\b.{0,40}"
+        r"(?:scheduled|under|undergoing|down for) maintenance|we.ll be back soon|^(?:under|down for) maintenance\W*$",
+        r"^(?:\d{3}\W+)?(?:internal server error|service (?:temporarily )?unavailable|bad gateway|error ?page)\W*$",
+        r"error establishing a database connection",
+    ],
+    de=r"(?:seite|website|wir)\b.{0,40}wartungsarbeiten|wartungsarbeiten.{0,40}(?:seite|website|nicht erreichbar)"
+    r"|^fehlerseite$",
+    fr=r"site (?:est )?en maintenance",
+    es=r"sitio (?:está )?en mantenimiento",
+    ru=r"на сайте.{0,20}технические",
 )
 
-COOKIE = _any_of(
-    r"cookie|çerez|куки|кукі|eväste|\bsüti|ciastecz|kolačić|slapuk"
-    r"|küpsis|sīkdat|бисквитк|piškot|\bkakor|informasjonskaps",
-    r"쿠키|クッキー|คุกกี้|تعريف الارتباط|עוגיות|कुकी",
+# The whole heading of a site's own small print.
+LEGAL_HEADING = _table(
+    en=r"privacy (?:policy|notice|statement)|terms (?:of (?:use|service)|(?:and|&) conditions)|legal notice|imprint",
+    de=r"impressum|datenschutz(?:erklärung|hinweise?|bestimmungen|richtlinie)|nutzungsbedingungen|agb",
+    fr=r"mentions légales|politique de confidentialité|conditions générales(?: d.utilisation| de vente)?",
+    es=r"aviso (?:legal|de privacidad)|política de privacidad|términos y condiciones",
+    pt=r"política de privacidade|termos de uso",
+    it=r"informativa (?:sulla )?privacy|note legali",
+    nl=r"privacy(?:beleid|verklaring)|algemene voorwaarden",
+    sv=r"integritetspolicy",
+    no=r"personvernerklæring|privatlivspolitik",
+    pl=r"polityka prywatności",
+    tr=r"gizlilik politikası",
+    id=r"kebijakan privasi",
+    ru=r"политика конфиденциальности|пользовательское соглашение",
+    ar=r"سياسة الخصوصية",
+    zh=r"[隐隱]私權?政策",
+    ja=r"プライバシーポリシー|利用規約",
+    ko=r"개인정보 ?처리방침",
 )
 
-CONSENT = _any_of(
-    COOKIE.pattern,
-    r"consent|privacy|personal data|our partners|einwilligung|zustimm|datenschutz|tracking|personenbezogen",
-    r"confidentialité|données personnelles|partenaires|privacidad|datos personales|consenso|toestemming|zgod[aęy]",
-    r"согласи|персональн|samtyck|samtykke|suostum|souhlas|同意|동의",
-    r"συναιν|ιδιωτικότ|προσωπικά δεδομένα|hozzájárul|adatvéd|kişisel veri|gizlilik|persetujuan|privasi|quyền riêng tư",
-    r"privacidade|dados pessoais|dati personali|tietosuoja|개인정보|隐私|個人情報|गोपनीयता|ความเป็นส่วนตัว|الخصوصية",
+COOKIE = _table(
+    en=r"cookie",
+    tr=r"çerez",
+    ru=r"куки",
+    uk=r"кукі",
+    bg=r"бисквитк",
+    fi=r"eväste",
+    hu=r"\bsüti",
+    pl=r"ciastecz",
+    hr=r"kolačić",
+    sl=r"piškot",
+    lt=r"slapuk",
+    et=r"küpsis",
+    lv=r"sīkdat",
+    sv=r"\bkakor",
+    no=r"informasjonskaps",
+    ko=r"쿠키",
+    ja=r"クッキー",
+    th=r"คุกกี้",
+    ar=r"تعريف الارتباط",
+    he=r"עוגיות",
+    hi=r"कुकी",
+)
+
+CONSENT = _table(
+    any=COOKIE.pattern,
+    en=r"consent|privacy|personal data|our partners|tracking",
+    de=r"einwilligung|zustimm|datenschutz|personenbezogen",
+    fr=r"confidentialité|données personnelles|partenaires",
+    es=r"privacidad|datos personales",
+    pt=r"privacidade|dados pessoais",
+    it=r"consenso|dati personali",
+    nl=r"toestemming",
+    pl=r"zgod[aęy]",
+    cs=r"souhlas",
+    ru=r"согласи|персональн",
+    sv=r"samtyck",
+    no=r"samtykke",
+    fi=r"suostum|tietosuoja",
+    el=r"συναιν|ιδιωτικότ|προσωπικά δεδομένα",
+    hu=r"hozzájárul|adatvéd",
+    tr=r"kişisel veri|gizlilik",
+    id=r"persetujuan|privasi",
+    vi=r"quyền riêng tư",
+    zh=r"同意|隐私",
+    ja=r"個人情報",
+    ko=r"동의|개인정보",
+    hi=r"गोपनीयता",
+    th=r"ความเป็นส่วนตัว",
+    ar=r"الخصوصية",
 )
 
 # A notice speaks as the site, where a news story speaks of others.
-AS_THE_SITE = _any_of(
-    r"\b(?:we|our|wir|unsere?\w*|nous|nos|notre|nuestr\w+|utilizamos"
-    r"|usamos|noss\w+|noi|nostr\w+|utilizziamo|wij|onze)\b",
-    r"\b(?:vi|våra|vores|våre|nasz\w*|używamy|мы|ми|наш\w*|kami|käytämme|kullanıyoruz|používáme)\b",
-    r"我们|我們|当社|当サイト|نستخدم|เรา",
+AS_THE_SITE = _table(
+    en=r"\b(?:we|our)\b",
+    de=r"\b(?:wir|unser\w*)\b",
+    fr=r"\b(?:nous|nos|notre)\b",
+    es=r"\b(?:nuestr\w+|utilizamos|usamos)\b",
+    pt=r"\bnoss\w+",
+    it=r"\b(?:noi|nostr\w+|utilizziamo)\b",
+    nl=r"\b(?:wij|onze)\b",
+    sv=r"\b(?:vi|våra)\b",
+    no=r"\b(?:vores|våre)\b",
+    fi=r"\bkäytämme\b",
+    pl=r"\b(?:nasz\w*|używamy)\b",
+    cs=r"\bpoužíváme\b",
+    ru=r"\b(?:мы|наш\w*)\b",
+    uk=r"\bми\b",
+    id=r"\bkami\b",
+    tr=r"\bkullanıyoruz\b",
+    zh=r"我们|我們",
+    ja=r"当社|当サイト",
+    ar=r"نستخدم",
+    th=r"เรา",
 )
 
-GATE = _any_of(
-    r"(?:subscri\w+|sign (?:in|up)|log ?in|register|account|member\w*).{0,50}(?:to (?:continue|keep) reading"
-    r"|to read (?:the (?:full|rest|whole)|this|on|more of)|to unlock|to continue\b)",
-    r"(?:to (?:continue|keep) reading|to read the (?:full|rest|whole)|(?:continue|keep) reading).{0,60}"
-    r"(?:subscri|sign in|log ?in|register|member)",
-    r"(?:only|exclusively|reserved|available|exclusive) (?:\w+ )?(?:to"
-    r"|for) (?:our |paid |paying )?(?:subscribers|members)",
-    r"(?:this|the rest of th\w+) (?:article|story|post|content) is (?:only )?for (?:\w+ )?(?:members|subscribers)",
-    r"vain tilaajille|jatka lukemista|csak előfizető|μόνο (?:για|σε) συνδρομητ|khusus pelanggan|सब्सक्राइबर्स के लिए",
-    r"^to read the full (?:story|article)$",
-    r"subscribers?.only|reached your.{0,30}limit|unlock this (?:article|story)",
-    r"weiter(?:zu)?lesen.{0,60}(?:abo|plus|\+|anmelden)|abo\w*.{0,60}weiter(?:zu)?lesen",
-    r"(?:nur|exklusiv) für abonn|réservée? (?:aux|à nos) abonnés|(?:lire la suite|% de (?:cet |l.)article)",
-    r"(?:seguir|continuar) leyendo|(?:exclusivo|solo|sólo) para (?:suscriptores|assinantes)",
-    r"continuar (?:a ler|lendo)|riservat\w agli abbonati|continuare a leggere",
-    r"verder (?:te )?lezen|fortsätta läsa|czytać dalej",
-    r"(?:только|лише) для (?:подписчиков|передплатників)"
-    r"|продолжить чтение|okumaya devam etmek için|لمتابعة القراءة|للمشتركين",
-    r"有料会員|会員限定|続きを読むに|订阅.{0,12}(?:阅读|全文)"
-    r"|付费(?:阅读|内容)|訂閱.{0,12}(?:閱讀|全文)|유료 ?회원|구독자 전용",
+# It says that this very story is held back.
+GATE = _table(
+    en=[
+        r"(?:subscri\w+|sign (?:in|up)|log ?in|register|account|member\w*).{0,50}"
+        r"to (?:(?:continue|keep) reading|read (?:the (?:full|rest|whole)|this|on|more of)|unlock|continue\b)",
+        r"(?:to read the (?:full|rest|whole)|(?:continue|keep) reading).{0,60}"
+        r"(?:subscri|sign in|log ?in|register|member)",
+        r"(?:^|(?:article|story|post|content|rest)\b.{0,20})(?:only|exclusively|reserved|available|exclusive) "
+        r"(?:\w+ )?(?:to|for) (?:our |paid |paying )?(?:subscribers|members)",
+        r"(?:this|the rest of th\w+) (?:article|story|post|content) is (?:only )?for (?:\w+ )?(?:members|subscribers)",
+        r"^to read the full (?:story|article)$|reached your.{0,30}limit|unlock this (?:article|story)",
+        r"(?:^|this is an? |is |for )subscribers?.only",
+    ],
+    de=r"weiter(?:zu)?lesen.{0,60}(?:abo|plus|\+|anmelden)|abo\w*.{0,60}weiter(?:zu)?lesen|(?:nur|exklusiv) für abonn",
+    fr=r"réservée? (?:aux|à nos) abonnés|(?:pour|et|voulez|souhaitez) lire la suite|% de (?:cet |l.)article",
+    es=r"(?:para|quieres?) (?:seguir|continuar) leyendo|(?:exclusivo|solo|sólo) para suscriptores",
+    pt=r"(?:para|quer) continuar (?:a ler|lendo)|exclusivo para assinantes",
+    it=r"riservat\w agli abbonati|continuare a leggere",
+    nl=r"verder te lezen|verder lezen\?",
+    sv=r"fortsätta läsa",
+    fi=r"vain tilaajille|(?:tilaa|kirjaudu).{0,40}jatka lukemista",
+    pl=r"czytać dalej",
+    hu=r"csak előfizető",
+    el=r"μόνο (?:για|σε) συνδρομητ",
+    ru=r"только для подписчиков|чтобы продолжить чтение",
+    uk=r"лише для передплатників",
+    tr=r"okumaya devam etmek için",
+    id=r"khusus pelanggan",
+    ar=r"لمتابعة القراءة|للمشتركين",
+    hi=r"सब्सक्राइबर्स के लिए",
+    ja=r"有料会員|会員限定|続きを読むに",
+    zh=r"订阅.{0,12}(?:阅读|全文)|付费(?:阅读|内容)|訂閱.{0,12}(?:閱讀|全文)",
+    ko=r"유료 ?회원|구독자 전용",
 )
 
 # Appeals beside whole articles say this too, so it counts for less.
-APPEAL = _any_of(
-    r"already (?:an? (?:\w+ )?(?:subscriber|member)|subscribed)|(?:bereits|schon) abonn?ent|déjà abonné",
-    r"ya (?:eres|soy|es) suscriptor|já (?:é|sou) assinante|già abbonato|al abonnee|redan prenumerant",
-    r"for (?:full|unlimited) access|allerede abonnent|masz już (?:subs|pren)",
+APPEAL = _table(
+    en=r"already (?:an? (?:\w+ )?(?:subscriber|member)|subscribed)|for (?:full|unlimited) access",
+    de=r"(?:bereits|schon) abonn?ent",
+    fr=r"déjà abonné",
+    es=r"ya (?:eres|soy|es) suscriptor",
+    pt=r"já (?:é|sou) assinante",
+    it=r"già abbonato",
+    nl=r"al abonnee",
+    sv=r"redan prenumerant",
+    no=r"allerede abonnent",
+    pl=r"masz już (?:subs|pren)",
 )
 
 PRICE = re.compile(

@@ -12,16 +12,15 @@ from urllib.parse import SplitResult, parse_qs
 
 from selectolax.lexbor import LexborNode
 
-from gdelt_scraper.extraction.metadata.headline import SEPARATOR
 from gdelt_scraper.extraction.page.blocks import Block
 from gdelt_scraper.extraction.verdict import phrases
 from gdelt_scraper.extraction.verdict.clues import Clues, unquoted
-from gdelt_scraper.extraction.verdict.offers import offer_after_teaser
+from gdelt_scraper.extraction.verdict.offers import blurred_text, filler_after_teaser, offer_after_teaser
 from gdelt_scraper.outcomes import Reason
 from gdelt_scraper.text import fair_length
 
 # In characters.
-_LONGEST_NOTICE, _SHORTEST_HEADLINE = 1800, 30
+_LONGEST_NOTICE, _LONGEST_LINE, _SHORTEST_HEADLINE = 1800, 400, 30
 _HEADLINES_IN_A_LIST = 12
 _FRONT_PATH = re.compile(r"(?:/[a-z]{2}(?:[-_][a-z]{2})?)?(?:/(?:index|home|homepage|default|main)(?:\.\w+)?)?/?")
 _SEARCH_PATH = re.compile(r"/(?:search|suche|recherche|buscar|busca|cerca|ricerca|zoeken|szukaj|arama|sok)(?:[/.]|$)")
@@ -61,7 +60,7 @@ def _is_notice(clues: Clues) -> bool:
 
 
 def _first_phrase(pattern: re.Pattern[str], lines: list[str]) -> str | None:
-    matches = (pattern.search(unquoted(line[:_LONGEST_NOTICE])) for line in lines)
+    matches = (pattern.search(unquoted(line[:_LONGEST_LINE])) for line in lines)
     return next((f"the page says {match[0]!r}" for match in matches if match), None)
 
 
@@ -69,7 +68,9 @@ def _says(clues: Clues, pattern: re.Pattern[str], paragraphs: int = 2) -> str | 
     """A phrase in the title or the opening of a page that may be a notice."""
     if not _is_notice(clues):
         return None
-    return _first_phrase(pattern, [*clues.titles, *clues.lead, *clues.story.paragraphs[:paragraphs]])
+    # A headline may hold the phrase too, but then it says much more.
+    titles = [part for part in clues.title_parts if (match := pattern.search(part)) and len(match[0]) >= len(part) / 2]
+    return _first_phrase(pattern, [*titles, *clues.lead, *clues.story.paragraphs[:paragraphs]])
 
 
 def _is_linked_headline(block: Block) -> bool:
@@ -178,7 +179,7 @@ def error_page(clues: Clues) -> str | None:
     if "error404" in clues.layout.boxes[0].names.split() or document.meta("prerender-status-code") in ("404", "410"):
         return "the page is marked as an error page"
     if clues.story.length < _LONGEST_NOTICE and not document.article:
-        for part in (part for title in clues.titles for part in SEPARATOR.split(title)):
+        for part in clues.title_parts:
             match = phrases.NOT_FOUND.search(part)
             is_whole_title = (match and len(match[0]) > len(part) * 0.75) or re.fullmatch(r"(?:\w+ )?\W*404\W*", part)
             if is_whole_title or (_is_notice(clues) and re.search(r"^404\b[^\w\s]|\(404\)|\W404\W*$", part)):
@@ -199,8 +200,14 @@ def way_back_home(clues: Clues) -> str | None:
     return None
 
 
-def maintenance_page(clues: Clues) -> str | None:
-    return _says(clues, phrases.MAINTENANCE, paragraphs=1)
+def outage_page(clues: Clues) -> str | None:
+    return _says(clues, phrases.OUTAGE, paragraphs=1)
+
+
+def small_print(clues: Clues) -> str | None:
+    heading = clues.metadata.headline.lower().strip(" :.")
+    is_legal = phrases.LEGAL_HEADING.fullmatch(heading) and heading in clues.document.title.lower()
+    return f"the page is titled {heading!r}" if is_legal and not clues.metadata.has_byline else None
 
 
 def _about_consent(texts: list[str]) -> tuple[list[str], float]:
@@ -211,7 +218,8 @@ def _about_consent(texts: list[str]) -> tuple[list[str], float]:
 
 def consent_notice(clues: Clues) -> str | None:
     """Only the story's own text is judged, so a banner over an article does not count."""
-    if not clues.has_story or not phrases.CONSENT.search(" ".join(clues.story.paragraphs[:3])[:500].lower()):
+    opening = " ".join(clues.story.paragraphs[:3])[:_LONGEST_LINE].lower()
+    if not clues.has_story or not (phrases.CONSENT if _is_notice(clues) else phrases.COOKIE).search(opening):
         return None
     about, share = _about_consent(clues.story.paragraphs)
     holders = (box for block in clues.story.blocks for box in list(block.box.lineage())[:2])
@@ -258,9 +266,12 @@ _SURE_SIGNS: list[tuple[Sign, Reason]] = [
     (error_page, Reason.NOT_FOUND),
     (section_page, Reason.REDIRECTED_AWAY),
     (offer_after_teaser, Reason.PAYWALL),
+    (filler_after_teaser, Reason.PAYWALL),
+    (blurred_text, Reason.PAYWALL),
     (consent_notice, Reason.CONSENT_WALL),
-    (maintenance_page, Reason.HTTP_ERROR),
+    (outage_page, Reason.HTTP_ERROR),
     (way_back_home, Reason.NOT_FOUND),
+    (small_print, Reason.NOT_ARTICLE),
 ]
 _WEAK_SIGNS: list[tuple[Sign, Reason]] = [
     (moved_to_a_list, Reason.REDIRECTED_AWAY),
@@ -270,7 +281,7 @@ _WEAK_SIGNS: list[tuple[Sign, Reason]] = [
     (_mentions(phrases.REGIONAL_BLOCK), Reason.BLOCKED),
     (_mentions(phrases.NOT_FOUND), Reason.NOT_FOUND),
     (mostly_consent, Reason.CONSENT_WALL),
-    (_mentions(phrases.MAINTENANCE), Reason.HTTP_ERROR),
+    (_mentions(phrases.OUTAGE), Reason.HTTP_ERROR),
 ]
 
 
