@@ -110,8 +110,9 @@ def test_the_shown_opening_ties_a_story_whose_headline_differs():
         {"title": TITLE, "related": [OTHER], "translations": {"fr": {"body": as_html(story(3))}}},
         {"title": TITLE, "consent": {"title": "Your privacy", "text": as_html(story(3))}},
         {"title": TITLE, "body": as_html([*STORY[:3], "The rest…"])},
+        RECORD | {"price": 20},
     ],
-    ids=["related", "translated", "consent", "cut"],
+    ids=["related", "translated", "consent", "cut", "product"],
 )
 def test_no_other_text_is_taken_for_the_story(state):
     assert read(next_data(state)) is None

@@ -26,6 +26,7 @@ _TEXT = re.compile(
 )
 _INNER_TEXT = re.compile(r"children|value|rendered|processed|markup|nodes|items|data|props|fields|json|document|p")
 _KIND = ("tagName", "element", "type", "nodeType", "_type", "__typename", "component", "is")
+_SHOP_FIELDS = frozenset(("price", "priceRange", "sku", "variants", "vendor"))
 _DATE_OR_AUTHOR = re.compile(r"publish|date|author|byline", re.I)
 _PAID_FIELD = re.compile(
     r"(?:premium|pay_?wall(?:ed)?|paid|locked|(?:subscriber|member)s?_?only|is_?plus|restricted)"
@@ -81,7 +82,8 @@ def _story_in_state(document: Document, shown: Story, headline: str, needed: int
     stories = []
     for record, titles in _titled_records(list(read_state(document, needed // 3))):
         is_named = any(key(text) == title for text in titles)
-        if not (is_named or (opening and any(map(_DATE_OR_AUTHOR.search, record)))):
+        is_dated = any(map(_DATE_OR_AUTHOR.search, record))
+        if not (is_named or (opening and is_dated)) or not _SHOP_FIELDS.isdisjoint(record):
             continue
         own = [story for story in _texts_of(record, titles) if is_named or _opens_with(story, opening)]
         if (is_named or own) and _is_marked_paid(record):

@@ -44,6 +44,10 @@ class Clues:
         return _split(self.document.page.final_url)
 
     @property
+    def was_redirected(self) -> bool:
+        return self.document.page.url != self.document.page.final_url
+
+    @property
     def has_story(self) -> bool:
         return self.story.length >= max(self.min_length, 1)
 

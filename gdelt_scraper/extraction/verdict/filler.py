@@ -5,13 +5,17 @@ from string import ascii_lowercase
 
 # Words of the usual generators, without those that a living language uses much.
 _LOREM = frozenset(
-    """lorem ipsum dolor amet consectetur consetetur adipiscing adipisicing sadipscing elit elitr eiusmod eirmod tempor
-    incididunt invidunt labore dolore magna aliqua aliquam aliquyam aliquip enim veniam quis nostrud ullamco laboris
-    nisi commodo consequat duis aute irure voluptate voluptua velit cillum fugiat nulla nullam pariatur excepteur
-    occaecat cupidatat proident officia deserunt mollit laborum erat diam nonumy eget vitae mauris nunc vestibulum
-    pellentesque tincidunt donec morbi fusce praesent curabitur vivamus phasellus suspendisse maecenas sapien lacus
-    turpis risus purus augue neque nibh ligula tellus metus felis lectus justo rebum accusam takimata egestas
-    ultrices posuere faucibus viverra pharetra volutpat quam quia voluptatem voluptas dolorem""".split()
+    """lorem ipsum dolor amet consectetur consetetur adipiscing adipisicing sadipscing elit elitr eiusmod eirmod
+    tempor incididunt invidunt labore dolore magna aliqua aliquam aliquyam aliquip enim veniam quis nostrud ullamco
+    laboris nisi commodo consequat duis aute irure voluptate voluptua velit cillum fugiat nulla nullam pariatur
+    excepteur occaecat cupidatat proident officia deserunt mollit laborum erat diam nonumy eget vitae mauris nunc
+    vestibulum pellentesque tincidunt donec morbi fusce praesent curabitur vivamus phasellus suspendisse maecenas
+    sapien lacus turpis risus purus augue neque nibh ligula tellus metus felis lectus justo rebum accusam takimata
+    egestas ultrices posuere faucibus viverra pharetra volutpat quam quia voluptatem voluptas dolorem voluptatum
+    voluptates voluptatibus consequatur consequuntur assumenda sequi quibusdam quisquam quaerat quidem quod quae
+    eius eum eos illum ipsam ipsa nihil omnis autem aut rerum earum harum molestiae molestias doloribus doloremque
+    laudantium accusantium accusamus perspiciatis repellendus repellat reprehenderit necessitatibus temporibus
+    dignissimos blanditiis deleniti""".split()
 )
 _WORD = re.compile(r"[^\W\d_]{3,}")
 # In characters: a paragraph that can be judged, and enough of a paragraph and of several to judge by.

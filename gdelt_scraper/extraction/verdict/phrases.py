@@ -79,7 +79,7 @@ PARKED = _table(
 
 ROBOT_CHECK = _table(
     en=[
-        r"(?:(?:verif|confirm|prov|sure|check|think|know)\w* (?:that )?you(?: are|.re)|are you) "
+        r"(?:(?:verif|confirm|prov|show|sure|check|think|know)\w* (?:that )?you(?: are|.re)|are you) "
         r"(?:not )?(?:an? )?(?:real )?(?:human|robot|bot)\b|you(?: are|.re) not a (?:ro)?bot|i.m not a robot",
         r"press (?:and|&) hold|checking (?:your browser|if the site)|pardon our interruption",
         r"^(?:just a moment|attention required|access denied)(?!,? [a-z]+ [a-z]+ [a-z]+,? [a-z]+)",

@@ -42,13 +42,15 @@ def _is_front_page(url: SplitResult) -> bool:
 
 def _has_moved(clues: Clues) -> bool:
     """A change of scheme, host name or closing slash is no move."""
+    if not clues.was_redirected:
+        return False
     is_same_path = _segments(clues.asked) == _segments(clues.landed)
     return not is_same_path or (_is_front_page(clues.landed) and not _is_front_page(clues.asked))
 
 
 def _led_to(clues: Clues, place: str) -> str | None:
     """A redirect to a host or a path segment with this name."""
-    if clues.is_published or clues.landed == clues.asked:
+    if not clues.was_redirected or clues.is_published:
         return None
     pattern = re.compile(rf"(?:^|/)(?:{place})(?:[/.]|$)")
     landed, asked = (pattern.search(url.netloc + url.path) for url in (clues.landed, clues.asked))
@@ -123,8 +125,10 @@ def search_page(clues: Clues) -> str | None:
 
 def section_page(clues: Clues) -> str | None:
     """An article may move to a short path too, so the page must also lack a story of its own."""
+    if not _has_moved(clues):
+        return None
     asked, landed = _segments(clues.asked), _segments(clues.landed)
-    if not _has_moved(clues) or not landed or re.search(r"\d{3}|(?:[-_][^-_]+){3}", landed[-1]):
+    if not landed or re.search(r"\d{3}|(?:[-_][^-_]+){3}", landed[-1]):
         return None
     is_above = asked[: len(landed)] == landed or landed[0] in ("tag", "category", "section", "topics")
     lacks_story = not (clues.has_markup or clues.is_signed_or_dated) and clues.story.length < 2 * clues.min_length
