@@ -154,9 +154,8 @@ def test_a_heading_as_long_as_a_story_is_no_headline():
         ("find_headline", {"headline": ""}),
         ("find_authors", {"authors": []}),
         ("declared_language", {"language": None}),
-        ("declared_date", {"publish_date": None}),
+        ("find_date", {"publish_date": None}),
         ("site_names", {}),
-        ("shows_date", {}),
     ],
 )
 def test_an_exception_in_one_field_costs_no_other(monkeypatch, finder, lost):
@@ -214,3 +213,165 @@ def test_the_texts_language_counts_where_the_template_says_english():
 
 def test_text_that_the_detector_refuses_keeps_the_declared_language():
     assert language_of("\ud800\x7f\x85" + GERMAN, "de") == "de"
+
+
+@pytest.mark.parametrize("tag", ["no", "nb", "nb-NO", "nn"])
+def test_norwegian_has_one_code(tag):
+    text = "Ferjen over fjorden går igjen fra mandag, og billettene blir ikke dyrere enn de var før streiken. " * 4
+    declared = found(f"<html lang={tag}><p>{text}</p>").language
+    assert (declared, language_of(text, declared), language_of(text, None)) == ("no", "no", "no")
+
+
+DASHED = "Ferry strike ends - what it means for the islands"
+OTHER = "Zoo welcomes twin pandas after a long and anxious wait"
+
+
+@pytest.mark.parametrize(
+    ("title", "html", "headline"),
+    [
+        (f"{DASHED} - Isle Herald", f"<h1 class=logo>Isle Herald</h1><h2>{DASHED}</h2>", DASHED),
+        ("Isle Herald", f"<h1><a href=/>Isle Herald</a></h1><h2 class=entry-title>{TITLE}</h2>", TITLE),
+        (f"{DASHED} - Isle Herald", "", DASHED),
+        (f"Isle Herald | {DASHED}", "", DASHED),
+        (f"{DASHED} | Isle Herald", f"<div class=big>{DASHED}</div>", DASHED),
+        ("Live | Ferry strike ends | Isle Herald", "<h1>Live | Ferry strike ends</h1>", "Live | Ferry strike ends"),
+        (TITLE, f"{markup(OTHER)}<h1>{TITLE}</h1>", TITLE),
+        ("Isle Herald", f"<h1>{TITLE}</h1>{BODY}<h1>{OTHER}</h1>", TITLE),
+        (TITLE, f"<h1>{OTHER}</h1><h2>{TITLE}</h2>", TITLE),
+        (TITLE, f"{markup(TITLE)}<h1><span>Transport</span> {TITLE}</h1>", TITLE),
+        ("Ferry strike 2024: latest", f"<meta property=og:title content='Ferry strike'><h1>{DASHED}</h1>", DASHED),
+        ("Ferry strike ends", f"<meta name=application-name content='{DASHED}, and for you'><h1>{TITLE}</h1>", TITLE),
+    ],
+    ids=range(12),
+)
+def test_the_headline_is_this_storys_and_whole(title, html, headline):
+    assert found(f"<title>{title}</title><body>{html}{BODY}").headline == headline
+
+
+def under_headline(html, language="en", url=URL):
+    return found(f"<html lang={language}><title>{TITLE}</title><body><h1>{TITLE}</h1>{html}{BODY}", url)
+
+
+@pytest.mark.parametrize(
+    ("language", "line"),
+    [
+        ("en", "5th November 2023"),
+        ("en", "Ada KingNov. 5, 2023"),
+        ("en-GB", "05/11/2023"),
+        ("de", "5.November 2023 um 09:43"),
+        ("de", "05.11.23"),
+        ("es", "domingo, 5 de noviembre de 2023"),
+        ("ca", "5 de novembre del 2023"),
+        ("fi", "5. marraskuuta 2023"),
+        ("hu", "2023. november 5."),
+        ("lt", "2023 m. lapkričio 5 d."),
+        ("lv", "2023. gada 5. novembris"),
+        ("pl", "5 listopada 2023"),
+        ("hr", "5. studenoga 2023."),
+        ("sr", "5. novembar 2023."),
+        ("ru", "5 ноября 2023, 10:15"),
+        ("el", "5 Νοεμβρίου 2023"),
+        ("tr", "5 Kasım 2023"),
+        ("he", "5 בנובמבר 2023"),
+        ("ar", "الأحد 5 تشرين الثاني 2023"),
+        ("ar", "٥ نوفمبر ٢٠٢٣"),
+        ("ar", "5 نونبر 2023"),
+        ("fa", "۵ نوامبر ۲۰۲۳"),
+        ("hi", "५ नवम्बर २०२३"),
+        ("bn", "৫ নভেম্বর ২০২৩"),
+        ("th", "๕ พ.ย. ๒๕๖๖"),
+        ("vi", "5 tháng 11, 2023"),
+        ("ja", "２０２３年１１月５日"),
+        ("ko", "2023. 11. 5."),
+    ],
+)
+def test_an_unlabelled_date_is_read_in_any_script(language, line):
+    metadata = under_headline(f"<div>{line}</div>", language)
+    assert (metadata.publish_date, metadata.shows_date, metadata.declares_date) == ("2023-11-05", True, False)
+
+
+def test_figures_that_could_be_in_either_order_are_no_date():
+    assert under_headline("<p>05/11/2023</p>").publish_date is None
+    assert under_headline("<p>11/25/2023</p>").publish_date == "2023-11-25"
+
+
+@pytest.mark.parametrize(
+    "today",
+    [
+        "<meta name=date content=2024-06-01>",
+        "<header><p>Saturday, 1 June 2024</p></header>",
+        "<div>Saturday, 1 June 2024</div>",
+        "<div class=date><time datetime=2024-06-01>1 June 2024</time></div>",
+    ],
+)
+@pytest.mark.parametrize(("dateline", "date"), [("<p>13 December 2022</p>", "2022-12-13"), ("", None)])
+def test_the_day_of_the_visit_is_not_the_date(today, dateline, date):
+    assert found(f"<title>{TITLE}</title>{today}<h1>{TITLE}</h1>{dateline}{BODY}").publish_date == date
+
+
+@pytest.mark.parametrize("lines", ["<h1>{}</h1><p>1 June 2024</p>", "<p>1 June 2024</p><h1>{}</h1>"])
+def test_a_story_can_be_from_the_day_of_the_visit(lines):
+    assert found(f"<article>{lines.format(TITLE)}{BODY}</article>").publish_date == "2024-06-01"
+
+
+@pytest.mark.parametrize(
+    ("html", "date"),
+    [
+        (markup(TITLE, datePublished="2024-06-01T00:00:00Z") + "<p>2 March 2024</p>", "2024-03-02"),
+        (markup(TITLE, datePublished="2024-03-01") + "<p>2 April 2024</p>", "2024-03-01"),
+        (markup(TITLE, datePublished="2024-03-02T02:25Z") + "<p>March 1, 2024 9:25pm</p>", "2024-03-01T21:25:00-05:00"),
+        ("<script>page = {publishDate: '2024-03-01'}</script>", "2024-03-01"),
+        ("<p>Updated 2 April 2024</p>", "2024-04-02"),
+        (f"{BODY * 3}<p class=post-date>1 March 2024</p>", "2024-03-01"),
+        (f"{BODY * 3}<div class=related><p class=post-date>1 March 2024</p></div>", None),
+    ],
+    ids=range(7),
+)
+def test_the_dateline_and_the_markup_check_each_other(html, date):
+    assert under_headline(html).publish_date == date
+
+
+def test_the_url_gives_the_date_where_the_page_has_none():
+    assert under_headline("", url="https://post.example/2024/03/01/ferry").publish_date == "2024-03-01"
+
+
+@pytest.mark.parametrize(
+    "beside",
+    ["Twitter", "Folgen", "3 Min", "7 min read", "View all posts", "Posted on", "Publicado hace 3 horas", "PhD"],
+)
+def test_what_stands_beside_a_name_is_no_author(beside):
+    assert authors_in(f"<div class=byline><a href=/a>Ada King</a> <span>{beside}</span></div>") == ["Ada King"]
+    assert authors_in(f"<span class=author>{beside}</span>") == []
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        "<p>By Ada King March 5, 2024</p>",
+        "<p>5 March 2024 by Ada King</p>",
+        "<p>Ada King - 5 March 2024</p>",
+        "<p>Written by</p><p>Ada King</p>",
+        "<p>By Ada King, Health and Science Editor</p>",
+        "<p><a href=/authors/ak>Ada King</a></p>",
+        '<img alt="Ada King"><p>Ada King</p>',
+        "<meta name=author content=web.desk><p>By Ada King</p>",
+        "<meta name=author content=Ada><p>By Ada King</p>",
+        "<meta name=author content='Bo Uploader'><p>By Ada King</p>",
+        markup(TITLE, author={"name": "Ada King | Isle Herald"}),
+        f"{BODY * 3}<p>Author: Ada King</p>",
+    ],
+    ids=range(12),
+)
+def test_a_byline_needs_no_markup(html):
+    assert authors_in(html) == ["Ada King"]
+
+
+@pytest.mark.parametrize("html", ["<p>Local News</p>", "<p>By the end of May the boats were back</p>"])
+def test_other_lines_under_the_headline_name_no_one(html):
+    assert authors_in(html) == []
+
+
+def test_the_sites_own_name_is_an_author_but_no_byline():
+    metadata = under_headline("<meta name=author content='The Post'>")
+    assert (metadata.authors, metadata.has_byline) == (["The Post"], False)
+    assert under_headline("<p>By Ada King</p>").has_byline

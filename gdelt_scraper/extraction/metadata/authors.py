@@ -1,63 +1,107 @@
-"""Authors, as names alone."""
+"""Where a page names its authors."""
 
 import re
 from collections.abc import Iterator
-from itertools import chain
 
 from selectolax.lexbor import LexborNode
 
 from gdelt_scraper.extraction.metadata.lead_ins import LeadIns, is_lead_in, without_certain_lead_in
-from gdelt_scraper.extraction.page.document import Document, key, plain, text_of, tidy
+from gdelt_scraper.extraction.metadata.names import distinct_names
+from gdelt_scraper.extraction.metadata.site_name import is_the_site
+from gdelt_scraper.extraction.metadata.surroundings import is_other_matter
+from gdelt_scraper.extraction.metadata.written_dates import before_date
+from gdelt_scraper.extraction.page.blocks import Block
+from gdelt_scraper.extraction.page.document import Document, plain, text_of
 
-_META_NAMES = """author article:author og:article:author parsely-author sailthru.author dc.creator dcterms.creator
-    citation_author byl cxenseparse:author authors""".split()
+_META_NAMES = """citation_author author article:author og:article:author article:author_name parsely-author
+    sailthru.author dc.creator dcterms.creator byl cxenseparse:author authors""".split()
 _BYLINES = "[rel=author], [itemprop*=author], [id^=author], [class*=uthor], [class*=yline], [class*=autor]"
 _NOT_THE_BYLINE = re.compile("comment|related|sidebar|footer|teaser|recommend|caption|quote", re.IGNORECASE)
 _NOT_A_NAME_PART = re.compile("bio|desc|title|role|job|position|date|time|mail|contact|social|twitter|follow", re.I)
-_ADDRESS = re.compile(r"https?://\S+|www\.\S+|[\w.+-]*@[\w.-]+|\([^)]*\)|\[[^]]*\]")
-# Where markup says that a line is the byline, any label can go. Korean puts "reporter" after the name.
-_LABEL = re.compile(r"^[^\W\d]+\s?[:：]\s*|\s*기자$")
-_BETWEEN_NAMES = re.compile(r"\s*(?:[,;|•·、，\n]|\s[-–—/&]\s|\s(?:and|und|et|och|og|и|ve|dan)\s)\s*(?!Jr\b|Sr\b)")
-_ROLE = re.compile(
-    r"\b(?:correspondent|reporter|editor|writer|columnist|contributor|journalist|korrespondent\w*|redakteur\w*"
-    r"|quelle|source|contact|e-?mail|follow|updated|published|share|profile|kontakt)s?\b",
-    re.IGNORECASE,
-)
-_NOT_AN_AUTHOR = re.compile(r"\W*(?:f|ph)oto\w*\s?:|\W*(?:source|quelle|twitter|image)\s?:", re.IGNORECASE)
-_PLACEHOLDERS = {"admin", "administrator", "author", "unknown", "none", "null", "by"}
-_MOST_WORDS = 6
-_NAME = re.compile(r"[A-ZÀ-ÞА-Я]\S+ [A-ZÀ-ÞА-Я]")
+_AUTHORS_PAGE = re.compile(r"/(?:authors?|auto(?:r|re|ren|res|ri)|auteurs?|by|people|profiles?|staff|users?)/.", re.I)
+_FULL_NAME = re.compile(r"(?:[A-ZÀ-ÞА-Я][^\s\d:]* ){1,3}[A-ZÀ-ÞА-Я][^\s\d:]*[^\W\d]")
 _SURNAME_WITH_PARTICLE = re.compile(r"(?:(?:v[ao]n|d[aei])(?: de[nr]| la)? |[ae]l-)[A-ZÀ-Þ]\S+$")
+# An account or a desk, where the page may also name the person.
+_ACCOUNT = re.compile(r"^[a-z0-9]+[._][a-z0-9._]+$|\b(?:[Aa]dmin|[Rr][eé]da[ckzç]\w+|Team|[Ss]taff|Newsroom|Desk)\b")
+_AFTER_DATE = re.compile(r".*?\d\W*\s(?=(?:by|von|par|por|di|door|av)\s)|.*?(?=(?:written|posted) by\s)", re.IGNORECASE)
+_USER_NAME = re.compile(r"(?:^|\d )(?:[Pp]osted )?(?:[Bb]y|[Vv]on) ([a-z][\w-]+)(?:$| (?:on|am) .*\d)")
+_JOINED_BY = re.compile(r"^(By|Von|Par|Por)(?=[A-Z])")
+_END_OF_BYLINE = re.compile(
+    r"[|•·]|\s[-–—]\s|\s(?:on|am|le|el|[Ii]n|for|View|[Uu]pdated|[Pp]ublished)\b|(?<=[a-z]{3})\.\s"
+)
 _LONGEST_BYLINE = 120
-# Room for a research paper's authors. The patterns above would take minutes over a megabyte.
-_LONGEST_LIST = 5000
 
 
-def _names_in(text: str, lead_ins: LeadIns, follows_lead_in: bool) -> list[str]:
-    names = []
-    for part in _BETWEEN_NAMES.split(_ADDRESS.sub(" ", text)):
-        part = part.strip()
-        if _NOT_AN_AUTHOR.match(part):
-            continue
-        # "By" is said once, so the same word before a later name belongs to that name.
-        bare = without_certain_lead_in(part) if follows_lead_in else lead_ins.strip(part)
-        follows_lead_in = follows_lead_in or bare != part
-        names.append(tidy(_LABEL.sub("", bare)).strip(" :-–—,"))
-    return [name for name in names if _could_be_name(name)]
+def find_authors(
+    document: Document,
+    blocks: list[Block],
+    place: range | None,
+    lines: list[Block],
+    site_names: set[str],
+    languages: tuple[str, ...],
+) -> list[str]:
+    """People come before a desk, an account or the site's own name, which templates give where no one is named."""
+    fallback: list[str] = []
+    for names in _candidates(document, blocks, place, lines, frozenset(languages)):
+        others = [name for name in names if not is_the_site(name, site_names)]
+        people = [name for name in others if not _ACCOUNT.search(name)]
+        if people and (not fallback or _is_full_name(people[0])):
+            return others
+        fallback = fallback or others or names
+    return fallback
 
 
-def _could_be_name(text: str) -> bool:
-    is_short = 1 < len(text) <= 60 and len(text.split()) <= _MOST_WORDS
-    has_letters = bool(key(text)) and not re.search(r"\b\d\d|\d[./:]\d|[{}<>]", text)
-    return is_short and has_letters and key(text) not in _PLACEHOLDERS and not _ROLE.search(text)
+def _is_full_name(text: str) -> bool:
+    words = text.split()
+    has_no_capitals = text.upper() == text.lower()
+    return has_no_capitals or (1 < len(words) < 5 and words[-1][0].isupper())
 
 
-def _from_json_ld(document: Document) -> list[str]:
+def _candidates(
+    document: Document, blocks: list[Block], place: range | None, lines: list[Block], languages: frozenset[str]
+) -> Iterator[list[str]]:
+    as_declared, as_shown = LeadIns(languages, is_shown=False), LeadIns(languages, is_shown=True)
+
+    def shown(texts: list[str]) -> list[str]:
+        return [name for name in distinct_names(texts, as_shown) if _is_written_as_name(name)]
+
+    signed = next(filter(None, map(shown, _signed_lines(lines, as_shown))), [])
+    for texts in _declared(document):
+        if names := distinct_names(texts, as_declared):
+            yield signed if _is_fuller(signed, names) or _is_unseen(signed, names, blocks) else names
+    yield signed
+    yield from map(shown, _marked_bylines(document))
+    links = [line.text for line in lines if line.is_link and _AUTHORS_PAGE.search(line.href or "")]
+    yield shown([text for text in links if _is_full_name(text)])
+    yield from map(shown, _bare_names(lines, blocks, document))
+    yield from (distinct_names(texts, as_shown) for texts in _user_names(lines))
+    yield from map(shown, _signed_lines(_signatures(blocks, place), as_shown))
+
+
+def _is_fuller(signed: list[str], declared: list[str]) -> bool:
+    """Whether the byline gives the surname that the markup lacks."""
+    return len(declared) == 1 and " " not in declared[0] and any(name.startswith(f"{declared[0]} ") for name in signed)
+
+
+def _is_unseen(signed: list[str], declared: list[str], blocks: list[Block]) -> bool:
+    """Whether the markup names whoever put the story up, and the byline someone else."""
+    surnames = [name.split()[-1].lower() for name in declared]
+    if not signed or not _is_full_name(signed[0]) or signed[0].isascii() != declared[0].isascii():
+        return False
+    return not any(name in block.text.lower() for block in blocks for name in surnames)
+
+
+def _declared(document: Document) -> Iterator[list[str]]:
     authors = document.article.get("author") or document.article.get("creator") or []
-    return [plain(document.resolve(author)) for author in (authors if isinstance(authors, list) else [authors])]
+    names = [plain(document.resolve(author)) for author in (authors if isinstance(authors, list) else [authors])]
+    # One entry is one author, so what follows a bar in it is the author's paper.
+    yield [name.partition(" | ")[0] for name in names]
+    yield from ([plain(value) for value in document.metas[name]] for name in _META_NAMES if name in document.metas)
+    if document.meta("twitter:label1").lower() == "written by":
+        yield [document.meta("twitter:data1")]
 
 
-def _from_byline(document: Document) -> Iterator[list[str]]:
+def _marked_bylines(document: Document) -> Iterator[list[str]]:
     for element in document.tree.css(_BYLINES)[:20]:
         if element.tag in ("html", "body") or _is_elsewhere(element) or len(text_of(element)) > 200:
             continue
@@ -67,7 +111,7 @@ def _from_byline(document: Document) -> Iterator[list[str]]:
 
 def _is_elsewhere(element: LexborNode | None) -> bool:
     for _ in range(5):
-        if element is None or element.tag == "body":
+        if element is None or element.tag in ("body", "html"):
             break
         if _NOT_THE_BYLINE.search(f"{element.tag} {element.attrs.get('class')} {element.id}"):
             return True
@@ -81,57 +125,51 @@ def _own_texts(element: LexborNode) -> Iterator[str]:
             yield text_of(child)
         elif child.is_element_node:
             href, names = child.attrs.get("href") or "", child.attrs.get("class") or ""
-            is_contact = href.startswith(("mailto:", "tel:")) and not _NAME.match(text_of(child))
+            is_contact = href.startswith(("mailto:", "tel:")) and not _FULL_NAME.match(text_of(child))
             if not (is_contact or child.tag in ("time", "button") or _NOT_A_NAME_PART.search(names)):
                 yield from _own_texts(child)
 
 
-def _declared(document: Document) -> Iterator[list[str]]:
-    yield _from_json_ld(document)
-    yield from ([plain(value) for value in document.metas[name]] for name in _META_NAMES if name in document.metas)
-    if document.meta("twitter:label1").lower() == "written by":
-        yield [document.meta("twitter:data1")]
-
-
-def _distinct_names(texts: list[str], lead_ins: LeadIns) -> list[str]:
-    names, follows_lead_in = {}, False
-    for text in texts:
-        if is_lead_in(text):
-            follows_lead_in = True
-        elif len(text) <= _LONGEST_LIST:
-            names.update({key(name): name for name in _names_in(text, lead_ins, follows_lead_in)})
-    return list(names.values())
-
-
-def _under_headline(lines: list[str], lead_ins: LeadIns) -> Iterator[list[str]]:
-    """A line such as "By Ada Lovelace" that no markup points to."""
-    for line in lines:
-        if len(line) > _LONGEST_BYLINE or line.endswith("."):
+def _signed_lines(lines: list[Block], lead_ins: LeadIns) -> Iterator[list[str]]:
+    """Lines such as "By Ada Lovelace" or "5 March 2024 by Ada Lovelace", whatever their markup."""
+    for line, following in zip(lines, [*lines[1:], None], strict=False):
+        text = _JOINED_BY.sub(r"\1 ", line.text)
+        if is_lead_in(text) and following and following.index == line.index + 1:
+            text = f"{text} {following.text}"
+        if len(text) > _LONGEST_BYLINE or (text.endswith(".") and text.count(" ") > 3 and text[-2].islower()):
             continue
-        rest = lead_ins.strip(line)
-        if rest != line and not rest.islower():
-            yield [re.split(r"[|•·]|\s[-–—]\s|\s(?:on|am|le|el|in|for)\s", line)[0]]
+        if start := _AFTER_DATE.match(text):
+            text = text[start.end() :] if lead_ins.strip(text) == text else text
+        rest = lead_ins.strip(text)
+        if rest != text and not rest.islower():
+            yield [_END_OF_BYLINE.split(before_date(text))[0]]
+
+
+def _bare_names(lines: list[Block], blocks: list[Block], document: Document) -> Iterator[list[str]]:
+    """A full name by the headline that a date follows on its line, or that a portrait or a note on the author has."""
+    for line in lines:
+        name = before_date(line.text).strip(" ,-–—|•·")
+        if line.is_heading or line.is_link or not _FULL_NAME.fullmatch(name):
+            continue
+        is_dated = before_date(line.text) != line.text and not re.search("/(?:categor|tag|topic)", line.href or "")
+        if is_dated or f'alt="{name}"' in document.html or any(b.text.startswith(f"{name} is ") for b in blocks):
+            yield [name]
+
+
+def _user_names(lines: list[Block]) -> Iterator[list[str]]:
+    """A word in lower case is a name only where the line has nothing else but "by" and a date."""
+    return ([match[1]] for line in lines if (match := _USER_NAME.search(line.text)))
+
+
+def _signatures(blocks: list[Block], place: range | None) -> list[Block]:
+    """Lines further from the headline that open with a sure word for "by"."""
+    lines = [block for block in blocks[place.stop if place else 0 :] if len(block.text) <= _LONGEST_BYLINE]
+    signed = [line for line in lines if without_certain_lead_in(line.text) != line.text]
+    # Several of them belong to a list of other stories.
+    return [line for line in signed if not is_other_matter(line.box, place)] if len(signed) <= 2 else []
 
 
 def _is_written_as_name(text: str) -> bool:
     if text[0].islower():
         return bool(_SURNAME_WITH_PARTICLE.match(text))
     return not is_lead_in(text) and without_certain_lead_in(text) == text
-
-
-def find_authors(
-    document: Document, site_names: set[str], lines_by_headline: list[str], languages: frozenset[str | None]
-) -> list[str]:
-    """People come before the site's own name, which many templates give where no one is named."""
-    declared, shown = LeadIns(languages, is_shown=False), LeadIns(languages, is_shown=True)
-    fallback: list[str] = []
-    for texts in _declared(document):
-        names = _distinct_names(texts, declared)
-        if people := [name for name in names if key(name) not in site_names]:
-            return people
-        fallback = fallback or names
-    for texts in chain(_from_byline(document), _under_headline(lines_by_headline, shown)):
-        names = [name for name in _distinct_names(texts, shown) if _is_written_as_name(name)]
-        if people := [name for name in names if key(name) not in site_names]:
-            return people
-    return fallback

@@ -8,15 +8,16 @@ import pycld2
 from gdelt_scraper.extraction.page.blocks import Block
 from gdelt_scraper.extraction.page.document import Document, plain
 
-_SAMPLE_LENGTH = 1500
-_OLD_CODES = {"iw": "he", "jw": "jv", "in": "id", "fil": "tl"}
+_SAMPLE_LENGTH, _SHORT_SAMPLE_LENGTH = 1500, 400
+# Old codes, and Norwegian's two written forms, which pages and the detector label at random.
+_SAME_AS = {"iw": "he", "jw": "jv", "in": "id", "fil": "tl", "nb": "no", "nn": "no"}
 # The detector confuses these, so within a group the page's own word counts.
-_NEIGHBOURS = ({"no", "nb", "nn", "da"}, {"sr", "hr", "bs"}, {"id", "ms"}, {"gl", "pt", "es"}, {"cs", "sk"})
+_NEIGHBOURS = ({"no", "da"}, {"sr", "hr", "bs"}, {"id", "ms"}, {"gl", "pt", "es"}, {"cs", "sk"})
 
 
 def _code(tag: str) -> str | None:
     code = re.split("[-_,; ]", tag.strip().lower())[0]
-    code = _OLD_CODES.get(code, code)
+    code = _SAME_AS.get(code, code)
     return code if re.fullmatch("[a-z]{2}", code) and code not in ("un", "xx") else None
 
 
@@ -37,7 +38,7 @@ def language_of(text: str, declared: str | None) -> str | None:
     return declared
 
 
-def likely_languages(blocks: list[Block], declared: str | None) -> frozenset[str | None]:
-    """For use before the story is found: what the page declares, and what its longest block is written in."""
+def likely_languages(blocks: list[Block], declared: str | None) -> tuple[str, ...]:
+    """For use before the story is found: what the longest block is written in, and what the page declares."""
     longest = max((block.text for block in blocks), key=len, default="")
-    return frozenset({declared, language_of(longest, declared)})
+    return tuple(dict.fromkeys(filter(None, (language_of(longest[:_SHORT_SAMPLE_LENGTH], declared), declared))))

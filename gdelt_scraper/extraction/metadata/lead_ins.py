@@ -3,11 +3,11 @@
 import re
 from dataclasses import dataclass
 
-_ROLE_BEFORE_BY = r"(?:written|posted|reported|reporting|story|words|text|edited|analysis)\s+"
+_ROLE_BEFORE_BY = r"(?:written|posted|reported|reporting|story|words|text|edited|analysis|published|guide|review)\s+"
 _ALWAYS_BY = "|".join(
     (
-        "by|author|text",  # English
-        "autor",  # German, Spanish, Polish and others
+        "by|authors?|text",  # English
+        "autor(?:in|en|a)?",  # German, Spanish, Polish and others
         "auteur",  # French, Dutch
         "przez",  # Polish
         "teksti?",  # Finnish, Norwegian and others
@@ -20,7 +20,7 @@ _ALWAYS_BY = "|".join(
 # Each means "by" in its own languages, and also opens names: Di Wang, Von Miller, Oleh Bondar, Na Li.
 _BY_OR_NAME = {
     "af": {"da"},
-    "av": {"sv", "no", "nb", "nn"},
+    "av": {"sv", "no"},
     "di": {"it"},
     "door": {"nl"},
     "na": {"sw"},
@@ -48,7 +48,7 @@ _PARTICLES = {"da", "de", "del", "dem", "den", "der", "la"}
 @dataclass(frozen=True)
 class LeadIns:
     # What the page declares and what its text shows, since either can be wrong.
-    languages: frozenset[str | None]
+    languages: frozenset[str]
     # A byline that readers see often starts with "by". A name declared in metadata seldom does.
     is_shown: bool
 

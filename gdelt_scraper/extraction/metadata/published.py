@@ -1,161 +1,208 @@
-"""The date of publication: what the page declares first, and a guess last."""
+"""The date of publication: what the page declares, then what it shows, then what its other markup holds."""
 
 import re
-import warnings
-from collections.abc import Iterator
-from contextlib import suppress
-from datetime import UTC, date, datetime, timedelta
+from collections.abc import Iterable, Iterator
+from datetime import date, datetime, timedelta, timezone
 from itertools import islice
+from typing import NamedTuple
 
-from dateutil import parser
-
+from gdelt_scraper.extraction.metadata.surroundings import is_other_matter
+from gdelt_scraper.extraction.metadata.written_dates import DateReader, may_hold_date
+from gdelt_scraper.extraction.page.blocks import Block
 from gdelt_scraper.extraction.page.document import Document, plain, text_of
+from gdelt_scraper.urls import site_of
 
 _META_NAMES = """article:published_time og:article:published_time datepublished og:published_time article:published
     article.published published_time parsely-pub-date citation_publication_date citation_date dc.date.issued
     dcterms.issued pubdate publishdate publish-date publish_date publication_date publication-date published_at
+    published-date published_date published_on
     originalpublicationdate cxenseparse:recs:publishtime cxenseparse:publishtime sailthru.date dcterms.created
-    dc.date.created dc.date dcterms.date date""".split()
+    dc.date.created""".split()
+# These may as well be the day of the last change, or of the visit.
+_VAGUE_META_NAMES = ("dc.date", "dcterms.date", "date")
+_OTHER_META_NAME = re.compile(r"publish|pub_?date|creat.*(?:date|time|at)|release.?date")
+_CHANGE_META_NAME = re.compile(r"modified|updated")
 _MARKED = "[itemprop*=datePublished], time[pubdate], time[class*=publish], abbr.published"
-# A date as people write it: in figures, with the month in words, or with CJK units.
-_WRITTEN_DATE = re.compile(
-    r"""(?P<year_first>(?:19|20)\d\d) \s*[-./年년]\s* (?P<month>\d\d?) \s*[-./月월]\s* (?P<day>\d\d?)(?!\d)
-    | \b\d\d?[./-]\s?\d\d?[./-]\s?(?:19|20)\d\d\b
-    | \b\d\d?(?:st|nd|rd|th|er|\.)?\s(?:de\s)?[^\s\d]{3,12}\s(?:del?\s)?(?:19|20)\d\d\b
-    | \b(?:19|20)\d\d\.\s[^\W\d]{3,12}\.?\s\d\d?\b
-    | \b[^\W\d]{3,12}\.?\s\d\d?(?:st|nd|rd|th)?,?\s(?:19|20)\d\d\b""",
-    re.VERBOSE,
+_IN_SCRIPT = re.compile(
+    r"""(?:ublished(?:_?[aA]t|_?[dD]ate|_?[tT]ime)?|ubli(?:sh|cation)_?[dD]ate|ub_?[dD]ate)\\?["']?\s*[:=]\s*\\?["']([^"'\\]{8,40})"""
 )
-_NOT_PUBLICATION = re.compile(r"updat|modif|aktualis|actualiz|mis à jour|aggiorn|обновл|更新|accepted|received", re.I)
-_PUBLISHED = re.compile(r"publi[schéké]|posted|veröffentlicht|опубликов", re.IGNORECASE)
-_DATE_IN_URL = re.compile(r"/((?:19|20)\d\d)[/-]([01]?\d)[/-]([0-3]?\d)(?!\d)")
+_NAMED_AS_DATE = re.compile(r"(?<!up)date|time(?![a-rt-z])|publish|posted|datum|fecha|byline|meta", re.IGNORECASE)
+_CHANGED = re.compile(
+    r"updat|modif|edited|aktualis|geändert|actualiz|atualiz|mis à jour|aggiorn|обновл|更新|수정|تحديث", re.IGNORECASE
+)
+_NOT_PUBLICATION = re.compile(rf"{_CHANGED.pattern}|accepted|received", re.IGNORECASE)
+_PUBLISHED = re.compile(r"publi[schéké]|posted|veröffentlicht|erstellt|pubblicat|опубликов", re.IGNORECASE)
+_DATE_IN_URL = re.compile(r"[/_-]((?:19|20)\d\d)([/-]?)([01]\d|\d(?=[/-]))\2([0-3]\d|\d(?=/))(?!\d)")
+_CLOCK = re.compile(r"(?<![\d:])(\d\d?):(\d\d)(?::\d\d)?\s?(?:([ap])\.?\s?m\b)?", re.IGNORECASE)
 _LONGEST_DATELINE = 120
-_EARLIEST = date(1980, 1, 1)
-_LARGEST_OFFSET = timedelta(hours=14)
-_ZONES = {"EST": -5, "EDT": -4, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7, "CET": 1, "CEST": 2, "BST": 1}
-_AMBIGUOUS = re.compile(r"\b(0?\d|1[0-2])[/-](?!\1[/-])(0?\d|1[0-2])[/-]\d{4}")
+_MOST_TIMES = 8
 
 
-def _parse(text: str) -> tuple[datetime, bool] | None:
-    """The moment, and whether the text gave a time of day."""
-    if re.fullmatch(r"1\d{9}(\d{3})?", text):
-        return datetime.fromtimestamp(int(text[:10]), UTC), True
-    with suppress(ValueError):
-        return datetime.fromisoformat(text), len(text) > len("YYYY-MM-DD")
-    if _AMBIGUOUS.search(text):
-        return None
-    with suppress(ValueError, OverflowError, TypeError), warnings.catch_warnings(action="ignore"):
-        zones = {name: hours * 3600 for name, hours in _ZONES.items()}
-        day_first = bool(re.match(r"\D*\d{1,2}\.\d{1,2}\.", text))
-        one, other = (
-            parser.parse(text[:80], default=default, tzinfos=zones, dayfirst=day_first)
-            for default in (datetime(2000, 1, 1, 0), datetime(2004, 3, 2, 1))
-        )
-        if one.date() == other.date():
-            return one, one.hour == other.hour
-    if match := re.match(r"\d{4}-\d\d-\d\d(?=\D)", text):
-        return _parse(match[0])
-    return None
+class Published(NamedTuple):
+    date: str | None = None
+    is_declared: bool = False
+    is_shown: bool = False
 
 
-def _from_buddhist_era(text: str) -> str:
-    """Thai sites count their years 543 ahead."""
-    return re.sub(r"\b25[3-9]\d\b", lambda year: str(int(year[0]) - 543), text)
+def find_date(
+    document: Document, blocks: list[Block], place: range | None, lines: list[Block], languages: tuple[str, ...]
+) -> Published:
+    """`place` is the headline's, and `lines` are those around it."""
+    visit = date.fromisoformat(document.page.captured_at[:10])
+    reader = DateReader(languages, _is_day_first(document, languages), visit + timedelta(days=2))
+    datelines = [line for line in lines if _could_be_dateline(line.text)]
+    shown: dict[str, Block] = {}
+    for line in datelines:
+        if may_hold_date(line.text) and (day := reader.day(_on_publication(line.text))):
+            shown.setdefault(day, line)
+    days = list(shown)
+    is_shown = bool(shown) or any("time" in line.names.split() for line in datelines)
+    if declared := _declared_moment(document, reader, days):
+        if days and _is_belied(declared, days, shown[days[0]], place, visit):
+            return Published(days[0], True, is_shown)
+        return Published(_in_local_time(declared, shown), True, is_shown)
+
+    vague = _first(map(reader.moment, map(document.meta, _VAGUE_META_NAMES)))
+    # Above the headline, the day of the visit is more often the masthead's than the story's.
+    days = [day for day in days if not (_is_today(day, visit) and _is_above(shown[day], place))]
+    days.sort(key=lambda day: _is_today(day, visit))
+    day = _first(map(reader.moment, _labelled_times(document))) or _first(days)
+    if vague and (vague.startswith(day) if day else not _is_today(vague, visit)):
+        return Published(vague, True, is_shown)
+    day = day or _first(_guesses(document, blocks, place, datelines, reader, visit))
+    return Published(day and _with_time(day, document, reader), False, is_shown)
 
 
-def _if_possible(text: str, latest: date) -> str | None:
-    parsed = _parse(_from_buddhist_era(text)) if text else None
-    if not parsed or not _EARLIEST <= parsed[0].date() <= latest:
-        return None
-    moment, has_time = parsed
-    return moment.isoformat(timespec="seconds") if has_time and _has_real_offset(moment) else moment.date().isoformat()
+def _first(dates: Iterable[str | None]) -> str | None:
+    return next(filter(None, dates), None)
 
 
-def _has_real_offset(moment: datetime) -> bool:
-    """True with no offset at all. One that no clock has spoils the time of day, but not the day."""
-    try:
-        return abs(moment.utcoffset() or timedelta()) <= _LARGEST_OFFSET
-    except ValueError:  # dateutil reads offsets of a day or more, which datetime then refuses
+def _is_today(moment: str, visit: date) -> bool:
+    """Somewhere on Earth."""
+    return abs(date.fromisoformat(moment[:10]) - visit) <= timedelta(days=1)
+
+
+def _is_belied(declared: str, days: list[str], line: Block, place: range | None, visit: date) -> bool:
+    """No story is shown as older than it is. Markup with a later day has that of a change, or of the visit."""
+    is_later = date.fromisoformat(declared[:10]) > date.fromisoformat(max(days)) + timedelta(days=1)
+    is_swapped = f"{declared[:5]}{declared[8:10]}-{declared[5:7]}" in days
+    is_under_headline = place and 0 <= line.index - place.stop < 4 and not line.is_link
+    return is_later and not is_swapped and bool(is_under_headline or _is_today(declared, visit))
+
+
+def _is_above(line: Block, place: range | None) -> bool:
+    """Above the headline, and not in one <article> with it."""
+    if place is None or line.index >= place.start:
         return False
+    return not any(box.tag == "article" and box.end > place.start for box in line.box.lineage())
+
+
+def _is_day_first(document: Document, languages: tuple[str, ...]) -> bool | None:
+    """In English it depends on the country, and templates say "en-US" everywhere."""
+    if set(languages) - {"en"}:
+        return True
+    country = site_of(document.page.final_url).rpartition(".")[2]
+    if country in ("us", "gov", "edu", "ph"):
+        return False
+    locale = f"{document.tree.root.attrs.get('lang') if document.tree.root else ''} {document.meta('og:locale')}"
+    is_british = re.search("[-_](?:gb|au|nz|ie|in|za)", locale.lower())
+    return True if is_british or country in "uk au nz ie in za ng ke pk sg my".split() else None
 
 
 def _declared(document: Document) -> Iterator[str]:
     yield plain(document.article.get("datePublished"))
-    yield from (document.meta(name) for name in _META_NAMES)
+    yield from (document.meta(name) for name in _META_NAMES if name in document.metas)
     yield from (plain(node.get("datePublished")) for node in document.nodes if "Page" in str(node.get("@type")))
     yield plain(document.article.get("dateCreated"))
-    if element := document.tree.css_first(_MARKED):
-        get = element.attributes.get
-        yield plain(get("datetime") or get("content") or get("title") or element.text())
 
 
-def _latest(document: Document) -> date:
-    return date.fromisoformat(document.page.captured_at[:10]) + timedelta(days=2)
-
-
-def declared_date(document: Document, language: str | None) -> str | None:
-    latest = _latest(document)
-    texts = list(dict.fromkeys(filter(None, _declared(document))))
-    dates = [date for text in texts if (date := _if_possible(text, latest) or _in_words(text, language, latest))]
-    # The same moment with the publisher's own offset tells the day on which readers saw it.
-    local = (date for date in dates if not date.endswith("+00:00") and _is_same_moment(date, dates[0]))
-    return next(local, dates[0] if dates else None)
-
-
-def _is_same_moment(one: str, other: str) -> bool:
-    return datetime.fromisoformat(one) == datetime.fromisoformat(other)
-
-
-def _in_words(text: str, language: str | None, latest: date) -> str | None:
-    match = _WRITTEN_DATE.search(_from_buddhist_era(text) if language == "th" else text)
-    if not match:
-        return None
-    if match["year_first"]:
-        return _if_possible(f"{match['year_first']}-{int(match['month']):02}-{int(match['day']):02}", latest)
-    return _if_possible(match[0], latest) or _if_possible(_in_own_language(match[0], language), latest)
-
-
-def _in_own_language(text: str, language: str | None) -> str:
-    """English is read already, and its order of day and month differs by country."""
-    if language in (None, "en"):
+def _marked(document: Document) -> str:
+    if not (element := document.tree.css_first(_MARKED)):
         return ""
-    import dateparser
-
-    with suppress(ValueError):  # a language that it does not know
-        # Stripped of their marks, the short forms of Thai's months run together.
-        moment = dateparser.parse(
-            text, languages=[language], settings={"STRICT_PARSING": True, "NORMALIZE": language != "th"}
-        )
-        return moment.date().isoformat() if moment else ""
-    return ""
+    get = element.attributes.get
+    return plain(get("datetime") or get("content") or get("title") or element.text())
 
 
-def _datelines(lines: list[str]) -> Iterator[str]:
-    for line in lines:
-        if len(line) <= _LONGEST_DATELINE and not _is_sentence(line):
-            yield _NOT_PUBLICATION.split(line[label.start() :] if (label := _PUBLISHED.search(line)) else line)[0]
+def _declared_moment(document: Document, reader: DateReader, days_shown: list[str]) -> str | None:
+    texts = dict.fromkeys(filter(None, _declared(document)))
+    moments = list(filter(None, map(reader.moment, texts)))
+    if not moments:
+        return reader.moment(_marked(document))
+    # Where the markup disagrees with itself, what readers see decides.
+    moments.sort(key=lambda moment: moment[:10] not in days_shown[:1])
+    # The same moment with the publisher's own offset tells the day on which readers saw it.
+    first = datetime.fromisoformat(moments[0])
+    local = (moment for moment in moments if not moment.endswith("+00:00") and datetime.fromisoformat(moment) == first)
+    return next(local, moments[0])
 
 
-def _is_sentence(text: str) -> bool:
-    return len(text.split()) > 9 and text.endswith(".") and not re.search(r"\d:\d\d", text)
+def _in_local_time(declared: str, shown: dict[str, Block]) -> str:
+    """A moment declared in UTC, with the offset that the dateline's clock reveals, if that changes the day."""
+    if not declared.endswith("+00:00") or declared[:10] in shown:
+        return declared
+    moment = datetime.fromisoformat(declared)
+    for day, line in shown.items():
+        if clock := _CLOCK.search(line.text):
+            hour = int(clock[1]) % 12 + 12 * (clock[3].lower() == "p") if clock[3] else int(clock[1])
+            local = datetime.fromisoformat(day) + timedelta(hours=hour, minutes=int(clock[2]))
+            offset = local - moment.replace(tzinfo=None, second=0)
+            if abs(offset) <= timedelta(hours=14) and not offset % timedelta(minutes=30):
+                return moment.astimezone(timezone(offset)).isoformat()
+    return declared
+
+
+def _could_be_dateline(text: str) -> bool:
+    if len(text) > _LONGEST_DATELINE:
+        return False
+    is_sentence = text.endswith(".") and text.count(" ") > 8 and not _CLOCK.search(text)
+    return not is_sentence
+
+
+def _on_publication(line: str) -> str:
+    """The part of a dateline that is not about a later change."""
+    label = _PUBLISHED.search(line)
+    return _NOT_PUBLICATION.split(line[label.start() :] if label else line)[0]
 
 
 def _labelled_times(document: Document) -> Iterator[str]:
     """The <time> elements that follow a word for "published"."""
-    for time in islice(document.tree.tags("time"), 5):
-        if time.prev and _PUBLISHED.search(time.prev.text()):
-            yield time.attrs.get("datetime") or ""
+    for time in islice(document.tree.tags("time"), _MOST_TIMES):
+        if time.prev and _PUBLISHED.search(text_of(time.prev)[-30:]):
+            yield plain(time.attrs.get("datetime"))
 
 
-def shows_date(document: Document, lines_by_headline: list[str]) -> bool:
-    times = [text for time in islice(document.tree.tags("time"), 5) if (text := text_of(time))]
-    return any(_WRITTEN_DATE.search(line) or any(t in line for t in times) for line in _datelines(lines_by_headline))
+def _guesses(
+    document: Document, blocks: list[Block], place: range | None, near: list[Block], reader: DateReader, visit: date
+) -> Iterator[str | None]:
+    """From the likeliest to the least likely. The day of the last change is better than none."""
+    if match := _DATE_IN_URL.search(document.page.final_url):
+        yield reader.day(f"{match[1]}-{match[3]}-{match[4]}")
+    yield from (reader.moment(document.meta(name)) for name in document.metas if _OTHER_META_NAME.search(name))
+    times = document.tree.tags("time")[:_MOST_TIMES]
+    for time in times:
+        if (text := text_of(time)) and any(text in line.text and not _is_above(line, place) for line in near):
+            yield reader.moment(plain(time.attrs.get("datetime")))
+    for script in document.scripts:
+        if "ub" in script.text and (match := _IN_SCRIPT.search(script.text)):
+            yield reader.moment(match[1])
+    under = blocks[place.stop if place else 0 :]
+    far = [block for block in under if _could_be_dateline(block.text) and may_hold_date(block.text)]
+    for block in far:
+        day = reader.day(_on_publication(block.text)) if _is_labelled(block) else None
+        if day and not _is_today(day, visit) and not is_other_matter(block.box, place):
+            yield day
+    yield reader.moment(plain(document.article.get("dateModified")))
+    yield from (reader.moment(document.meta(name)) for name in document.metas if _CHANGE_META_NAME.search(name))
+    for block in (*near, *far):
+        if _CHANGED.search(block.text) and (day := reader.day(block.text)) and not _is_today(day, visit):
+            yield day
 
 
-def guessed_date(document: Document, lines_by_headline: list[str], language: str | None) -> str | None:
-    """From the dateline, the URL, or the rest of the markup, with the time if a <time> gives it."""
-    latest, in_url = _latest(document), _DATE_IN_URL.search(document.page.final_url)
-    lines = [*_labelled_times(document), *_datelines(lines_by_headline), "-".join(in_url.groups()) if in_url else ""]
-    day = next(filter(None, (_in_words(line, language, latest) for line in lines)), None)
-    times = (_if_possible(plain(time.attrs.get("datetime")), latest) for time in document.tree.tags("time"))
-    return next((time for time in times if day and time and time.startswith(day)), day)
+def _is_labelled(block: Block) -> bool:
+    return bool(_NAMED_AS_DATE.search(f"{block.box.names} {block.names}") or _PUBLISHED.search(block.text))
+
+
+def _with_time(day: str, document: Document, reader: DateReader) -> str:
+    """With the time of day, if a <time> gives it."""
+    times = (plain(time.attrs.get("datetime")) for time in document.tree.tags("time"))
+    return _first(reader.moment(time) for time in times if time.startswith(day)) or day

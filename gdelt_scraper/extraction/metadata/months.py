@@ -1,0 +1,63 @@
+"""The names of the months, from the Unicode CLDR."""
+
+import re
+import unicodedata
+from contextlib import suppress
+from functools import cache
+
+# Where one language has several sets of names.
+_LOCALES = {
+    "ar": ("ar", "ar_SY", "ar_IQ", "ar_DZ", "ar_MA", "ar_MR"),  # Egypt and the Gulf, the Levant, the Maghreb
+    "az": ("az", "az_Cyrl"),
+    "bs": ("bs", "bs_Cyrl", "hr"),
+    "de": ("de", "de_AT"),
+    "es": ("es", "es_PE"),
+    "fa": ("fa", "fa_AF"),
+    "hr": ("hr", "bs"),
+    "ms": ("ms", "id"),
+    "sr": ("sr", "sr_Latn"),
+    "tl": ("fil",),
+    "uz": ("uz", "uz_Cyrl"),
+}
+# Common spellings that the CLDR lacks.
+_ALSO = {
+    "de": {"Maerz": 3, "Mrz": 3},
+    "hi": {"अक्टूबर": 10, "अक्तूबर": 10, "सितम्बर": 9, "नवम्बर": 11, "दिसम्बर": 12},
+    "bn": {"জানুয়ারি": 1, "ফেব্রুয়ারি": 2, "জানুয়ারী": 1, "ফেব্রুয়ারী": 2},
+}
+# "Of" or "in" before the name: Spanish, Portuguese, Catalan, English, Hebrew.
+_PREPOSITION = re.compile(r"^(?:de |d['’]|of |ב)")
+_SHORTEST_ABBREVIATION = 3
+
+
+def month_number(name: str, languages: tuple[str, ...]) -> int | None:
+    """By the first of these languages that knows the name, or else by English."""
+    folded = _fold(name)
+    return next(filter(None, (_months(language).get(folded) for language in (*languages, "en"))), None)
+
+
+def _fold(name: str) -> str:
+    letters = unicodedata.normalize("NFKD", _PREPOSITION.sub("", name.casefold()))
+    return "".join(letter for letter in letters if letter not in " .,'’׳" and not unicodedata.combining(letter))
+
+
+@cache
+def _months(language: str) -> dict[str, int]:
+    from babel import Locale, UnknownLocaleError
+
+    names = {_fold(name): number for name, number in _ALSO.get(language, {}).items()}
+    for locale in _LOCALES.get(language, (language,)):
+        with suppress(UnknownLocaleError):
+            for forms in Locale.parse(locale).months.values():
+                for width in ("wide", "abbreviated"):
+                    names = {_fold(name): number for number, name in forms[width].items()} | names
+    return _abbreviations(names) | names
+
+
+def _abbreviations(names: dict[str, int]) -> dict[str, int]:
+    """Sites shorten a name at any letter. That serves where only one month starts so."""
+    meanings: dict[str, set[int]] = {}
+    for name, number in names.items():
+        for length in range(_SHORTEST_ABBREVIATION, len(name)):
+            meanings.setdefault(name[:length], set()).add(number)
+    return {start: numbers.pop() for start, numbers in meanings.items() if len(numbers) == 1}
