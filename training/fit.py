@@ -25,8 +25,9 @@ _BLOCK_WORDS = {"names": 2.5, "opening": 2.5}
 _PAGE_WORDS = {"title": 0.3, "text": 0.05, "names": 0.1}
 _SHARED = {"max_bin": 63, "feature_fraction": 0.3, "bagging_fraction": 0.7, "bagging_freq": 1}
 _BLOCK_FOREST = {"max_depth": 6, "num_leaves": 40, "learning_rate": 0.09, "min_data_in_leaf": 40, "lambda_l2": 0.2}
-_PAGE_FOREST = {"max_depth": 4, "num_leaves": 12, "learning_rate": 0.03, "min_data_in_leaf": 12, "lambda_l2": 3}
-_FIRST_TREES, _SECOND_TREES, _PAGE_TREES = 120, 100, 400
+# With so few pages, small trees that each see few features carry over best to other publishers.
+_PAGE_FOREST = {"max_depth": 2, "learning_rate": 0.03, "min_data_in_leaf": 12, "lambda_l2": 3, "feature_fraction": 0.15}
+_FIRST_TREES, _SECOND_TREES, _PAGE_TREES = 120, 100, 900
 
 
 @dataclass(eq=False)
@@ -114,7 +115,9 @@ def _fit_page(examples: list[Example], seed: int) -> Model:
 def _page_weight(one: Example) -> float:
     """Pages with next to no text never reach the model, and a shop's page may well pass for an article."""
     is_empty = one.facts.values["story_length"] < 150
-    return 0.2 if is_empty else _WEIGHT_OF_MADE_UP if one.sample.is_made_up or one.sample.is_shop else 1
+    if is_empty:
+        return 0.2
+    return 0.5 if one.sample.is_made_up or one.sample.is_shop else 1
 
 
 def _learn_page_words(examples: list[Example]) -> dict[str, Weights]:
@@ -142,4 +145,4 @@ def learn_page(examples: list[Example], seed: int) -> Forest:
     columns = {name: [one.columns[name][0] for one in examples] for name in examples[0].columns}
     labels, weights = np.array([(one.sample.is_article, _page_weight(one)) for one in examples]).T
     columns, labels, weights = _with_poorer_copies(columns, labels, weights)
-    return fit_forest(columns, labels, weights, _PAGE_TREES, seed=seed, **_SHARED, **_PAGE_FOREST)
+    return fit_forest(columns, labels, weights, _PAGE_TREES, seed=seed, **(_SHARED | _PAGE_FOREST))

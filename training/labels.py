@@ -20,6 +20,9 @@ def label(answers: dict[str, Any], blocks: list[Block]) -> tuple[Floats, Floats]
     keys = [key(block.text) for block in blocks]
     if "text" in answers:
         return _by_whole_text(answers, blocks, keys)
+    if answers.get("kind") == "front_or_section":  # other non-articles have a main text, by which they get their reason
+        length = np.array([block.length for block in blocks], float)
+        return np.zeros(len(blocks)), length / (length.sum() + 1000)
     has, lacks = ([key(passage) for passage in answers.get(name, []) if key(passage)] for name in ("has", "lacks"))
     is_story = np.array([any(passage in text for passage in has) for text in keys], bool)
     is_not = np.array(

@@ -71,6 +71,11 @@ class _Maker:
             lines = paragraphs[: len(lines) + 1]
         title = escape(source.answers.get("headline") or " ".join(lines[0].split()[2:9]))
         title = " ".join(title.split()[: draw.randint(1, 4)]) if draw.random() < 0.25 else title
+        if draw.random() < 0.15:  # a bare page of one paragraph, or a few
+            lines = [" ".join(lines[:3]).replace('"', "")] if draw.random() < 0.6 else lines[:3]
+            name = title[: draw.choice([1, 5, 20, 80])]
+            main = self._maybe(0.5, f"<h1>{name}</h1>") + _as_html(list(map(escape, lines)))
+            return self._page(name, "", main), "\n".join(lines)
         body, lines = self._body(lines)
         byline = self._maybe(0.35, "<p class=byline>By News Desk</p><time datetime=2024-03-01>1 March 2024</time>")
         figure = self._maybe(0.15, f"<figure><img src=a><figcaption>{self._other()[0]}</figcaption></figure>")

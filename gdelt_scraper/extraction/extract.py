@@ -87,9 +87,12 @@ def judge(reading: Reading, shown: Story, chance: float, options: Options) -> Ve
         return _article(clues, embedded)
     if short := shortness(shown.text, options.min_length):
         reason, evidence = likely_reason(clues)
-        if reason is not Reason.NOT_ARTICLE or is_list_of_links(clues):
+        if reason is not Reason.NOT_ARTICLE:
             return _failure(page, reason, evidence)
         is_shell = shown.length < _LONGEST_SHELL and b"<script" in page.body.lower()
+        if is_list_of_links(clues):
+            # A front page has lines about its stories, where a shell under a long menu has none.
+            return replace(_failure(page, reason, evidence), is_shell=is_shell and not reading.outline.prose.any())
         return refresh or replace(_failure(page, short.reason, short.evidence), is_shell=is_shell)
     if chance < LEAST_CHANCE:
         reason, evidence = likely_reason(clues)

@@ -180,9 +180,9 @@ class _Walk:
             self.pieces.append(" ")
             self.styles.append(_PLAIN)
         href, is_italic, is_bold, names = style
+        if self.pieces and ((attributes and _is_hidden(attributes)) or (tag == "span" and _is_hover_card(node))):
+            return None
         if attributes:
-            if self.pieces and (_is_hidden(attributes) or (tag == "span" and _is_hover_card(node))):
-                return None
             names = f"{names} {attributes.get('class') or ''}"[-200:]
             href = attributes.get("href", href) if tag == "a" else href
         if tag in ("button", "label", "time"):
