@@ -18,11 +18,11 @@ from training.pages import Sample
 
 T = TypeVar("T")
 
-_PARTS = 3
+_PARTS = 4
 _WEIGHT_OF_MADE_UP = 0.35
 _WEIGHT_OF_POORER_COPY = 0.15
 _BLOCK_WORDS = {"names": 2.5, "opening": 2.5}
-_PAGE_WORDS = {"title": 0.3, "text": 0.05, "names": 0.1}
+_PAGE_WORDS = {"title": 1, "text": 0.15, "names": 0.1, "near_text": 0.1, "near_names": 0.1, "markup": 0.1}
 _SHARED = {"max_bin": 63, "feature_fraction": 0.3, "bagging_fraction": 0.7, "bagging_freq": 1}
 _BLOCK_FOREST = {"max_depth": 6, "num_leaves": 40, "learning_rate": 0.09, "min_data_in_leaf": 40, "lambda_l2": 0.2}
 # With so few pages, small trees that each see few features carry over best to other publishers.
@@ -134,8 +134,11 @@ def _with_poorer_copies(
     columns: dict[str, Any], labels: Floats, weights: Floats
 ) -> tuple[dict[str, Any], Floats, Floats]:
     """Adds each page as if in a language that the words lack, and again as if it had no markup either."""
-    unknown_language = columns | {name: np.zeros(len(labels)) for name in ("title_words", "text_words")}
+    unknown_language = columns | {
+        name: np.zeros(len(labels)) for name in ("title_words", "text_words", "near_text_words")
+    }
     undeclared = unknown_language | {name: np.full(len(labels), value) for name, value in WITHOUT_MARKUP.items()}
+    undeclared["markup_words"] = np.zeros(len(labels))
     joined = {name: np.concatenate([one[name] for one in (columns, unknown_language, undeclared)]) for name in columns}
     poorer = weights * _WEIGHT_OF_POORER_COPY
     return joined, np.tile(labels, 3), np.concatenate([weights, poorer, poorer])

@@ -12,7 +12,7 @@ from gdelt_scraper.extraction.learned.forest import Floats, Forest
 from gdelt_scraper.extraction.learned.models import Weights
 
 # A word that fewer publishers use would only teach their templates.
-_FEWEST_PUBLISHERS = 5
+_FEWEST_PUBLISHERS = 4
 _LEAST_WEIGHT = 0.005
 
 

@@ -43,7 +43,7 @@ def made_up_pages(samples: list[Sample], count: int, seed: int) -> Iterator[Samp
         for number in range(count // FOLDS if sources else 0):
             source, maker = draw.choice(sources), _Maker(draw, sources)
             answers = {"id": f"made-up-{fold}-{number}", "url": source.answers["url"]}
-            if draw.random() < 0.1:
+            if draw.random() < 0.16:
                 html, answers["kind"] = maker.section(), "front_or_section"
             else:
                 html, answers["text"] = maker.article(source)
@@ -73,6 +73,8 @@ class _Maker:
         title = " ".join(title.split()[: draw.randint(1, 4)]) if draw.random() < 0.25 else title
         if draw.random() < 0.15:  # a bare page of one paragraph, or a few
             lines = [" ".join(lines[:3]).replace('"', "")] if draw.random() < 0.6 else lines[:3]
+            if draw.random() < 0.3:  # as in scripts with no spaces, capitals or Latin full stops
+                lines = ["".join(line.lower().split()).replace(".", "。")[: draw.randint(320, 600)] for line in lines]
             name = title[: draw.choice([1, 5, 20, 80])]
             main = self._maybe(0.5, f"<h1>{name}</h1>") + _as_html(list(map(escape, lines)))
             return self._page(name, "", main), "\n".join(lines)

@@ -12,7 +12,7 @@ from gdelt_scraper.extraction.body.story import Story
 from gdelt_scraper.extraction.learned.forest import Floats
 from gdelt_scraper.extraction.learned.models import Model, Models, shipped_models
 from gdelt_scraper.extraction.metadata.language import language_of
-from gdelt_scraper.extraction.metadata.read import read_metadata
+from gdelt_scraper.extraction.metadata.read import last_resort_date, read_metadata
 from gdelt_scraper.extraction.options import MODEL, Options
 from gdelt_scraper.extraction.page.blocks import read_layout
 from gdelt_scraper.extraction.page.document import Document
@@ -27,7 +27,7 @@ from gdelt_scraper.text import count_words, hash_text, shortness
 # Far beyond any article, and quicker to count than to time out on.
 MOST_TAGS = 300_000
 # A page is stored if the page model gives it at least this chance of being an article.
-LEAST_CHANCE = 0.4
+LEAST_CHANCE = 0.42
 # Below this, no second opinion on the text could save it.
 _HOPELESS = 0.1
 _REFRESH = re.compile(r"\s*(\d+)[\d.]*\s*[;,]?\s*(?:url\s*=\s*)?['\"]?([^'\"]*)", re.IGNORECASE)
@@ -112,7 +112,7 @@ def _article(clues: Clues, story: Story) -> Article:
         full_text=story.text,
         headline=metadata.headline or None,
         authors=metadata.authors,
-        publish_date=metadata.publish_date,
+        publish_date=metadata.publish_date or last_resort_date(clues.document),
         language=language_of(story.text, metadata.language),
         word_count=count_words(story.text),
         text_hash=hash_text(story.text),

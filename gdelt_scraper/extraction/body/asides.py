@@ -1,4 +1,4 @@
-"""Lines in a story's own flow that are not the story: an advert's label, a pointer to another story, an appeal."""
+"""Lines in a story's own flow that are not the story: adverts' labels, pointers, captions and appeals."""
 
 import re
 
@@ -62,6 +62,11 @@ def is_pointer(block: Block) -> bool:
     if block.linked > 0.55 and not block.opens_with_link and _HAS_LABEL.match(block.text):
         return "://" not in block.text and "www." not in block.text  # a story may cite an address
     return (block.href is not None or block.length < 150) and _SAYS_READ_ALSO.match(block.text) is not None
+
+
+def is_caption(block: Block) -> bool:
+    boxes = (block.box, block.box.parent) if block.tag == "p" and block.box.parent else (block.box,)
+    return any(box.tag == "figcaption" or ("aption" in box.names and box.end - box.start < 4) for box in boxes)
 
 
 def appeal_signs(block: Block) -> int:

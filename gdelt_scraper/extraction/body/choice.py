@@ -3,7 +3,7 @@
 import numpy as np
 
 from gdelt_scraper.extraction.body import features
-from gdelt_scraper.extraction.body.asides import is_pointer
+from gdelt_scraper.extraction.body.asides import is_caption, is_pointer
 from gdelt_scraper.extraction.body.extractors import chosen_by
 from gdelt_scraper.extraction.body.features import Candidates
 from gdelt_scraper.extraction.body.kinds import live_updates, start_of_next_story
@@ -18,7 +18,7 @@ from gdelt_scraper.extraction.page.document import Document, key
 # A block is story above this chance.
 _STORY = 0.47
 # The share of the story's length that the model expects to have wrong.
-_MOST_DOUBT = 0.35
+_MOST_DOUBT = 0.45
 # An extractor tips the blocks whose chance is within this of that.
 _WEIGHT_OF_OPINION = 0.3
 # One that stands in the model's place is overruled only on blocks that are surely no story.
@@ -75,8 +75,15 @@ def story_of(
     updates = live_updates(document, outline)
     end = len(outline.blocks) if updates else start_of_next_story(outline, chosen)
     blocks = sorted({*chosen, *updates}, key=lambda block: block.index)
-    kept = _without_repeats([block for block in blocks if block.index < end and not is_pointer(block)], headline)
+    blocks = [block for block in blocks if block.index < end and not is_pointer(block)]
+    uncaptioned = [block for block in blocks if not is_caption(block)]
+    is_picture_story = _length(uncaptioned) < _length(blocks) / 2
+    kept = _without_repeats(blocks if is_picture_story else uncaptioned, headline)
     return Story([block.text for block in kept], extractor, kept)
+
+
+def _length(blocks: list[Block]) -> int:
+    return sum(block.length for block in blocks)
 
 
 def _without_repeats(blocks: list[Block], headline: str) -> list[Block]:

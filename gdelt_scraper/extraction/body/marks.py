@@ -29,8 +29,10 @@ _WORDS = {
     "related": """related recommended recommendation recommendations recirc recirculation trending popular outbrain
         taboola readmore teaser teasers excerpt""",
     "advert": "ad ads adv advert adverts advertisement advertising adslot adunit dfp sponsor sponsored promo banner",
-    "appeal": "newsletter newsletters signup subscribe subscription donate donation cta share sharing sharedaddy social",
+    "appeal": """newsletter newsletters signup subscribe subscription donate donation cta share sharing sharedaddy
+        social""",
     "credits": "byline bio author authors tags copyright disclaimer disclosure legal",
+    "box": "fact facts factbox infobox box summary expandable collapsible accordion highlights callout toc dek",
     "hidden": "hidden hide collapsed collapse invisible",
     "story": "article body entry post story text content",
 }

@@ -73,6 +73,16 @@ def find_date(
     return Published(day and _with_time(day, document, reader), False, is_shown)
 
 
+def by_htmldate(document: Document) -> str | None:
+    """Its extensive search would take any date in the text, and a recent day may be the masthead's."""
+    if not re.search(r"(?:19|20)\d\d", document.html):
+        return None
+    import htmldate
+
+    latest = date.fromisoformat(document.page.captured_at[:10]) - timedelta(days=2)
+    return htmldate.find_date(document.html, extensive_search=False, original_date=True, max_date=latest.isoformat())
+
+
 def _first(dates: Iterable[str | None]) -> str | None:
     return next(filter(None, dates), None)
 

@@ -7,7 +7,7 @@ from typing import TypeVar
 from gdelt_scraper.extraction.metadata.authors import find_authors
 from gdelt_scraper.extraction.metadata.headline import Headline, find_headline
 from gdelt_scraper.extraction.metadata.language import declared_language, likely_languages
-from gdelt_scraper.extraction.metadata.published import Published, find_date
+from gdelt_scraper.extraction.metadata.published import Published, by_htmldate, find_date
 from gdelt_scraper.extraction.metadata.site_name import is_the_site, site_names
 from gdelt_scraper.extraction.metadata.surroundings import lines_by
 from gdelt_scraper.extraction.page.blocks import Layout
@@ -49,6 +49,11 @@ def read_metadata(document: Document, layout: Layout) -> Metadata:
         declares_date=published.is_declared,
         shows_date=published.is_shown,
     )
+
+
+def last_resort_date(document: Document) -> str | None:
+    """It parses the page again, so it is asked only for an article in which no date was found."""
+    return _field(lambda: by_htmldate(document), None)
 
 
 def _field(find: Callable[[], T], unknown: T) -> T:

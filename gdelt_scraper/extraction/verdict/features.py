@@ -7,19 +7,26 @@ import numpy as np
 
 from gdelt_scraper.extraction.body.features import Candidates
 from gdelt_scraper.extraction.body.marks import BIT, FURNITURE
-from gdelt_scraper.extraction.body.outline import Outline
+from gdelt_scraper.extraction.body.outline import PROSE_LENGTH, Numbers, Outline
 from gdelt_scraper.extraction.learned.forest import Floats
 from gdelt_scraper.extraction.learned.models import Weights, word_scores
 from gdelt_scraper.extraction.metadata.read import Metadata
+from gdelt_scraper.extraction.page.blocks import Block, Box
 from gdelt_scraper.extraction.page.document import Document, key
 
 _WORD = re.compile(r"[^\W\d]+|404")
 _OWN_PATH = re.compile(r"(?:https?:)?//[^/?#]*")
 _SAMPLE_LENGTH = 1200
+_AVERAGED = (
+    "linked opens_with_link ends_sentence breaks_off sentences capitals in_description in_list container_twins".split()
+)
 # The values of a page that declares nothing of itself.
 WITHOUT_MARKUP = {
     **dict.fromkeys(("declares_article", "declares_published_time", "declares_list_or_product", "declares_date"), 0),
-    **{"open_graph_type": 1, "own_path_length": -1, "own_path_words": -1, "own_path_has_number": 0},
+    "open_graph_type": 1,
+    "own_path_length": -1,
+    "own_path_words": -1,
+    "own_path_has_number": 0,
     **dict.fromkeys(("asks_not_to_index", "article_count", "main_is_in_article", "story_in_description"), 0),
 }
 
@@ -41,7 +48,17 @@ def page_facts(
     story = candidates.numbers[chances > 0.5]
     opening = " ".join(outline.blocks[number].text for number in story[:12])[:_SAMPLE_LENGTH]
     title = f"{document.title} {outline.heading.text if outline.heading else ''}"[:300]
-    words = {"title": _words_in(title), "text": _words_in(opening), "names": _names_around(outline)}
+    near = _blocks_near(outline, story)
+    words = {
+        "title": _words_in(title),
+        "text": _words_in(opening),
+        "names": _names_of(
+            outline, [*outline.main.lineage(), *(outline.heading.box.lineage() if outline.heading else ())]
+        ),
+        "near_text": _words_in(" ".join(block.text for block in near if block.length < PROSE_LENGTH)),
+        "near_names": _names_of(outline, [box for block in near for box in (block.box, block.box.parent) if box]),
+        "markup": frozenset((*document.metas, *(str(node.get("@type")) for node in document.nodes))),
+    }
     values = (
         _declared(document, metadata) | _headline(document, metadata, outline) | _shape(outline, candidates, chances)
     )
@@ -54,9 +71,15 @@ def _words_in(text: str) -> frozenset[str]:
     return frozenset(_WORD.findall(text.lower()))
 
 
-def _names_around(outline: Outline) -> frozenset[str]:
-    around = [*outline.main.lineage(), *(outline.heading.box.lineage() if outline.heading else ())]
-    return frozenset().union(*(outline.box_marks[box.index][1] for box in around))
+def _blocks_near(outline: Outline, story: Numbers) -> list[Block]:
+    """Around the headline and under the story, where an article has its byline, sharing links and tags."""
+    first, last = (story[0], story[-1]) if len(story) else (0, 0)
+    top, blocks = outline.heading.index if outline.heading else first, outline.blocks
+    return [*blocks[max(top - 4, 0) : top], *blocks[top + 1 : top + 8], *blocks[last + 1 : last + 20]]
+
+
+def _names_of(outline: Outline, boxes: list[Box]) -> frozenset[str]:
+    return frozenset().union(*(outline.box_marks[box.index][1] for box in boxes))
 
 
 def _declared(document: Document, metadata: Metadata) -> dict[str, float]:
@@ -128,9 +151,8 @@ def _shape(outline: Outline, candidates: Candidates, chances: Floats) -> dict[st
     }
     for name, group in candidates.groups.items():
         values[f"largest_{name}"] = np.bincount(group, weight).max(initial=0) / total
-    for name in ("linked", "ends_sentence", "breaks_off", "sentences", "in_description", "in_list", "container_twins"):
+    for name in _AVERAGED:
         values[f"story_{name}"] = (weight * columns[name]).sum() / total
-    values["story_capitals"] = (weight * columns["capitals"]).sum() / total
     values["story_quotations"] = (
         sum(outline.blocks[n].text.count(mark) for n in story[:20] for mark in '"“»«„「') / total
     )

@@ -152,7 +152,7 @@ OUTAGE = _table(
 # The whole heading of a site's own small print.
 LEGAL_HEADING = _table(
     en=r"privacy (?:policy|notice|statement)|terms (?:of (?:use|service)|(?:and|&) conditions)|legal notice|imprint",
-    de=r"impressum|datenschutz(?:erklärung|hinweise?|bestimmungen|richtlinie)|nutzungsbedingungen|agb",
+    de=r"impressum|datenschutz(?:erklärung|hinweise?|bestimmungen|richtlinie)?|nutzungsbedingungen|agb",
     fr=r"mentions légales|politique de confidentialité|conditions générales(?: d.utilisation| de vente)?",
     es=r"aviso (?:legal|de privacidad)|política de privacidad|términos y condiciones",
     pt=r"política de privacidade|termos de uso",

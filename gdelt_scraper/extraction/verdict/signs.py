@@ -209,9 +209,14 @@ def outage_page(clues: Clues) -> str | None:
 
 
 def small_print(clues: Clues) -> str | None:
-    heading = clues.metadata.headline.lower().strip(" :.")
-    is_legal = phrases.LEGAL_HEADING.fullmatch(heading) and heading in clues.document.title.lower()
-    return f"the page is titled {heading!r}" if is_legal and not clues.metadata.has_byline else None
+    """Sites publish these with the template of their articles, so only a byline and a dateline together excuse one."""
+    if clues.metadata.has_byline and clues.metadata.shows_date:
+        return None
+    names = [clues.metadata.headline.lower().strip(" :."), *clues.title_parts[:1]]
+    if clues.story.length > 3 * _LONGEST_NOTICE:  # the site's name may stand first
+        names += [name.partition(" ")[2] for name in names]
+    titled = (name for name in names if phrases.LEGAL_HEADING.fullmatch(name) and name in clues.document.title.lower())
+    return next((f"the page is titled {name!r}" for name in titled), None)
 
 
 def _about_consent(texts: list[str]) -> tuple[list[str], float]:
