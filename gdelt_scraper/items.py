@@ -22,6 +22,17 @@ class Seed(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
+class FurtherPage:
+    """A story's second or later page, with what is needed of its first."""
+
+    url: str
+    number: int
+    first_captured_at: str
+    headline: str = ""
+    first_ending: str = field(default="", repr=False)
+
+
+@dataclass(frozen=True, slots=True)
 class Page:
     """What a site served for a seed's URL. For a capture, `final_url` is the site's, not the archive's."""
 
@@ -32,6 +43,7 @@ class Page:
     via: Via = Via.HTTP
     captured_at: str = field(default_factory=utc_now)
     http_status: int = 200
+    further: FurtherPage | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,9 +57,10 @@ class KeptPage:
 
 @dataclass(frozen=True, slots=True)
 class Refresh:
-    """A page that holds no article and sends its reader on with a meta refresh."""
+    """A page that holds no article and sends its reader on with a meta refresh, or one from the middle of a story."""
 
     url: str
+    is_to_earlier_page: bool = False
 
 
 @dataclass(slots=True)
@@ -78,7 +91,17 @@ class Article:
     tone: float | None = None
 
 
+@dataclass(frozen=True, slots=True)
+class Part:
+    """A page of a story that goes on at another URL."""
+
+    article: Article
+    next_url: str
+
+
 Verdict = Article | Failure
+# All that extraction can make of a page.
+Finding = Verdict | Refresh | Part
 
 
 @dataclass(slots=True)

@@ -52,6 +52,11 @@ def in_words(step):
     return "later" if isinstance(step, Later) else getattr(step.verdict, "reason", "article")
 
 
+def part(number, **facts):
+    """A page that leads on to another."""
+    return met(replace(ARTICLE, full_text=f"Part {number}"), next_url=f"{URL}?page={number + 1}", **facts)
+
+
 MOVED = Redirect("https://other.example/b")
 CRASH = met("internal_error", Contact.BROWSER_CRASH)
 HANGS = met("timeout", Contact.SILENCE)
@@ -85,6 +90,13 @@ SILENT = by_proxy("timeout", Contact.SILENCE)
         ([met("too_short"), met("http_error", status=500)], {}, "render, too_short"),
         ([met("too_short"), CRASH, met(ARTICLE)], {}, "render, render, article"),
         ([met("too_short"), CRASH, CRASH], {}, "render, render, too_short"),
+        # Further pages
+        ([part(1), part(2), met(ARTICLE)], {}, "further page, further page, article"),
+        ([part(1), part(1)], {}, "further page, article"),
+        ([part(1), met("not_found")], {}, "further page, not_found"),
+        ([met("timeout"), part(1), met("timeout")], {"retries": 1}, "retry, further page, retry"),
+        ([met("too_short"), part(1), met("too_short"), met("too_short")], {}, "render, render, first try, too_short"),
+        ([part(n) for n in range(1, 21)], {}, "further page, " * 19 + "too_large"),
         # Paywalls
         ([met("blocked")] * 2, {"paywalled": frozenset(["post.example"])}, "render, paywall"),
         ([met("not_found")], {"paywalled": frozenset(["post.example"])}, "not_found"),
@@ -109,6 +121,8 @@ INDEX = met(Captures(tuple((f"{year}0301000000", URL) for year in (2020, 2024, 2
     ("answers", "expected"),
     [
         ([captured(ARTICLE)], "article"),
+        ([part(1, capture="20240301000000"), captured(ARTICLE)], "further page, article"),
+        ([part(1, capture="20240301000000"), WALL, met(Captures(()))], "further page, index, not_found"),
         ([met(Captures(()), status=403)], "not_found"),
         ([captured(MOVED), met("not_found", status=404), INDEX], "redirect, index, another capture"),
         ([met("not_found", status=404)], "not_found"),
@@ -130,6 +144,12 @@ def test_other_captures_are_tried_nearest_first_and_none_twice():
 @pytest.mark.parametrize(("reason", "target"), [("blocked", URL), ("consent_wall", URL), ("too_short", MOVED.target)])
 def test_a_render_starts_again_at_the_seed_if_a_wall_may_have_redirected_us(reason, target):
     assert steps([met(MOVED), met(reason)])[-1].target == target
+
+
+def test_a_further_page_starts_again_at_its_own_url_and_still_as_a_link():
+    public = {"route": Route(is_public=True)}
+    render = steps([part(1, **public), met(MOVED, **public), met("blocked", **public)])[-1]
+    assert (render.target, render.from_public_page) == (f"{URL}?page=2", True)
 
 
 def test_a_redirect_is_no_attempt():

@@ -5,16 +5,17 @@ from collections import deque
 from collections.abc import Iterator
 from concurrent.futures import Future
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
 
 from tqdm import tqdm
 
 from gdelt_scraper.errors import UserError
+from gdelt_scraper.extraction.body import joining
 from gdelt_scraper.extraction.options import Options
 from gdelt_scraper.extraction.pool import ExtractionPool, core_count
-from gdelt_scraper.items import Article, KeptPage, Page, Refresh, Verdict
+from gdelt_scraper.items import Article, Finding, KeptPage, Page, Part, Verdict
 from gdelt_scraper.outcomes import Failure, Reason
 from gdelt_scraper.store import articles, database, pages, reading, walls
 
@@ -34,6 +35,17 @@ class Changes:
     unjudged: list[tuple[str, Failure]] = field(default_factory=list)
     # WARC files that are missing or damaged. Their articles stay as they are.
     unreadable: set[Path] = field(default_factory=set)
+
+
+@dataclass
+class _Work:
+    """One URL's kept pages."""
+
+    url: str
+    stored_text: str | None
+    firsts: list[tuple[Page, "Future[Finding]"]]
+    further: list[Page]
+    all_were_read: bool
 
 
 def reextract(path: Path, options: Options, warc_dir: str | None, *, dry_run: bool, remove: bool) -> Changes:
@@ -59,14 +71,16 @@ def reextract(path: Path, options: Options, warc_dir: str | None, *, dry_run: bo
 def _verdicts(
     db: sqlite3.Connection, folders: list[Path], pool: ExtractionPool, changes: Changes
 ) -> Iterator[tuple[str, Verdict]]:
-    waiting: deque[tuple[str, list[Future[Verdict | Refresh]], bool]] = deque()
+    waiting: deque[_Work] = deque()
     for url, kept in pages.kept_urls(db):
-        found = _read(url, kept, folders, changes)
-        if candidates := _candidates(db, url, found):
-            waiting.append((url, [pool.submit(page) for page in candidates], len(found) == len(kept)))
+        found, row = _read(url, kept, folders, changes), reading.article_at(db, url)
+        if firsts := _candidates(row, [page for page in found if not page.further]):
+            started = [(page, pool.submit(page)) for page in firsts]
+            further = [page for page in found if page.further]
+            waiting.append(_Work(url, row["full_text"] if row else None, started, further, len(found) == len(kept)))
         if len(waiting) > 4 * pool.size:
-            yield _best(*waiting.popleft())
-    yield from (_best(*entry) for entry in waiting)
+            yield _best(waiting.popleft(), pool)
+    yield from (_best(work, pool) for work in waiting)
 
 
 def _read(url: str, kept: list[KeptPage], folders: list[Path], changes: Changes) -> list[Page]:
@@ -80,26 +94,54 @@ def _read(url: str, kept: list[KeptPage], folders: list[Path], changes: Changes)
     return found
 
 
-def _candidates(db: sqlite3.Connection, url: str, found: list[Page]) -> list[Page]:
+def _candidates(row: sqlite3.Row | None, found: list[Page]) -> list[Page]:
     """For an article, only the page that it came from, so that its capture time stays true. Else newest first."""
-    if row := reading.article_at(db, url):
+    if row:
         return [page for page in found if (page.via, page.captured_at) == (row["fetched_via"], row["captured_at"])]
     return sorted(found, key=lambda page: page.captured_at, reverse=True)
 
 
-def _best(url: str, futures: list["Future[Verdict | Refresh]"], all_were_read: bool) -> tuple[str, Verdict]:
+def _best(work: _Work, pool: ExtractionPool) -> tuple[str, Verdict]:
     """A URL fails only if each of its pages was read and judged: the article may be in the one that was not."""
-    verdicts = [future.result() for future in futures]
+    verdicts = [_whole_story(page, future.result(), work, pool) for page, future in work.firsts]
+    unread = Failure(Reason.INTERNAL_ERROR, "one of its kept pages cannot be read")
     for verdict in verdicts:
         if isinstance(verdict, Article):
-            return url, verdict
+            may_lack_a_page = not work.all_were_read and len(verdict.full_text) < len(work.stored_text or "")
+            return work.url, unread if may_lack_a_page else verdict
     for verdict in verdicts:
         if isinstance(verdict, Failure) and verdict.reason in _NO_VERDICT:
-            return url, verdict
-    if not all_were_read:
-        return url, Failure(Reason.INTERNAL_ERROR, "one of its kept pages cannot be read")
-    first = verdicts[0]
-    return url, Failure(Reason.REDIRECTED_AWAY, f"refreshes to {first.url}") if isinstance(first, Refresh) else first
+            return work.url, verdict
+    return work.url, verdicts[0] if work.all_were_read else unread
+
+
+def _whole_story(first: Page, finding: Finding, work: _Work, pool: ExtractionPool) -> Verdict:
+    """A stored story keeps the pages that it was joined from, even if today's extraction sees no link to them."""
+    # Of a page that was asked for several times, the last answer is the one that counted.
+    kept = {
+        page.further.number: (page.further.url, page)
+        for page in work.further
+        if page.further and page.further.first_captured_at == first.captured_at
+    }
+    parts: list[Article] = []
+    while isinstance(finding, Article | Part):
+        parts.append(finding.article if isinstance(finding, Part) else finding)
+        number = len(parts) + 1
+        goes_on = isinstance(finding, Part) or (work.stored_text is not None and number in kept)
+        if not goes_on or joining.only_repeats(parts):
+            return joining.joined(parts)
+        if number not in kept:
+            return Failure(Reason.INTERNAL_ERROR, f"page {number} of its story was not kept")
+        url, page = kept[number]
+        further = joining.further_page(parts, url)
+        finding = pool.submit(replace(page, further=further)).result()
+        if isinstance(finding, Failure):
+            return joining.failure_of_story(finding, further)
+    if isinstance(finding, Failure):
+        return finding
+    if finding.is_to_earlier_page:
+        return Failure(Reason.INTERNAL_ERROR, "the first page of its story was not kept")
+    return Failure(Reason.REDIRECTED_AWAY, f"refreshes to {finding.url}")
 
 
 def _apply_alone(

@@ -1,4 +1,4 @@
-"""A page in; an article, a reason or a meta refresh out."""
+"""A page in; an article, a part of one, a reason or a meta refresh out."""
 
 import re
 from dataclasses import replace
@@ -7,6 +7,7 @@ from urllib.parse import urljoin
 from gdelt_scraper.extraction.body import choice
 from gdelt_scraper.extraction.body.embedded import embedded_story
 from gdelt_scraper.extraction.body.features import find_candidates
+from gdelt_scraper.extraction.body.further_pages import Pager
 from gdelt_scraper.extraction.body.outline import Outline
 from gdelt_scraper.extraction.body.story import Story
 from gdelt_scraper.extraction.learned.forest import Floats
@@ -19,8 +20,9 @@ from gdelt_scraper.extraction.page.document import Document
 from gdelt_scraper.extraction.page.sniff import is_html
 from gdelt_scraper.extraction.verdict.clues import Clues
 from gdelt_scraper.extraction.verdict.features import page_facts
+from gdelt_scraper.extraction.verdict.further import further_refusal, further_story
 from gdelt_scraper.extraction.verdict.signs import is_list_of_links, likely_reason, refusal_by_rule
-from gdelt_scraper.items import Article, Page, Refresh, Verdict
+from gdelt_scraper.items import Article, Finding, FurtherPage, Page, Part, Refresh
 from gdelt_scraper.outcomes import Failure, Reason
 from gdelt_scraper.text import count_words, hash_text, shortness
 
@@ -65,16 +67,17 @@ class Reading:
         return choice.story_of(self.document, self.outline, self.candidates, chances, headline, extractor), chance
 
 
-def extract(page: Page, options: Options, models: Models | None = None) -> Verdict | Refresh:
+def extract(page: Page, options: Options, models: Models | None = None) -> Finding:
     if not is_html(page.body, page.content_type):
         return _failure(page, Reason.NOT_HTML, f"the body starts with {page.body[:12]!r}")
     if len(page.body) > MOST_TAGS and page.body.count(b"<") > MOST_TAGS:
         return _failure(page, Reason.TOO_LARGE, f"over the limit of {MOST_TAGS:,} tags")
-    reading = Reading(page)
+    # The signs compare where a page is with what was asked for.
+    reading = Reading(replace(page, url=page.further.url) if page.further else page)
     return judge(reading, *reading.story(models or shipped_models(), options), options)
 
 
-def judge(reading: Reading, shown: Story, chance: float, options: Options) -> Verdict | Refresh:
+def judge(reading: Reading, shown: Story, chance: float, options: Options) -> Finding:
     """First the rules that are sure, then the length, then the page model."""
     document, page = reading.document, reading.document.page
     clues = Clues(document, reading.layout, reading.metadata, shown, options.min_length)
@@ -83,18 +86,51 @@ def judge(reading: Reading, shown: Story, chance: float, options: Options) -> Ve
         return refresh
     if refusal := refusal_by_rule(clues):
         return _failure(page, *refusal)
-    if embedded := embedded_story(document, shown, reading.metadata.headline, options.min_length):
-        return _article(clues, embedded)
+    embedded = embedded_story(document, shown, reading.metadata.headline, options.min_length)
+    pager = Pager(document, reading.layout, shown)
+    if page.further:
+        return _further_part(clues, pager, embedded, chance, page.further)
+    if (embedded or shown.length) and (earlier := pager.earlier_page()) and not _is_list(clues, chance):
+        return Refresh(earlier, is_to_earlier_page=True)
+    if embedded:
+        return _article_or_part(clues, pager, embedded)
     if short := shortness(shown.text, options.min_length):
         reason, evidence = likely_reason(clues)
         if reason is not Reason.NOT_ARTICLE or is_list_of_links(clues):
             return _failure(page, reason, evidence)
-        is_shell = shown.length < _LONGEST_SHELL and b"<script" in page.body.lower()
-        return refresh or replace(_failure(page, short.reason, short.evidence), is_shell=is_shell)
+        return refresh or _too_short(clues, short.evidence)
     if chance < LEAST_CHANCE:
         reason, evidence = likely_reason(clues)
         return _failure(page, reason, f"{evidence}; the model gives it a {chance:.0%} chance of being an article")
-    return _article(clues, shown)
+    return _article_or_part(clues, pager, shown)
+
+
+def _further_part(clues: Clues, pager: Pager, embedded: Story | None, chance: float, further: FurtherPage) -> Finding:
+    """Neither the length nor the page model can refuse it."""
+    if refusal := further_refusal(clues, pager, further, looks_like_article=chance >= LEAST_CHANCE):
+        return _failure(clues.document.page, *refusal)
+    story = further_story(clues, embedded, further)
+    if not pager.paragraphs(story):
+        return _too_short(clues, "it has no text")
+    return _article_or_part(clues, pager, story)
+
+
+def _is_list(clues: Clues, chance: float) -> bool:
+    return chance < LEAST_CHANCE and is_list_of_links(clues)
+
+
+def _article_or_part(clues: Clues, pager: Pager, story: Story) -> Article | Part:
+    is_further = clues.document.page.further is not None
+    next_url = pager.next_page(is_further)
+    if next_url or is_further:
+        story = Story(pager.paragraphs(story), story.extractor)
+    return Part(_article(clues, story), next_url) if next_url else _article(clues, story)
+
+
+def _too_short(clues: Clues, evidence: str) -> Failure:
+    page = clues.document.page
+    is_shell = clues.story.length < _LONGEST_SHELL and b"<script" in page.body.lower()
+    return replace(_failure(page, Reason.TOO_SHORT, evidence), is_shell=is_shell)
 
 
 def _failure(page: Page, reason: Reason, evidence: str) -> Failure:

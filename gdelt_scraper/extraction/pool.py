@@ -15,7 +15,7 @@ from contextlib import suppress
 
 from gdelt_scraper.clock import awake
 from gdelt_scraper.extraction.options import Options
-from gdelt_scraper.items import Page, Refresh, Verdict
+from gdelt_scraper.items import Finding, Page
 from gdelt_scraper.outcomes import Failure, Reason
 from gdelt_scraper.urls import correlation_id
 
@@ -46,14 +46,14 @@ class _Worker:
         self._deadline: float | None = None
         self._deadline_lock = threading.Lock()
 
-    def extract(self, page: Page, seconds: float) -> tuple[Verdict | Refresh, str | None]:
+    def extract(self, page: Page, seconds: float) -> tuple[Finding, str | None]:
         """The verdict, and a traceback if our own code failed."""
         assert self.process.stdin and self.process.stdout
         self._deadline = awake().seconds() + seconds
         try:
             self.process.stdin.write(pickle.dumps((page, self.options)))
             self.process.stdin.flush()
-            answer: tuple[Verdict | Refresh, str | None] = pickle.load(self.process.stdout)
+            answer: tuple[Finding, str | None] = pickle.load(self.process.stdout)
         except (OSError, EOFError, ValueError, pickle.UnpicklingError):
             self.kill()
             reason, evidence = Reason.INTERNAL_ERROR, f"the extraction worker died (status {self.process.returncode})"
@@ -85,7 +85,7 @@ class ExtractionPool:
         self.size = size or min(core_count(), _MOST_WORKERS)
         self._threads = ThreadPoolExecutor(self.size, "extraction")
         self._workers: dict[int, _Worker] = {}
-        self._futures: set[Future[Verdict | Refresh]] = set()
+        self._futures: set[Future[Finding]] = set()
         self._closed = threading.Event()
         threading.Thread(target=self._watch, name="extraction-deadlines", daemon=True).start()
 
@@ -98,7 +98,7 @@ class ExtractionPool:
         for _ in range(min(pages, self.size)):
             self.submit(Page("", "", b""))
 
-    def submit(self, page: Page) -> "Future[Verdict | Refresh]":
+    def submit(self, page: Page) -> "Future[Finding]":
         future = self._threads.submit(self._extract, page)
         self._futures.add(future)
         future.add_done_callback(self._futures.discard)
@@ -118,7 +118,7 @@ class ExtractionPool:
             for worker in list(self._workers.values()):
                 worker.stop_if_overdue()
 
-    def _extract(self, page: Page) -> Verdict | Refresh:
+    def _extract(self, page: Page) -> Finding:
         worker = self._workers.get(threading.get_ident())
         if worker and (worker.is_overdue or worker.process.poll() is not None):
             worker.kill()

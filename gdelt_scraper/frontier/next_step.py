@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 from gdelt_scraper.config.options import Policy
+from gdelt_scraper.extraction.body import joining
 from gdelt_scraper.frontier import wayback
 from gdelt_scraper.frontier.record import SiteRecord
 from gdelt_scraper.frontier.visits import Captures, Cause, Contact, History, Redirect, Result, Visit, Wanted
@@ -43,7 +44,9 @@ def next_step(history: History, site: SiteRecord, policy: Policy) -> Step:
     last = history.results[-1]
     visit, verdict = last.visit, last.verdict
     if isinstance(verdict, Article):
-        return history.outcome(verdict)
+        if last.next_url and not joining.only_repeats(history.parts):
+            return _turn_the_page(history, last.next_url, policy)
+        return history.outcome(joining.joined(history.parts))
     if isinstance(verdict, Redirect):
         return last.then(Cause.REDIRECT, target=verdict.target, redirects=visit.redirects + 1, proxy=last.route.proxy)
 
@@ -90,7 +93,23 @@ def next_step(history: History, site: SiteRecord, policy: Policy) -> Step:
 
 
 def _from_the_start(visit: Visit) -> Visit:
-    return replace(visit, target=with_scheme(visit.url), redirects=0, from_public_page=False)
+    # A further page's URL came from a page, and not from the user.
+    is_linked = visit.from_public_page and visit.further is not None
+    return replace(visit, target=with_scheme(visit.page_url), redirects=0, from_public_page=is_linked)
+
+
+def _turn_the_page(history: History, url: str, policy: Policy) -> Step:
+    """A story's next page is asked for in the way that gave this one."""
+    last, further = history.results[-1], joining.further_page(history.parts, url)
+    if further.number > joining.MOST_PAGES:
+        evidence = f"the story goes on past the limit of {joining.MOST_PAGES} pages"
+        return history.outcome(Failure(Reason.TOO_LARGE, evidence, last.status, history.parts[0].final_url))
+    visit = last.then(Cause.FURTHER_PAGE, target=url, further=further, redirects=0, proxy=last.route.proxy)
+    if last.capture:
+        return replace(visit, target=wayback.capture_url(policy.archive_url, last.capture, _as_archived(url)))
+    if visit.via is Via.BROWSER:
+        return replace(visit, cause=Cause.RENDER) if policy.has_browser else replace(visit, via=Via.HTTP)
+    return visit
 
 
 def _give_up(history: History, policy: Policy) -> Outcome:
@@ -142,7 +161,7 @@ def _search_archive(history: History, lost_as: Failure, policy: Policy) -> Step:
     index = next((result.verdict for result in history.results if isinstance(result.verdict, Captures)), None)
     has_met_a_capture = any(result.capture for result in history.results)
     if index is None and has_met_a_capture:
-        target = wayback.index_url(policy.archive_url, _as_archived(history.url))
+        target = wayback.index_url(policy.archive_url, _as_archived(last.visit.page_url))
         return _ask_archive(last, target, Wanted.INDEX)
 
     others_tried = history.count(Cause.OTHER_CAPTURE) - 1  # the first of them asked the index

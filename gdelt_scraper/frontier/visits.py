@@ -6,7 +6,8 @@ from typing import Any
 
 from gdelt_scraper.config.delays import ARCHIVE
 from gdelt_scraper.config.proxies import Proxy
-from gdelt_scraper.items import Article, KeptPage, Outcome, Seed, Verdict
+from gdelt_scraper.extraction.body.joining import failure_of_story
+from gdelt_scraper.items import Article, FurtherPage, KeptPage, Outcome, Seed, Verdict
 from gdelt_scraper.outcomes import Failure, Reason, Via
 from gdelt_scraper.urls import Address, site_of
 
@@ -23,6 +24,7 @@ class Cause(StrEnum):
     OTHER_PROXY = "another proxy"
     RENDER = "render"
     OTHER_CAPTURE = "another capture"
+    FURTHER_PAGE = "further page"
 
 
 class Wanted(Enum):
@@ -67,6 +69,12 @@ class Visit:
     proxy: Proxy | None = None
     refused_proxies: frozenset[Proxy] = frozenset()
     silent_proxies: frozenset[Proxy] = frozenset()
+    further: FurtherPage | None = None
+
+    @property
+    def page_url(self) -> str:
+        """The page that is wanted, before any redirect: the seed's, or a further page of its story."""
+        return self.further.url if self.further else self.url
 
     @property
     def site(self) -> str:
@@ -113,6 +121,8 @@ class Result:
     # From the archive: the time stamp of the capture that answered.
     capture: str | None = None
     kept: KeptPage | None = None
+    # Where the story goes on, if its article is only a part.
+    next_url: str | None = None
 
     @property
     def failure(self) -> Failure | None:
@@ -160,9 +170,12 @@ class History:
     """All that is known of one URL in this run."""
 
     seed: Seed
+    # For the page in hand alone, so that each page of a story gets its own retries and renders.
     results: tuple[Result, ...] = ()
     # For a URL that is gone from its site, and is now asked of the archive: the reason that is stored.
     lost_as: Failure | None = None
+    # The results for the story's earlier pages.
+    earlier: tuple[Result, ...] = ()
 
     @property
     def url(self) -> str:
@@ -174,7 +187,7 @@ class History:
         if not self.results:
             return self.url
         last = self.results[-1]
-        return last.verdict.target if isinstance(last.verdict, Redirect) else last.visit.target
+        return last.verdict.target if isinstance(last.verdict, Redirect) else last.next_url or last.visit.target
 
     @property
     def site(self) -> str:
@@ -185,14 +198,24 @@ class History:
         """The last failure without a browser."""
         return next((one for one in reversed(self.results) if one.failure and one.visit.via is Via.HTTP), None)
 
+    @property
+    def parts(self) -> list[Article]:
+        """The story's pages so far."""
+        return [one.verdict for one in (*self.earlier, *self.results) if isinstance(one.verdict, Article)]
+
     def after(self, result: Result) -> "History":
+        if self.results and self.results[-1].next_url:
+            return replace(self, results=(result,), earlier=(*self.earlier, *self.results))
         return replace(self, results=(*self.results, result))
 
     def count(self, cause: Cause) -> int:
         return sum(result.visit.cause is cause for result in self.results)
 
     def outcome(self, verdict: Verdict) -> Outcome:
-        attempts = sum(not isinstance(result.verdict, Redirect) for result in self.results)
-        kept = [result.kept for result in self.results if result.kept]
+        results = (*self.earlier, *self.results)
+        attempts = sum(not isinstance(result.verdict, Redirect) for result in results)
+        kept = [result.kept for result in results if result.kept]
+        if isinstance(verdict, Failure) and self.earlier and (further := results[-1].visit.further):
+            verdict = failure_of_story(verdict, further)
         archive_lacks_it = self.lost_as is not None and not isinstance(verdict, Article)
         return Outcome(self.url, verdict, attempts, kept, archive_lacks_it)

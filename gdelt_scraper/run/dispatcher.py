@@ -12,7 +12,7 @@ from gdelt_scraper.frontier.frontier import Frontier
 from gdelt_scraper.frontier.next_step import Later, next_step
 from gdelt_scraper.frontier.turn import Turn
 from gdelt_scraper.frontier.visits import Contact, History, Redirect, Result, Visit
-from gdelt_scraper.items import Outcome, Refresh
+from gdelt_scraper.items import Outcome, Part, Refresh
 from gdelt_scraper.net import answers
 from gdelt_scraper.net.requests import TooEarlyError, VisitError, turn_of, visit_of
 from gdelt_scraper.net.stopping import StoppedError
@@ -100,7 +100,10 @@ class Dispatcher:
             turn.end()
 
     async def _with_verdict(self, result: Result, response: Response, history: History) -> Result:
-        verdict, kept = await self.judge.judge(answers.page_in(response, result.visit))
+        page = replace(answers.page_in(response, result.visit), further=result.visit.further)
+        verdict, kept = await self.judge.judge(page)
+        if isinstance(verdict, Part):
+            return replace(result, verdict=verdict.article, kept=kept, next_url=verdict.next_url)
         if isinstance(verdict, Refresh):
             return replace(result, verdict=answers.refresh(result.visit, response, verdict.url, history, self.policy))
         return replace(result, verdict=verdict, kept=kept)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from gdelt_scraper.errors import UnusableStoreError
 from gdelt_scraper.extraction.pool import ExtractionPool
-from gdelt_scraper.items import KeptPage, Page, Refresh, Verdict
+from gdelt_scraper.items import Finding, KeptPage, Page, Refresh
 from gdelt_scraper.net.stopping import Interruptible
 from gdelt_scraper.outcomes import Failure, Reason
 from gdelt_scraper.store.pages import PageKeeper
@@ -23,12 +23,12 @@ class Judge:
     def is_swamped(self) -> bool:
         return self.pool.waiting >= self.pool.size * _PAGES_WAITING_PER_WORKER
 
-    async def judge(self, page: Page) -> tuple[Verdict | Refresh, KeptPage | None]:
+    async def judge(self, page: Page) -> tuple[Finding, KeptPage | None]:
         verdict = await self._extract(page)
         is_file = isinstance(verdict, Failure) and verdict.reason is Reason.NOT_HTML
         return verdict, None if is_file or isinstance(verdict, Refresh) else await self._keep(page)
 
-    async def _extract(self, page: Page) -> Verdict | Refresh:
+    async def _extract(self, page: Page) -> Finding:
         try:
             return await self.work.run(asyncio.wrap_future(self.pool.submit(page)))
         finally:

@@ -16,7 +16,7 @@ from warcio.archiveiterator import ArchiveIterator
 from warcio.statusandheaders import StatusAndHeaders
 from warcio.warcwriter import WARCWriter
 
-from gdelt_scraper.items import KeptPage, Page
+from gdelt_scraper.items import FurtherPage, KeptPage, Page
 from gdelt_scraper.outcomes import Via
 
 MAX_FILE_BYTES = 2**30
@@ -25,6 +25,8 @@ TYPICAL_PAGE_BYTES = 60_000
 _GZIP_LEVEL = 1
 GZIP_WINDOW = 16 + zlib.MAX_WBITS
 _VIA_HEADER = "GDELT-Fetched-Via"
+# On a story's further page: its number, the date of the first page's record, and the URL that was asked for.
+_FURTHER_HEADER = "GDELT-Further-Page"
 
 
 class UnreadablePageError(Exception):
@@ -61,6 +63,9 @@ def _as_record(page: Page) -> bytes:
     if page.content_type:
         headers.append(("Content-Type", " ".join(page.content_type.split())))
     status = f"{page.http_status} {responses.get(page.http_status, 'OK')}"
+    facts = {"WARC-Date": page.captured_at, _VIA_HEADER: page.via.value}
+    if further := page.further:
+        facts[_FURTHER_HEADER] = f"{further.number} {further.first_captured_at} {further.url}"
     output = io.BytesIO()
     writer = WARCWriter(output, gzip=False)
     record = writer.create_warc_record(
@@ -69,7 +74,7 @@ def _as_record(page: Page) -> bytes:
         payload=io.BytesIO(page.body),
         length=len(page.body),
         http_headers=StatusAndHeaders(status, headers, protocol="HTTP/1.1"),
-        warc_headers_dict={"WARC-Date": page.captured_at, _VIA_HEADER: page.via.value},
+        warc_headers_dict=facts,
     )
     writer.write_record(record)
     return isal_zlib.compress(output.getbuffer(), _GZIP_LEVEL, GZIP_WINDOW)
@@ -143,7 +148,15 @@ def _read_record(folder: Path, url: str, kept: KeptPage) -> Page:
         via=Via(record.rec_headers[_VIA_HEADER]),
         captured_at=record.rec_headers["WARC-Date"],
         http_status=int(record.http_headers.get_statuscode()),
+        further=_further_page(record.rec_headers.get_header(_FURTHER_HEADER)),
     )
+
+
+def _further_page(header: str | None) -> FurtherPage | None:
+    if not header:
+        return None
+    number, first_captured_at, url = header.split(" ", 2)
+    return FurtherPage(url, int(number), first_captured_at)
 
 
 def known_length(db: sqlite3.Connection, file: str) -> int:
