@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import takewhile
+from itertools import filterfalse, takewhile
 from typing import NamedTuple
 from urllib.parse import urldefrag, urljoin
 
@@ -18,8 +18,9 @@ from gdelt_scraper.extraction.page.document import Document, text_of
 
 _MAY_END_IN_A_NUMBER = re.compile(r"\d(?<!\d{3})(?:/|\.\w+)?(?:[?#&]|$)")
 # A pager in one line, whose first link may lead to the first page.
-_ONE_TWO = re.compile(r"1\W{0,5}2(?<!\d12)(?!\d)")
-_WORD = re.compile("[a-z0-9]+")
+_ONE_TWO = re.compile(r"(?<!\d)1\W{0,5}2(?:\W{0,5}3|\D*$)")
+_WORD = re.compile("(?<![%a-z0-9])[a-z0-9]{4,}")
+_NOT_A_NAME = re.compile(rf"{pager_words.PAGE_WORD}\d*|index|s?html|aspx")
 # In blocks: how far from the story its pager may stand.
 _REACH_BEFORE, _REACH_AFTER = 8, 30
 # In characters.
@@ -119,13 +120,16 @@ class Pager:
 
     @cached_property
     def _longest_word(self) -> str:
-        return max(_WORD.findall(self._addresses[0].story[1]), key=len, default="")
+        """Of the URL's path; never a page's number, a word for "page" or the ending."""
+        path = self.document.page.final_url.partition("?")[0].partition("//")[2].partition("/")[2]
+        words = _WORD.findall(path.partition("#")[0].lower())
+        return next(filterfalse(_NOT_A_NAME.fullmatch, sorted(words, key=len, reverse=True)), "")
 
     def _may_be_own(self, href: str) -> bool:
         """A quick test, which spares most links from being parsed."""
-        if href.startswith("#") or not (self._is_numbered or _MAY_END_IN_A_NUMBER.search(href)):
+        if href.startswith(("/", "http", "#", "mailto:", "javascript:")) and self._longest_word not in href.lower():
             return False
-        return not href.startswith(("/", "http")) or self._longest_word in href.lower()
+        return not href.startswith("#") and bool(self._is_numbered or _MAY_END_IN_A_NUMBER.search(href))
 
     @cached_property
     def _links(self) -> list[_Link]:
@@ -149,7 +153,7 @@ class Pager:
             block.box
             for block in blocks
             if block.href is not None
-            and (self._may_be_own(block.href) or (block.length < _LONGEST_PAGER and _ONE_TWO.search(block.text)))
+            and (self._may_be_own(block.href) or (block.length < _LONGEST_PAGER and _counts_pages(block.text)))
         )
         return list(dict.fromkeys(boxes))
 
@@ -225,6 +229,10 @@ class Pager:
                     node = node.parent
                 verdicts.append(bool(node and self._link(anchor) and self._is_the_storys(boxes[node.mem_id])))
         return bool(verdicts) and not any(verdicts)
+
+
+def _counts_pages(text: str) -> bool:
+    return "1" in text and "2" in text and _ONE_TWO.search(text) is not None
 
 
 def _heads_another_pager(block: Block) -> bool:
