@@ -10,7 +10,7 @@ from gdelt_scraper.extraction import learned
 from gdelt_scraper.extraction.extract import extract
 from gdelt_scraper.extraction.learned.models import FILE_NAME
 from gdelt_scraper.extraction.options import Options
-from gdelt_scraper.items import Article
+from gdelt_scraper.items import Article, Part
 from training.fit import Example, example_of, fit
 from training.made_up import made_up_pages
 from training.pages import FOLDS, Sample, read_set
@@ -44,6 +44,8 @@ def cross_validate(examples: list[Example], seed: int) -> Scored:
         for one in examples:
             if one.sample.fold == fold and not one.sample.is_made_up:
                 verdict = extract(one.reading.document.page, Options(), models)
+                # Only a story's first page was saved, and the answer is that page's.
+                verdict = verdict.article if isinstance(verdict, Part) else verdict
                 results.append((one.sample, verdict if isinstance(verdict, Article) else None))
     return results
 
