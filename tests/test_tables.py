@@ -207,3 +207,53 @@ def test_utf_8_is_known_wherever_the_sample_ends(read, padding):
 def test_a_raw_file_that_pandas_saved_with_numbered_columns_keeps_its_dates(read, index):
     frame = pandas.DataFrame([raw(61, c59="20190121", c60=A).rstrip("\n").split("\t")])
     assert read(frame.to_csv(index=index)) == [Seed(A, None, "2019-01-21")]
+
+
+@pytest.mark.parametrize(
+    ("written", "meant"),
+    [
+        (r"Up \ down", r"Up \ down"),
+        (r"Ann\'s", "Ann's"),
+        (r"C:\users\x", r"C:\users\x"),
+        ("ends with \\", "ends with \\"),
+        ("a\tb\nc\x00d\x1be", "a b c d e"),
+        (r"cut \ud83d", "cut \ufffd"),
+        (r"\ude00 cut", "\ufffd cut"),
+        (r"\"Caf\u00e9\", \\' \/ \ud83d\ude00", '"Café", \\\' / 😀'),
+    ],
+)
+def test_loose_json_loses_no_url_wherever_a_piece_of_the_stream_ends(read, written, meant):
+    urls = [f"{B}/{'x' * (n % 7)}{n}" for n in range(6000)]
+    records = ",\n".join(f'{{"domain": "{written}", "url": "{url}"}}' for url in urls)
+    assert read(f'{{"articles": [{records}]}}') == [Seed(url, meant) for url in urls]
+
+
+@pytest.mark.parametrize(
+    "sources",
+    [
+        ["a", '"Never closed', "c", "d"],
+        ["a", "b", '"In the last row'],
+        ['"Opened here', "b", 'closed here"', "d"],
+        ['"One', '"Two', '"Three'],
+        ['"Quoted," she said', 'A 12" pipe', "c"],
+        [*"a" * 100, '"Past the sample', *"b" * 100],
+    ],
+    ids=range(6),
+)
+@pytest.mark.parametrize("form", ["{source}\t{url}\n", "{url}\t{source}\n", "x\t{source}\t{url}\ty\n"])
+def test_a_lone_quote_between_tabs_is_text(read, sources, form):
+    seeds = [Seed(f"{B}/{n}", source) for n, source in enumerate(sources)]
+    rows = "".join(form.format(**seed._asdict()) for seed in seeds)
+    assert read(form.format(source="source", url="url") + rows) == seeds
+    assert [seed.url for seed in read(rows)] == [seed.url for seed in seeds]
+
+
+def test_two_lone_quotes_in_a_row_do_not_hide_the_url_between_them(read):
+    assert read(f'source\turl\tsize\n"a\t{A}\t12"\n') == [Seed(A, '"a')]
+
+
+@pytest.mark.parametrize("order", [["source", "url"], ["url", "source"]])
+@pytest.mark.parametrize("source", ['Two\nlines, "quoted"', "A\ttab", f"See\n{B}\nand\t{B}"])
+def test_cells_that_were_really_quoted_between_tabs_stay_whole(read, order, source):
+    frame = pandas.DataFrame({"url": [A, B], "source": [source, "b"]})
+    assert read(frame[order].to_csv(sep="\t", index=False)) == [Seed(A, source), Seed(B, "b")]

@@ -11,6 +11,7 @@ from gdelt_scraper.errors import UserError
 from gdelt_scraper.sources import columns
 from gdelt_scraper.sources.columns import Columns, Row, is_url
 from gdelt_scraper.sources.files import MAX_ROW_CHARS
+from gdelt_scraper.sources.tabs import tab_rows, unquote
 
 _END_OF_URL = re.compile(r"\S*(?:\.(?:s?html?|php|aspx?|cms|bild)|=)\S*")
 _COLUMN_NUMBER = re.compile(r"[VX]?\d\d?")
@@ -29,19 +30,19 @@ class Layout:
     quoted: bool = True
 
     def rows(self, lines: Iterable[str]) -> Iterator[Row]:
-        return _split(lines, self.separator, self.quoted)
+        return _split(lines, self.separator, self.quoted, self.columns.url)
 
 
-def _split(lines: Iterable[str], separator: str | None, quoted: bool = True) -> Iterator[Row]:
+def _split(
+    lines: Iterable[str], separator: str | None, quoted: bool = True, url_column: int | None = None
+) -> Iterator[Row]:
     if separator is None:
-        return ([_unquote(line.strip())] for line in lines)
+        return ([unquote(line.strip())] for line in lines)
     if not quoted:
         return (line.rstrip("\n").split(separator) for line in lines)
-    return csv.reader(lines, delimiter=separator, skipinitialspace=separator != "\t")
-
-
-def _unquote(cell: str) -> str:
-    return cell[1:-1].replace('""', '"') if cell.startswith('"') and cell.endswith('"') else cell
+    if separator == "\t":
+        return tab_rows(lines, url_column)
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True)
 
 
 def _width(rows: list[Row]) -> int:

@@ -18,6 +18,7 @@ from gdelt_scraper.sources.dates import AmbiguousDateError, iso_date, shows_day_
 from gdelt_scraper.sources.files import SeedFile, bounded_lines
 from gdelt_scraper.sources.filters import SeedFilter, countries_in, theme_names
 from gdelt_scraper.sources.layout import detect_layout
+from gdelt_scraper.sources.loose_json import StrictJson
 
 logger = logging.getLogger(__name__)
 
@@ -111,7 +112,7 @@ class _Table:
     def _json_rows(self, stream: IO[str], start: str) -> Iterator[tuple[Columns, Row]]:
         prefix = "item" if start[0] == "[" else "articles.item" if re.search(r'"articles"\s*:', start) else ""
         layouts: dict[tuple[str, ...], Columns | None] = {}
-        for record in ijson.items(_Utf8(stream), prefix, multiple_values=True):
+        for record in ijson.items(StrictJson(stream), prefix, multiple_values=True):
             fields: dict[str, Any] = record if isinstance(record, dict) else {"url": record}
             header = tuple(fields)
             if header not in layouts:
@@ -152,13 +153,3 @@ class _Table:
         """The order of day and month, from the first date in the file that shows it."""
         orders = (shows_day_first(_value(row, found.date) or "") for found, row in self._rows())
         return next((order for order in orders if order is not None), None)
-
-
-class _Utf8:
-    """Text as the UTF-8 bytes that ijson reads."""
-
-    def __init__(self, text: IO[str]) -> None:
-        self.text = text
-
-    def read(self, size: int) -> bytes:
-        return self.text.read(size // 4).lstrip("\ufeff").encode()

@@ -1,0 +1,47 @@
+"""Makes strict JSON of the loose kind that the DOC API writes, as it streams."""
+
+import re
+from typing import IO
+
+_ESCAPE = re.compile(
+    r"""\\(?:
+        u[dD][89abAB][0-9a-fA-F]{2}\\u[dD][c-fC-F][0-9a-fA-F]{2}
+      | (?P<half_a_character>u[dD][89a-fA-F][0-9a-fA-F]{2})
+      | u[0-9a-fA-F]{4}
+      | "(?!\s{0,20},\s{0,20}"\w{1,30}":)  # before the next key, it is a text that ends with a backslash
+      | [\\/bfnrt]
+      | (?P<apostrophe>')
+      | (?P<backslash>)
+    )""",
+    re.VERBOSE,
+)
+_REPAIRS = {"half_a_character": "\ufffd", "apostrophe": "'", "backslash": "\\\\"}
+# More than _ESCAPE can look at.
+_LOOKAHEAD = 100
+# A space is allowed both within a string and between values.
+_CONTROLS_AS_SPACES = bytes.maketrans(bytes(range(32)), b" " * 32)
+
+
+class StrictJson:
+    """Text as the UTF-8 bytes that ijson reads, without bad escapes or control characters."""
+
+    def __init__(self, stream: IO[str]) -> None:
+        self.stream = stream
+        self.unread = ""
+
+    def read(self, size: int) -> bytes:
+        if not size:  # ijson only wants to see the type
+            return b""
+        wanted = max(size // 4, 2 * _LOOKAHEAD)
+        more = self.stream.read(wanted)
+        text = self.unread + more.lstrip("\ufeff")
+        # An escape near the end may go on in the next piece.
+        end = len(text) - _LOOKAHEAD if len(more) == wanted else len(text)
+        pieces, done = [], 0
+        for escape in _ESCAPE.finditer(text):
+            if escape.start() >= end:
+                break
+            pieces += [text[done : escape.start()], _REPAIRS.get(escape.lastgroup or "", escape[0])]
+            done = escape.end()
+        self.unread = text[max(done, end) :]
+        return "".join([*pieces, text[done:end]]).encode().translate(_CONTROLS_AS_SPACES)
