@@ -28,7 +28,7 @@ def test_an_article_is_stored_with_its_metadata_and_its_seed(project, web):
     ]
     assert project.texts() == {url: "\n\n".join(pages.story("a"))}
     assert project.sql("SELECT status, extractor, attempt_count, http_status FROM urls") == [
-        ("success", "trafilatura", 1, 200)
+        ("success", "model", 1, 200)
     ]
     assert project.sql("PRAGMA journal_mode") == [("wal",)]
     assert "Plan: 1 URL on 1 site" in result.out

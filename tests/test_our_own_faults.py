@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import os
 import re
 import resource
 import time
@@ -158,3 +159,11 @@ def test_turning_off_a_middleware_does_no_harm_whether_or_not_it_still_exists(pr
     result = project.crawl(project.seeds([good, shell]), DOWNLOADER_MIDDLEWARES=off, GDELT_BROWSER_ENABLED=True)
     assert project.endings() == {good: "success", shell: "too_short"}
     assert not result.err
+
+
+def test_workers_that_cannot_start_blame_no_url(project, articles):
+    (project.folder / "selectolax.py").write_text("raise ImportError('a broken installation')")
+    project.env["PYTHONPATH"] += os.pathsep + str(project.folder)
+    result = project.finish(project.start(project.seeds(articles(5))), status=1)
+    assert "Extraction cannot start" in result.err
+    assert set(project.endings().values()) == {"pending"}

@@ -100,7 +100,7 @@ def _policy(settings: BaseSettings) -> Policy:
 def read_extraction(settings: BaseSettings) -> Options:
     names = tuple(name.strip().lower() for name in settings.getlist("GDELT_EXTRACTORS"))
     if not names or not set(names) <= set(EXTRACTOR_NAMES):
-        raise UserError(f"The setting GDELT_EXTRACTORS must list one or both of {', '.join(EXTRACTOR_NAMES)}.")
+        raise UserError(f"The setting GDELT_EXTRACTORS must list one or more of {', '.join(EXTRACTOR_NAMES)}.")
     return Options(_read(settings.getint, "GDELT_MIN_TEXT_LENGTH", "a whole number"), names)
 
 

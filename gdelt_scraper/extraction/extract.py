@@ -61,8 +61,8 @@ class Reading:
         chance = self.chance_of_article(models.page, chances)
         in_doubt = chance > _HOPELESS and choice.is_in_doubt(self.candidates, chances, options.min_length)
         if len(chances) and (extractor != MODEL or in_doubt):
-            parts = (self.document, self.outline, self.candidates)
-            chances, extractor = choice.with_opinions(*parts, chances, self.metadata.language, options)
+            language = self.metadata.language
+            chances, extractor = choice.with_opinions(self.outline, self.candidates, chances, language, options)
         headline = self.metadata.headline
         return choice.story_of(self.document, self.outline, self.candidates, chances, headline, extractor), chance
 

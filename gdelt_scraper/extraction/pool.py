@@ -93,10 +93,9 @@ class ExtractionPool:
     def waiting(self) -> int:
         return len(self._futures)
 
-    def warm_up(self, pages: int) -> None:
+    def warm_up(self, pages: int) -> "list[Future[Finding]]":
         """Starts the workers, so that they load their libraries while the first pages download."""
-        for _ in range(min(pages, self.size)):
-            self.submit(Page("", "", b""))
+        return [self.submit(Page("", "", b"")) for _ in range(min(max(pages, 1), self.size))]
 
     def submit(self, page: Page) -> "Future[Finding]":
         future = self._threads.submit(self._extract, page)

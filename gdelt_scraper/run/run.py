@@ -53,7 +53,7 @@ class Run:
         if follows_feed:
             self.stop.supervise(self.backlog.follow())
         if self.arguments.limit != 0:
-            self.judge.pool.warm_up(self.tally.planned)
+            self.judge.warm_up(self.tally.planned)
         return loop.turns(self.frontier, self.judge, self.outage, probe, self.stop, follows_feed=follows_feed)
 
     def hurry(self) -> None:

@@ -23,6 +23,7 @@ _MOST_DOUBT = 0.45
 _WEIGHT_OF_OPINION = 0.3
 # One that stands in the model's place is overruled only on blocks that are surely no story.
 _LEAST_CHANCE = 0.02
+_WHOLE_PARTS = ("div", "section", "article", "main", "body")
 
 
 def block_chances(model: Model, candidates: Candidates) -> Floats:
@@ -43,7 +44,6 @@ def is_in_doubt(candidates: Candidates, chances: Floats, min_length: int) -> boo
 
 
 def with_opinions(
-    document: Document,
     outline: Outline,
     candidates: Candidates,
     chances: Floats,
@@ -53,11 +53,12 @@ def with_opinions(
     """Asks the user's extractors in turn until one finds enough text. Also returns the one that decided."""
     blocks = [outline.blocks[number] for number in candidates.numbers]
     length, first = candidates.columns["length"], options.extractors[0]
+    html = _html_around([block for block, chance in zip(blocks, chances, strict=True) if chance > _LEAST_CHANCE])
     opinions = [chances] if first == MODEL else []
     for name in options.extractors[len(opinions) :]:
         opinion = chances
         if name != MODEL:
-            votes = np.array(chosen_by(name, document, blocks, language), float)
+            votes = np.array(chosen_by(name, html, blocks, language), float)
             tipped = chances + (2 * votes - 1) * _WEIGHT_OF_OPINION
             opinion = tipped if first == MODEL else votes * (chances > _LEAST_CHANCE)
         if length[opinion > _STORY].sum() >= options.min_length:
@@ -66,6 +67,15 @@ def with_opinions(
         opinions.append(opinion)
     is_short = first == MODEL and length[chances > _STORY].sum() < options.min_length
     return chances + _WEIGHT_OF_OPINION if is_short else opinions[0], first
+
+
+def _html_around(blocks: list[Block]) -> str:
+    """An extractor's time goes by the size of what it is given, and the rest of the page is surely no story."""
+    around = (
+        (box for box in blocks[0].box.lineage() if box.holds(blocks[-1]) and box.tag in _WHOLE_PARTS) if blocks else ()
+    )
+    box = next(iter(around), None)
+    return f"<html><body>{box.node.html if box else ''}</body></html>"
 
 
 def story_of(

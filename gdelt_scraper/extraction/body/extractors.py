@@ -4,7 +4,7 @@ from functools import cache
 from typing import Any
 
 from gdelt_scraper.extraction.page.blocks import Block
-from gdelt_scraper.extraction.page.document import Document, key
+from gdelt_scraper.extraction.page.document import key
 
 _NEWSPAPER_WITHOUT_SEGMENTER = ("ar", "hi", "ja", "ko", "zh")
 
@@ -39,10 +39,10 @@ def _by_newspaper(html: str, language: str | None) -> str:
 _EXTRACTORS = {"trafilatura": _by_trafilatura, "newspaper3k": _by_newspaper}
 
 
-def chosen_by(name: str, document: Document, blocks: list[Block], language: str | None) -> list[bool]:
+def chosen_by(name: str, html: str, blocks: list[Block], language: str | None) -> list[bool]:
     """Whether that extractor takes each block for story."""
     try:
-        text = _EXTRACTORS[name](document.tree.html or "", language)
+        text = _EXTRACTORS[name](html, language)
     except ValueError:  # lxml refuses some control characters
         text = ""
     return found_in(text.splitlines(), blocks)

@@ -1,6 +1,7 @@
 """A page's structure as arrays: where its headline stands, and where most of its prose does."""
 
 import re
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -17,7 +18,6 @@ PROSE_LENGTH = 60
 _PARAGRAPH_TAGS = HEADINGS | {"p", "li", "blockquote", "tr", "pre", "dd", "dt"}
 _WRAPPER_TAGS = frozenset(("ul", "ol", "li", "blockquote", "table", "dl"))
 _SELDOM_MAIN = BIT["comments"] | BIT["figure"] | BIT["hidden"]
-_FIRST_NAME = re.compile(r"[^\s\d]*")
 
 
 class Outline:
@@ -96,11 +96,15 @@ def _places(boxes: list[Box]) -> tuple[Numbers, Numbers]:
     for box in boxes[1:]:
         assert box.parent
         outer = tag_paths[box.parent.index]
-        first_name = _FIRST_NAME.match(box.names)
-        places.append(numbers.setdefault((outer, box.tag, first_name[0] if first_name else ""), len(numbers) + 1))
+        places.append(numbers.setdefault((outer, box.tag, _first_name(box.names)), len(numbers) + 1))
         tag_paths.append(paths.setdefault((outer, box.tag), len(paths) + 1))
         depths.append(depths[box.parent.index] + 1)
     return np.array(places, np.intp), np.array(depths, np.intp)
+
+
+@lru_cache(maxsize=16384)
+def _first_name(names: str) -> str:
+    return re.split(r"[\s\d]", names, maxsplit=1)[0]
 
 
 def _headline_block(document: Document, blocks: list[Block]) -> Block | None:

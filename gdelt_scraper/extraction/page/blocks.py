@@ -16,9 +16,12 @@ _BOX_TAGS = HEADINGS | set(
     footer form header hr legend li main menu nav ol p pre section summary table tr ul""".split()
 )
 _NO_TEXT_TAGS = frozenset("iframe object video audio canvas select textarea rt rp math map title -comment".split())
+_NAMING_ATTRIBUTES = ("class", "id", "role", "itemprop", "data-testid")
+_MENU_TAGS = ("ul", "nav")
+_FEWEST_IN_MENU, _LONGEST_MENU_ENTRY = 6, 22
 _ITALIC_TAGS, _BOLD_TAGS = ("em", "i", "small", "cite"), ("strong", "b")
 _HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden|clip\s*:\s*rect")
-_HIDING_CLASS = re.compile(r"(?:^|\s)(?:sr-only|visually-?hidden|screen-reader-text)(?:\s|$)")
+_HIDING_CLASSES = frozenset(("sr-only", "visually-hidden", "visuallyhidden", "screen-reader-text"))
 
 
 @dataclass(eq=False, slots=True)
@@ -107,7 +110,7 @@ class _Walk:
     """Not recursive, since pages nest without limit."""
 
     def __init__(self, body: LexborNode) -> None:
-        self.box = Box(body, "body", _names_of(body.attributes), None, 0, 0)
+        self.box = Box(body, "body", "", None, 0, 0)
         self.blocks: list[Block] = []
         self.boxes = [self.box]
         self.pieces: list[str] = []
@@ -130,9 +133,12 @@ class _Walk:
                 if text and (pieces or not text.isspace()):
                     pieces.append(text)
                     styles.append(style)
-            elif tag in _BOX_TAGS or ("-" in tag[1:] and self.box.tag != "p"):
+            elif tag in _BOX_TAGS or ("-" in tag and tag != "-comment" and self.box.tag != "p"):
                 self._open_box(node, tag, style)
-                inner = style._replace(names="") if style.names else style
+                inner = _Style(*style[:3]) if style.names else style
+                if tag in _MENU_TAGS and self._take_as_menu(node):
+                    self._close_box()
+                    inner = None
             elif tag not in _NO_TEXT_TAGS:
                 inner = self._enter_inline(node, tag, style)
             if inner is None:
@@ -142,15 +148,22 @@ class _Walk:
                 node, style = node.first_child, inner
         self._end_block()
         self.box.end = len(self.blocks)
+        self._read_attributes()
         return Layout(self.blocks, self.boxes)
+
+    def _read_attributes(self) -> None:
+        """Only now, since many boxes turn out to hold no text. A hidden body is waiting for its scripts."""
+        for box in self.boxes:
+            attributes = box.node.attributes
+            if attributes:
+                box.names = " ".join(filter(None, map(attributes.get, _NAMING_ATTRIBUTES))) + box.names
+            if box.parent:
+                box.is_hidden = box.parent.is_hidden or (bool(attributes) and _is_hidden(attributes))
 
     def _open_box(self, node: LexborNode, tag: str, style: _Style) -> None:
         if self.pieces:
             self._end_block()
-        attributes = node.attributes
-        names = _names_of(attributes) if attributes else ""
-        is_hidden = self.box.is_hidden or (bool(attributes) and _is_hidden(attributes))
-        self.box = Box(node, tag, names + style.names, self.box, len(self.boxes), len(self.blocks), is_hidden)
+        self.box = Box(node, tag, style.names, self.box, len(self.boxes), len(self.blocks))
         self.boxes.append(self.box)
 
     def _close_box(self) -> None:
@@ -164,6 +177,18 @@ class _Walk:
         if box.start == box.end:
             self.boxes.pop()
         self.box = parent
+
+    def _take_as_menu(self, node: LexborNode) -> bool:
+        """Menus are most of a page's elements, so a list of many short links becomes one block, with no walk."""
+        links = node.css("a")
+        if len(links) < _FEWEST_IN_MENU or node.css_first("p, h1, h2, h3, a[rel=next]"):
+            return False
+        text = tidy(node.text(separator=" ", strip=True))
+        is_pager = " 2 " in f" {text} "
+        if not text or is_pager or fair_length(text) > len(links) * _LONGEST_MENU_ENTRY:
+            return False
+        self.blocks.append(Block(self.box, len(self.blocks), text, len(text), 1.0, 0.0, 0.0, "#", True, ""))
+        return True
 
     def _enter_inline(self, node: LexborNode, tag: str, style: _Style) -> _Style | None:
         """The style within the element; None if its text does not count."""
@@ -224,13 +249,7 @@ def _shares(pieces: list[str], styles: list[_Style]) -> tuple[float, float, floa
     return linked / total, italic / total, bold / total
 
 
-def _names_of(attributes: dict[str, str | None]) -> str:
-    get = attributes.get
-    return " ".join(filter(None, (get("class"), get("id"), get("role"), get("itemprop"), get("data-testid"))))
-
-
 def _is_hidden(attributes: dict[str, str | None]) -> bool:
-    style, names = attributes.get("style"), attributes.get("class")
-    return "hidden" in attributes or bool(
-        (style and _HIDING_STYLE.search(style)) or (names and _HIDING_CLASS.search(names))
-    )
+    if "hidden" in attributes or ((style := attributes.get("style")) and _HIDING_STYLE.search(style)):
+        return True
+    return not _HIDING_CLASSES.isdisjoint((attributes.get("class") or "").split())
