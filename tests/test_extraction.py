@@ -8,7 +8,8 @@ from scrapy.http import HtmlResponse
 
 from demo import pages
 from demo.pages import as_html, markup, page, story
-from gdelt_scraper.extraction.extract import extract
+from gdelt_scraper.extraction.body import choice
+from gdelt_scraper.extraction.extract import Reading, extract
 from gdelt_scraper.extraction.options import Options
 from gdelt_scraper.extraction.page.document import Document
 from gdelt_scraper.items import Article, Page, Refresh
@@ -58,6 +59,58 @@ OTHERS = "".join(f"<li><a href='/{n}'>{pages.headline(n)}</a></li>" for n in ran
 )
 def test_the_text_is_the_whole_story_and_nothing_else(main):
     assert article(main).full_text == "\n\n".join(STORY)
+
+
+def comments(tag, name):
+    reply = f"<{tag} class={name}><h3>Re: the strike</h3><div>Posted by reader</div><div><p>{{}}</p></div></{tag}>"
+    return "".join(map(reply.format, story("comments", 14)))
+
+
+@pytest.mark.parametrize(
+    "main",
+    [
+        f"<div class=StoryText>{BODY}{comments('details', 'ReplyBox')}</div>",
+        f"<div class=text>{BODY}</div><ol>{comments('li', 'comment-entry')}</ol>",
+        f"<div>{BODY}</div><div class=feed><h1><a href=/b>Next story</a></h1><div>{as_html(story(2, 12))}</div></div>",
+        f"{as_html(STORY[:3])}<p><b>ALSO READ | <a href=/b>{pages.headline(2)}</a></b></p>{as_html(STORY[3:])}",
+        f"{as_html(STORY[:3])}<p>Lesen Sie auch: {pages.headline(2)}</p>{as_html(STORY[3:])}",
+        f"{as_html(STORY[:3])}<div class=wp-caption><img src=a><p>{story(2)[0]}</p></div>{as_html(STORY[3:])}",
+        f"<div class=cmp-text>{BODY}</div>",
+        f"<div class=sidebar-grid__content>{BODY}</div>",
+        BODY.replace(" ", " <span><a href=/a>A card</a><a href=/b>that shows</a><a href=/c>on hover</a></span>", 1),
+    ],
+    ids=range(9),
+)
+def test_comments_further_stories_and_pointers_stay_out_and_no_class_name_loses_a_story(main):
+    assert article(main).full_text == "\n\n".join(STORY)
+
+
+def test_a_live_blog_that_lists_no_updates_in_its_markup_is_whole():
+    summary, updates = story("opening", 2), story("updates", 8)
+    posts = "".join(
+        f"<li><time>1{n}:05</time><div>{text}</div><button>Share</button></li>" for n, text in enumerate(updates)
+    )
+    head = markup(TITLE, **{"@type": "LiveBlogPosting"})
+    text = article(
+        f"<div class=article-body>{as_html(summary)}</div><section><ol>{posts}</ol></section>", head
+    ).full_text
+    assert [line for line in text.split("\n\n") if len(line) > 5] == summary + updates
+
+
+@pytest.mark.parametrize(
+    "names", [("model",), ("trafilatura",), ("newspaper3k", "trafilatura"), ("trafilatura", "model")]
+)
+def test_the_first_extractor_that_the_user_names_gives_the_text(names):
+    verdict = extract(Page(URL, URL, pages.article(1, 6).encode(), "text/html"), Options(extractors=names))
+    assert (verdict.extractor, verdict.full_text) == (names[0], "\n\n".join(STORY))
+
+
+@pytest.mark.parametrize(("chance", "extractor"), [(0.99, "model"), (0.4, "trafilatura")])
+def test_a_second_opinion_is_asked_only_where_the_model_is_unsure(monkeypatch, chance, extractor):
+    monkeypatch.setattr(choice, "block_chances", lambda _, found: (found.columns["length"] > 150) * chance)
+    monkeypatch.setattr(Reading, "chance_of_article", lambda *_: 1.0)
+    verdict = found(pages.article(1, 6))
+    assert (verdict.extractor, verdict.full_text) == (extractor, "\n\n".join(STORY))
 
 
 def test_a_further_article_under_the_story_is_left_out():

@@ -53,7 +53,10 @@ class Reading:
         if not len(chances):
             return 0.0
         facts = page_facts(self.document, self.metadata, self.outline, self.candidates, chances)
-        return float(model.forests[0].chances(facts.columns(model.words))[0])
+        chance = float(model.forests[0].chances(facts.columns(model.words))[0])
+        # A story with no word that the model knows gets the benefit of the doubt: twice the odds.
+        is_unread = facts.words["text"] and facts.words["text"].isdisjoint(model.words["text"])
+        return 2 * chance / (1 + chance) if is_unread else chance
 
     def story(self, models: Models, options: Options) -> tuple[Story, float]:
         """The story that the page shows, and the chance that the page is an article."""
