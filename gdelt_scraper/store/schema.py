@@ -84,6 +84,30 @@ _VERSION_2 = [
     END""",
 ]
 
+_VERSION_3 = [
+    """CREATE TABLE exclusions (
+        url         TEXT PRIMARY KEY,
+        why         TEXT NOT NULL,
+        excluded_at TEXT NOT NULL,
+        former      TEXT
+    )""",
+    """CREATE TABLE steps (
+        uid      TEXT UNIQUE NOT NULL,
+        taken_at TEXT NOT NULL,
+        kind     TEXT NOT NULL,
+        version  TEXT NOT NULL,
+        details  TEXT NOT NULL
+    )""",
+    """CREATE TABLE audit_marks (
+        sheet     TEXT NOT NULL,
+        url       TEXT NOT NULL,
+        text_hash TEXT NOT NULL,
+        mark      TEXT NOT NULL,
+        marked_at TEXT NOT NULL,
+        PRIMARY KEY (sheet, url)
+    )""",
+]
+
 # What a reader sees in a column that an older file lacks, where its default would not do.
 _STAND_INS = {
     ("urls", "site"): "site_of(url)",
@@ -134,7 +158,15 @@ def _remember_former_articles(db: sqlite3.Connection) -> None:
         db.execute(statement)
 
 
-MIGRATIONS: list[Callable[[sqlite3.Connection], None]] = [_create_or_adopt, _remember_former_articles]
+def _keep_evidence(db: sqlite3.Connection) -> None:
+    for table, column in (("urls", "title"), ("articles", "flags")):
+        if column not in columns_of(db, table):
+            db.execute(f"ALTER TABLE {table} ADD COLUMN {column} TEXT")
+    for statement in _VERSION_3:
+        db.execute(statement)
+
+
+MIGRATIONS: list[Callable[[sqlite3.Connection], None]] = [_create_or_adopt, _remember_former_articles, _keep_evidence]
 VERSION = len(MIGRATIONS)
 
 
