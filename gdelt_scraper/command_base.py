@@ -17,6 +17,7 @@ from gdelt_scraper.errors import UserError
 
 if TYPE_CHECKING:
     from gdelt_scraper.country_signals.service import SignalService
+    from gdelt_scraper.store.reading import Selection
 
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 
@@ -63,6 +64,36 @@ class CorpusCommand(Base):
     def add_options(self, parser: argparse.ArgumentParser) -> None:
         super().add_options(parser)
         parser.add_argument("--db", type=as_path, default="articles.db", help="the database (default: articles.db)")
+
+
+class SelectingCommand(CorpusCommand):
+    """A command that works on the articles which its options select."""
+
+    def add_options(self, parser: argparse.ArgumentParser) -> None:
+        super().add_options(parser)
+        parser.add_argument("--match", metavar="QUERY", help='a topic, such as: (flood* OR "sea level") NOT sport')
+        parser.add_argument("--since", metavar="DATE", help="published on or after this day")
+        parser.add_argument("--until", metavar="DATE", help="published on or before this day")
+        parser.add_argument("--site", action="append", default=[], help="sites, split by commas")
+        parser.add_argument(
+            "--language", action="append", default=[], help="codes such as en, or English names, split by commas"
+        )
+        parser.add_argument("--one-per-story", action="store_true", help="keep the earliest copy of each story")
+
+    def selection(self, opts: argparse.Namespace) -> "Selection":
+        from gdelt_scraper.config.arguments import parse_date, parse_domain, split_list
+        from gdelt_scraper.config.languages import parse_language
+        from gdelt_scraper.store.reading import Selection
+        from gdelt_scraper.urls import site_of
+
+        return Selection(
+            since=parse_date("--since ", opts.since),
+            until=parse_date("--until ", opts.until),
+            sites=[site_of(parse_domain("--site ", name)) for name in split_list(",".join(opts.site))],
+            languages=[parse_language("--language ", name) for name in split_list(",".join(opts.language))],
+            one_per_story=opts.one_per_story,
+            match=opts.match,
+        )
 
 
 class FeedCommand(Base):

@@ -178,12 +178,12 @@ def test_search(project, add, words, ids):
     add("http://a.example/2", "A flood of covid-19 cases, so don't go.", "Flood")
     for n, text in enumerate(["昨日の洪水で橋が流された。", "เกิดน้ำท่วมในเมือง", "शहर में बाढ़ आई"]):
         add(f"http://b.example/{n}", text)
-    assert [hit.article_id for hit in search(project.db, words, 10)] == ids
+    assert [hit.article_id for hit in search(project.db, words, 10).hits] == ids
 
 
 def test_the_search_index_follows_every_change(project, add):
     def found(word):
-        return [hit.article_id for hit in search(project.db, word, 10)]
+        return [hit.article_id for hit in search(project.db, word, 10).hits]
 
     add("http://a.example/1", "apples")
     assert found("apples") == [1]

@@ -93,7 +93,7 @@ def test_no_kind_of_damage_removes_an_article(project, db):
 @pytest.mark.parametrize("means", ["reextract", "crawl", "merge"])
 def test_an_article_that_comes_back_has_its_old_id(project, db, means):
     make(project.db, range(2))
-    assert search(project.db, "percent", 9)
+    assert search(project.db, "percent", 9).hits
     reextract(project, GDELT_MIN_TEXT_LENGTH=9000)
     assert project.endings() == {A: "too_short", B: "too_short"}
     store(db, C)
@@ -107,7 +107,7 @@ def test_an_article_that_comes_back_has_its_old_id(project, db, means):
         merge(project.db, [project.folder / "other.db"])
     assert ids(project) == {A: 1, B: 2, C: 3}
     assert set(project.endings().values()) == {"success"}
-    assert len(search(project.db, "percent", 9)) == 3
+    assert len(search(project.db, "percent", 9).hits) == 3
     assert store(db, url_of(9)).article_id == 4
 
 

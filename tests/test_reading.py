@@ -120,7 +120,7 @@ def test_an_earlier_scripts_database_is_read_as_it_would_be_once_adopted(project
     tables = ("urls", "articles", "runs", "pages")
     with database.read_only(project.db) as db:
         seen = [list(map(tuple, db.execute(f"SELECT * FROM {table}"))) for table in tables]
-    assert [hit.article_id for hit in search(project.db, "old", 9)] == [41]
+    assert [hit.article_id for hit in search(project.db, "old", 9).hits] == [41]
     assert files_in(project.folder) == before
     assert merge(project.folder / "all.db", [project.db]).articles == 1
     database.connect(project.db).close()

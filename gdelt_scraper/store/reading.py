@@ -6,9 +6,23 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
+from gdelt_scraper.store import topics
 from gdelt_scraper.store.database import transaction
+from gdelt_scraper.store.matching import matching_ids
 
 _BATCH_SIZE = 500
+# Dates are compared as text, as far as the less exact one goes: date() would shift them to UTC.
+_CONDITIONS = {
+    "since": "substr(publish_date, 1, length(:since)) >= substr(:since, 1, length(publish_date))",
+    "until": "substr(publish_date, 1, length(:until)) <= substr(:until, 1, length(publish_date))",
+    "sites": "site IN (SELECT value FROM json_each(:sites))",
+    "languages": "language IN (SELECT value FROM json_each(:languages))",
+    "match": "article_id IN (SELECT value FROM json_each(:match))",
+}
+_EARLIEST_COPIES = """article_id IN (SELECT article_id FROM (
+    SELECT article_id, row_number() OVER (
+        PARTITION BY coalesce(story_id, -article_id) ORDER BY publish_date IS NULL, publish_date, article_id
+    ) AS place FROM articles WHERE {}) WHERE place = 1)"""
 
 
 @dataclass(frozen=True)
@@ -18,25 +32,40 @@ class Selection:
     sites: Sequence[str] = ()
     languages: Sequence[str] = ()
     one_per_story: bool = False
+    match: str | None = None
+
+
+class Selected:
+    """The articles that a selection keeps. The topic, which is the slow part, is looked up once."""
+
+    def __init__(self, db: sqlite3.Connection, selection: Selection) -> None:
+        self._db = db
+        ids = [] if selection.match is None else matching_ids(db, topics.parse(selection.match))
+        lists = {"sites": list(selection.sites), "languages": list(selection.languages), "match": ids}
+        self._values = {"since": selection.since, "until": selection.until}
+        self._values |= {name: json.dumps(entries) for name, entries in lists.items()}
+        self._where = "true"
+        self._after_filter = {}
+        for name, condition in _CONDITIONS.items():
+            if getattr(selection, name):
+                self._where = self._after_filter[name] = f"{self._where} AND {condition}"
+        if selection.one_per_story:
+            self._where = self._after_filter["one_per_story"] = _EARLIEST_COPIES.format(self._where)
+
+    def rows(self, columns: Sequence[str]) -> Iterator[sqlite3.Row]:
+        query = f"SELECT {', '.join(columns)} FROM articles WHERE {self._where} ORDER BY article_id"
+        return self._db.execute(query, self._values)
+
+    def counts(self) -> dict[str, int]:
+        """How many articles remain after each filter, by its field in `Selection`."""
+        return {
+            name: self._db.execute(f"SELECT count(*) FROM articles WHERE {where}", self._values).fetchone()[0]
+            for name, where in self._after_filter.items()
+        }
 
 
 def select_articles(db: sqlite3.Connection, columns: Sequence[str], selection: Selection) -> Iterator[sqlite3.Row]:
-    # Dates are compared as text, as far as the less exact one goes: date() would shift them to UTC.
-    conditions = {
-        "since": "substr(publish_date, 1, length(:since)) >= substr(:since, 1, length(publish_date))",
-        "until": "substr(publish_date, 1, length(:until)) <= substr(:until, 1, length(publish_date))",
-        "sites": "site IN (SELECT value FROM json_each(:sites))",
-        "languages": "language IN (SELECT value FROM json_each(:languages))",
-    }
-    where = " AND ".join(sql for name, sql in conditions.items() if getattr(selection, name)) or "true"
-    if selection.one_per_story:
-        where = f"""article_id IN (SELECT article_id FROM (
-            SELECT article_id, row_number() OVER (
-                PARTITION BY coalesce(story_id, -article_id) ORDER BY publish_date IS NULL, publish_date, article_id
-            ) AS place FROM articles WHERE {where}) WHERE place = 1)"""
-    values = {name: json.dumps(list(getattr(selection, name))) for name in ("sites", "languages")}
-    query = f"SELECT {', '.join(columns)} FROM articles WHERE {where} ORDER BY article_id"
-    return db.execute(query, {"since": selection.since, "until": selection.until, **values})
+    return Selected(db, selection).rows(columns)
 
 
 def count_articles(db: sqlite3.Connection) -> int:

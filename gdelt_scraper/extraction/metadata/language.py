@@ -15,7 +15,7 @@ _SAME_AS = {"iw": "he", "jw": "jv", "in": "id", "fil": "tl", "nb": "no", "nn": "
 _NEIGHBOURS = ({"no", "da"}, {"sr", "hr", "bs"}, {"id", "ms"}, {"gl", "pt", "es"}, {"cs", "sk"})
 
 
-def _code(tag: str) -> str | None:
+def code_of_tag(tag: str) -> str | None:
     code = re.split("[-_,; ]", tag.strip().lower())[0]
     code = _SAME_AS.get(code, code)
     return code if re.fullmatch("[a-z]{2}", code) and code not in ("un", "xx") else None
@@ -24,14 +24,16 @@ def _code(tag: str) -> str | None:
 def declared_language(document: Document) -> str | None:
     root = document.tree.root.attributes if document.tree.root else {}
     tags = (root.get("lang"), root.get("xml:lang"), document.article.get("inLanguage"))
-    return next(filter(None, map(_code, (*map(plain, tags), document.meta("content-language", "og:locale")))), None)
+    return next(
+        filter(None, map(code_of_tag, (*map(plain, tags), document.meta("content-language", "og:locale")))), None
+    )
 
 
 def language_of(text: str, declared: str | None) -> str | None:
     """What the page declares, unless its text is clearly something else: many templates say English."""
     with suppress(Exception):  # whatever the detector makes of odd text, the article is kept
         is_reliable, _, (best, *_) = pycld2.detect(text[:_SAMPLE_LENGTH], isPlainText=True)
-        detected = _code(best[1])
+        detected = code_of_tag(best[1])
         is_clear = is_reliable and best[2] >= 80 and not any({declared, detected} <= group for group in _NEIGHBOURS)
         if detected and (is_clear or not declared):
             return detected

@@ -1,0 +1,138 @@
+"""Parses the language in which a user names a topic: words, "phrases", OR, NOT, parentheses and a closing `*`."""
+
+import logging
+import re
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from gdelt_scraper.errors import UserError
+
+logger = logging.getLogger(__name__)
+
+OPERATOR = re.compile(r"(?<![^\s()])(?:OR|NOT)(?![^\s()])")
+_PHRASE = r'["“„][^"“”]*["”“]\*?'
+# Parentheses inside a word, as in 401(k), belong to it.
+_WORD = r'(?:[^\s"“”„()]|(?<=\w)\(\w+\))+'
+_TOKEN = re.compile(rf"{_PHRASE}|(?:OR|NOT)(?=\()|{_WORD}|\S")
+_QUOTES = '"“”„'
+_LETTER = re.compile(r"[^\W_]")
+# SQLite limits the depth of an expression.
+_MOST_LEVELS = 10
+_MOST_TERMS = 450
+
+
+@dataclass(frozen=True)
+class Term:
+    """A word or a phrase."""
+
+    text: str
+    has_any_ending: bool = False
+
+
+@dataclass(frozen=True)
+class Not:
+    part: "Topic"
+
+
+@dataclass(frozen=True)
+class AllOf:
+    parts: tuple["Topic", ...]
+
+
+@dataclass(frozen=True)
+class AnyOf:
+    parts: tuple["Topic", ...]
+
+
+Topic = Term | Not | AllOf | AnyOf
+
+
+class BadQueryError(UserError):
+    def __init__(self, problem: str) -> None:
+        super().__init__(f'The query {problem}. Write it like this: (climate OR warming) NOT "business climate"')
+        self.problem = problem
+
+
+def parse(query: str) -> Topic:
+    """NOT binds tightest, then words side by side, then OR."""
+    tokens = deque(_tokens(query))
+    if not any(map(_LETTER.search, tokens)):
+        raise BadQueryError("has no word")
+    topic = _alternatives(tokens, level=0)
+    if tokens:
+        raise BadQueryError("has a ) that closes nothing")
+    if len(list(terms_of(topic))) > _MOST_TERMS:
+        raise UserError(f"The query has more than {_MOST_TERMS} words and phrases. Shorten it with *.")
+    return topic
+
+
+def parse_leniently(query: str) -> Topic:
+    """For a quick search: in pasted words with no operator, a stray quote or parenthesis is only punctuation."""
+    try:
+        return parse(query)
+    except BadQueryError as error:
+        if OPERATOR.search(query):
+            raise
+        pieces = re.findall(rf"{_PHRASE}|[^\s{_QUOTES}]+", query)
+        logger.warning("The query %s, so its punctuation is ignored.", error.problem)
+        return AllOf(tuple(_term(piece) for piece in pieces if _LETTER.search(piece)))
+
+
+def terms_of(topic: Topic, *, is_wanted: bool = True) -> Iterator[tuple[Term, bool]]:
+    """Each term, and whether it is wanted or ruled out."""
+    if isinstance(topic, Term):
+        yield topic, is_wanted
+    elif isinstance(topic, Not):
+        yield from terms_of(topic.part, is_wanted=not is_wanted)
+    else:
+        for part in topic.parts:
+            yield from terms_of(part, is_wanted=is_wanted)
+
+
+def _tokens(query: str) -> Iterator[str]:
+    for token in _TOKEN.findall(query):
+        if token in _QUOTES:
+            raise BadQueryError("has a quote that is never closed")
+        if token == "AND":
+            logger.warning("AND is searched for as a word. Leave it out: words side by side must all occur.")
+        if token in "()" or _LETTER.search(token):
+            yield token
+
+
+def _alternatives(tokens: deque[str], level: int) -> Topic:
+    parts = [_side_by_side(tokens, level)]
+    while tokens and tokens[0] == "OR":
+        tokens.popleft()
+        parts.append(_side_by_side(tokens, level))
+    return AnyOf(tuple(parts)) if len(parts) > 1 else parts[0]
+
+
+def _side_by_side(tokens: deque[str], level: int) -> Topic:
+    parts = [_operand(tokens, level)]
+    while tokens and tokens[0] not in ("OR", ")"):
+        parts.append(_operand(tokens, level))
+    return AllOf(tuple(parts)) if len(parts) > 1 else parts[0]
+
+
+def _operand(tokens: deque[str], level: int) -> Topic:
+    if level > _MOST_LEVELS:
+        raise BadQueryError(f"is more than {_MOST_LEVELS} levels deep")
+    if not tokens:
+        raise BadQueryError("ends where a word should follow")
+    token = tokens.popleft()
+    if token in ("OR", ")"):
+        raise BadQueryError(f"lacks a word before {token}")
+    if token == "NOT":
+        return Not(_operand(tokens, level + 1))
+    if token != "(":
+        return _term(token)
+    group = _alternatives(tokens, level + 1)
+    if not tokens:
+        raise BadQueryError("has a ( that is never closed")
+    tokens.popleft()
+    return group
+
+
+def _term(token: str) -> Term:
+    return Term(token.strip(_QUOTES + "*"), token.rstrip(_QUOTES).endswith("*"))
