@@ -115,3 +115,5 @@ class Outcome:
     # The archive was asked and had no article, so the URL keeps its site's own reason.
     archive_lacks_it: bool = False
     is_stored: bool = False
+    # For each visit: `how` it was made, its `target` unless that is the URL, and the `answer`.
+    visits: list[dict[str, str]] = field(default_factory=list)

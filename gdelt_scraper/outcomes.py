@@ -47,10 +47,11 @@ class Reason(StrEnum):
     INTERNAL_ERROR = auto()
     ROBOTS = auto()
     PAYWALL = auto()
+    EXCLUDED = auto()
 
     @property
     def status(self) -> Status:
-        return Status.SKIPPED if self in (Reason.ROBOTS, Reason.PAYWALL) else Status.FAILED
+        return Status.SKIPPED if self in (Reason.ROBOTS, Reason.PAYWALL, Reason.EXCLUDED) else Status.FAILED
 
     def allows(self, remedy: Remedy) -> bool:
         return remedy in RULES[self].remedies
@@ -88,6 +89,7 @@ RULES = {
     Reason.INTERNAL_ERROR: Rule("the crawler's own fault on this page", Remedy.NONE, 0),
     Reason.ROBOTS: Rule("robots.txt forbids it", Remedy.NONE, 4),
     Reason.PAYWALL: Rule("only a teaser, or a paywalled site refused", Remedy.NONE, 4),
+    Reason.EXCLUDED: Rule("taken out with the exclude command", Remedy.NONE, 4),
 }
 
 

@@ -23,6 +23,7 @@ REMOTE_CONTROL_ENABLED = False
 # Articles
 GDELT_MIN_TEXT_LENGTH = 300
 GDELT_EXTRACTORS = ["model", "trafilatura", "newspaper3k"]
+GDELT_SITE_RULES = None
 GDELT_KEEP_PAGES = True
 GDELT_WARC_DIR = None
 

@@ -15,4 +15,6 @@ class Command(command_base.CorpusCommand):
 
         merged = merge(opts.db, [command_base.as_path(arg) for arg in args], self.settings["GDELT_WARC_DIR"])
         urls, articles = count_of(merged.urls, "URL"), count_of(merged.articles, "article")
-        return [f"{opts.db}: {urls} added or updated, {articles} added, {count_of(merged.files, 'WARC file')} copied"]
+        files = count_of(merged.files, "WARC file")
+        excluded = f", {count_of(merged.exclusions, 'URL')} excluded" if merged.exclusions else ""
+        return [f"{opts.db}: {urls} added or updated, {articles} added, {files} copied{excluded}"]

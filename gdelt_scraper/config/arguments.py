@@ -12,7 +12,7 @@ from gdelt_scraper.outcomes import Reason, Status
 from gdelt_scraper.sources.countries import Country, find_country
 from gdelt_scraper.sources.dates import iso_date
 from gdelt_scraper.sources.filters import SeedFilter, Shard
-from gdelt_scraper.urls import locate
+from gdelt_scraper.urls import locate, site_of
 
 DEFAULT_DB = "articles.db"
 _FILTERS = ("country", "theme", "domain", "since", "until")
@@ -35,6 +35,9 @@ class Arguments:
 
     def in_shard(self, site: str) -> bool:
         return not self.wanted.shard or self.wanted.shard.holds(site)
+
+    def may_retry(self, url: str) -> bool:
+        return self.in_shard(site_of(url)) and (not self.wanted.domains or self.wanted.has_domain(url))
 
 
 def parse_arguments(raw: Mapping[str, object]) -> Arguments:
@@ -101,8 +104,10 @@ def _check_names(given: dict[str, str]) -> None:
             raise UserError(f"Unknown argument {name}=. {mend}")
         if not split_list(value):
             raise UserError(f"{name}= has no value. Give one, or leave the argument out.")
-        if name in _FILTERS and "csv" not in given and "gkg" not in given:
-            raise UserError(f"{name}= chooses which seeds are loaded, so it needs csv= or gkg= too.")
+        narrows_retry = name == "domain" and "retry" in given
+        if name in _FILTERS and not narrows_retry and "csv" not in given and "gkg" not in given:
+            other_use = " With retry=, it chooses which URLs are queued again." * (name == "domain")
+            raise UserError(f"{name}= chooses which seeds are loaded, so it needs csv= or gkg= too.{other_use}")
 
 
 def _yes_or_no(given: dict[str, str], name: str) -> bool:

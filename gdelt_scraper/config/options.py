@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import TypeVar
 
@@ -12,6 +12,7 @@ from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
 from gdelt_scraper import settings as defaults
 from gdelt_scraper.config.arguments import parse_domain
 from gdelt_scraper.config.delays import ARCHIVE, Delays
+from gdelt_scraper.config.site_rules import read_site_rules
 from gdelt_scraper.errors import UserError
 from gdelt_scraper.extraction.options import EXTRACTOR_NAMES, Options
 from gdelt_scraper.urls import locate, site_of, without_credentials
@@ -21,7 +22,7 @@ T = TypeVar("T")
 # Two requests a capture (the redirect, then the page) stays at 80% of the archive's 600 a minute.
 _ARCHIVE_DELAY_SECONDS = 0.25
 _DEFAULT_DELAY_SECONDS = 3
-_RECORDED = """DOWNLOAD_DELAY DOWNLOAD_TIMEOUT CONCURRENT_REQUESTS RETRY_TIMES ROBOTSTXT_OBEY GDELT_MIN_TEXT_LENGTH
+_RECORDED = """DOWNLOAD_DELAY DOWNLOAD_TIMEOUT CONCURRENT_REQUESTS RETRY_TIMES ROBOTSTXT_OBEY
     GDELT_BROWSER_ENABLED GDELT_KEEP_PAGES GDELT_ARCHIVE_URL GDELT_BASE_URL"""
 
 
@@ -101,7 +102,17 @@ def read_extraction(settings: BaseSettings) -> Options:
     names = tuple(name.strip().lower() for name in settings.getlist("GDELT_EXTRACTORS"))
     if not names or not set(names) <= set(EXTRACTOR_NAMES):
         raise UserError(f"The setting GDELT_EXTRACTORS must list one or more of {', '.join(EXTRACTOR_NAMES)}.")
-    return Options(_read(settings.getint, "GDELT_MIN_TEXT_LENGTH", "a whole number"), names)
+    rules = read_site_rules(Path(file).expanduser()) if (file := settings["GDELT_SITE_RULES"]) else {}
+    return Options(_read(settings.getint, "GDELT_MIN_TEXT_LENGTH", "a whole number"), names, rules)
+
+
+def extraction_for_record(options: Options) -> dict[str, object]:
+    """The rules themselves are recorded, since their file may change."""
+    return {
+        "GDELT_MIN_TEXT_LENGTH": options.min_length,
+        "GDELT_EXTRACTORS": options.extractors,
+        "GDELT_SITE_RULES": {domain: asdict(rule) for domain, rule in options.site_rules.items()},
+    }
 
 
 def _delays(settings: BaseSettings, archive_site: str) -> Delays:
@@ -138,7 +149,7 @@ def settings_for_record(settings: BaseSettings, config: Config) -> dict[str, obj
         "GDELT_WARC_DIR": config.warc_dir,
         "GDELT_BROWSER_ENABLED": config.policy.has_browser,
         "GDELT_DOMAIN_DELAYS": {site: d for site, d in config.delays.by_site.items() if site != ARCHIVE},
-        "GDELT_EXTRACTORS": config.extraction.extractors,
+        **extraction_for_record(config.extraction),
         "USER_AGENT": own_user_agent(settings),
         "proxies": bool(settings["ROTATING_PROXY_LIST"] or settings["ROTATING_PROXY_LIST_PATH"]),
     }

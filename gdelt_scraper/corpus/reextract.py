@@ -2,39 +2,26 @@
 
 import sqlite3
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from concurrent.futures import Future
-from contextlib import closing
-from dataclasses import dataclass, field, replace
+from contextlib import ExitStack, closing
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 
 from tqdm import tqdm
 
+from gdelt_scraper.config.options import extraction_for_record
+from gdelt_scraper.corpus.revision import NO_VERDICT, Changes, Revision
 from gdelt_scraper.errors import UserError
 from gdelt_scraper.extraction.body import joining
 from gdelt_scraper.extraction.options import Options
 from gdelt_scraper.extraction.pool import ExtractionPool, core_count
 from gdelt_scraper.items import Article, Finding, KeptPage, Page, Part, Verdict
 from gdelt_scraper.outcomes import Failure, Reason
-from gdelt_scraper.store import articles, database, pages, reading, walls
+from gdelt_scraper.store import articles, database, exclusions, pages, reading, steps
 
 _BATCH_SIZE = 200
-# A crash or a limit of ours says nothing about the page.
-_NO_VERDICT = (Reason.INTERNAL_ERROR, Reason.TOO_LARGE)
-
-
-@dataclass
-class Changes:
-    unchanged: int = 0
-    updated: list[str] = field(default_factory=list)
-    added: list[str] = field(default_factory=list)
-    # Stored articles that today's extraction rejects: id, URL and why.
-    failing: list[tuple[int, str, Failure]] = field(default_factory=list)
-    # URLs whose extraction crashed, ran into a limit or could not be stored. They stay as they are.
-    unjudged: list[tuple[str, Failure]] = field(default_factory=list)
-    # WARC files that are missing or damaged. Their articles stay as they are.
-    unreadable: set[Path] = field(default_factory=set)
 
 
 @dataclass
@@ -48,31 +35,55 @@ class _Work:
     all_were_read: bool
 
 
-def reextract(path: Path, options: Options, warc_dir: str | None, *, dry_run: bool, remove: bool) -> Changes:
-    changes = Changes()
-    with database.opened(path) as db, database.exclusive(path), closing(ExtractionPool(options, core_count())) as pool:
-        total, last_old_id = pages.count_kept_urls(db), reading.last_article_id(db)
-        if not total:
-            raise UserError(f"{path} has no kept pages. They are kept by a crawl with GDELT_KEEP_PAGES on.")
+def reextract(
+    path: Path, options: Options, warc_dir: str | None, *, dry_run: bool, remove: bool, sites: Sequence[str] = ()
+) -> Changes:
+    with database.read_only(path) as db:
+        total = pages.count_kept_urls(db, sites)
+    if not total:
+        of_sites = f" of {', '.join(sites)}" if sites else ""
+        raise UserError(f"{path} has no kept pages{of_sites}. They are kept by a crawl with GDELT_KEEP_PAGES on.")
+    with ExitStack() as stack:
         if not dry_run:
-            with database.transaction(db):
-                articles.reconcile(db)
-        verdicts = _verdicts(db, pages.folders_of(db, path, warc_dir), pool, changes)
+            stack.enter_context(database.exclusive(path))
+        db = stack.enter_context(database.read_only(path) if dry_run else database.opened(path))
+        pool = stack.enter_context(closing(ExtractionPool(options, core_count())))
+        revision = Revision(db, dry_run=dry_run, remove=remove)
+        verdicts = _verdicts(db, pages.folders_of(db, path, warc_dir), sites, pool, revision.changes)
         progress = iter(tqdm(verdicts, total=total, unit="page", disable=None, leave=False))
-        while batch := list(islice(progress, _BATCH_SIZE)):
-            with database.transaction(db):
-                for url, verdict in batch:
-                    _apply_alone(db, url, verdict, changes, remove, last_old_id)
-                if dry_run:
-                    db.rollback()
-    return changes
+        if dry_run:
+            for url, verdict in progress:
+                revision.apply(url, verdict)
+        else:
+            details = {"settings": extraction_for_record(options), "sites": list(sites), "remove": remove}
+            _store(db, progress, revision, details)
+    return revision.changes
+
+
+def _store(
+    db: sqlite3.Connection, verdicts: Iterator[tuple[str, Verdict]], revision: Revision, details: dict[str, object]
+) -> None:
+    """The step is rewritten with each batch, so that its record is true after a kill too."""
+    with database.transaction(db):
+        articles.reconcile(db)
+        uid = steps.record_step(db, "reextract", {**details, **revision.counts(), "finished": False})
+    is_finished = False
+    while not is_finished:
+        batch = list(islice(verdicts, _BATCH_SIZE))
+        is_finished = len(batch) < _BATCH_SIZE
+        with database.transaction(db):
+            for url, verdict in batch:
+                revision.apply_alone(url, verdict)
+            steps.amend_step(db, uid, {**revision.counts(), "finished": is_finished})
 
 
 def _verdicts(
-    db: sqlite3.Connection, folders: list[Path], pool: ExtractionPool, changes: Changes
+    db: sqlite3.Connection, folders: list[Path], sites: Sequence[str], pool: ExtractionPool, changes: Changes
 ) -> Iterator[tuple[str, Verdict]]:
     waiting: deque[_Work] = deque()
-    for url, kept in pages.kept_urls(db):
+    for url, kept in pages.kept_urls(db, sites):
+        if exclusions.failure_of(db, url):
+            continue
         found, row = _read(url, kept, folders, changes), reading.article_at(db, url)
         if firsts := _candidates(row, [page for page in found if not page.further]):
             started = [(page, pool.submit(page)) for page in firsts]
@@ -110,7 +121,7 @@ def _best(work: _Work, pool: ExtractionPool) -> tuple[str, Verdict]:
             may_lack_a_page = not work.all_were_read and len(verdict.full_text) < len(work.stored_text or "")
             return work.url, unread if may_lack_a_page else verdict
     for verdict in verdicts:
-        if isinstance(verdict, Failure) and verdict.reason in _NO_VERDICT:
+        if isinstance(verdict, Failure) and verdict.reason in NO_VERDICT:
             return work.url, verdict
     return work.url, verdicts[0] if work.all_were_read else unread
 
@@ -142,41 +153,3 @@ def _whole_story(first: Page, finding: Finding, work: _Work, pool: ExtractionPoo
     if finding.is_to_earlier_page:
         return Failure(Reason.INTERNAL_ERROR, "the first page of its story was not kept")
     return Failure(Reason.REDIRECTED_AWAY, f"refreshes to {finding.url}")
-
-
-def _apply_alone(
-    db: sqlite3.Connection, url: str, verdict: Verdict, changes: Changes, remove: bool, last_old_id: int
-) -> None:
-    """A verdict that cannot be stored costs only its own URL."""
-    try:
-        with database.savepoint(db):
-            _apply(db, url, verdict, changes, remove, last_old_id)
-    except Exception as error:
-        if database.is_store_fault(error) or not db.in_transaction:
-            raise
-        changes.unjudged.append((url, articles.unstorable(error)))
-
-
-def _apply(
-    db: sqlite3.Connection, url: str, verdict: Verdict, changes: Changes, remove: bool, last_old_id: int
-) -> None:
-    row = reading.article_at(db, url)
-    if isinstance(verdict, Article) and walls.is_known(db, verdict):
-        verdict = walls.failure_at(verdict.final_url)
-    if isinstance(verdict, Failure):
-        if row and verdict.reason in _NO_VERDICT:
-            changes.unjudged.append((url, verdict))
-        elif row:
-            if remove:
-                articles.remove_article(db, url, verdict)
-            changes.failing.append((row["article_id"], url, verdict))
-    elif not row:
-        if isinstance(articles.add_article(db, verdict, None, spare_ids_up_to=last_old_id), Article):
-            changes.added.append(url)
-    else:
-        article, columns = articles.with_seed(db, verdict), articles.EXTRACTED_COLUMNS
-        if articles.cells(article, columns) == [row[column] for column in columns]:
-            changes.unchanged += 1
-        else:
-            articles.update_article(db, article, columns)
-            changes.updated.append(url)

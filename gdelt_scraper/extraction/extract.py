@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 from urllib.parse import urljoin
 
-from gdelt_scraper.extraction.body import choice
+from gdelt_scraper.extraction.body import choice, ruled
 from gdelt_scraper.extraction.body.embedded import embedded_story
 from gdelt_scraper.extraction.body.features import find_candidates
 from gdelt_scraper.extraction.body.further_pages import Pager
@@ -14,14 +14,14 @@ from gdelt_scraper.extraction.learned.forest import Floats
 from gdelt_scraper.extraction.learned.models import Model, Models, shipped_models
 from gdelt_scraper.extraction.metadata.language import language_of
 from gdelt_scraper.extraction.metadata.read import last_resort_date, read_metadata
-from gdelt_scraper.extraction.options import MODEL, Options
+from gdelt_scraper.extraction.options import MODEL, Options, SiteRule
 from gdelt_scraper.extraction.page.blocks import read_layout
 from gdelt_scraper.extraction.page.document import Document
 from gdelt_scraper.extraction.page.sniff import is_html
 from gdelt_scraper.extraction.verdict.clues import Clues
 from gdelt_scraper.extraction.verdict.features import page_facts
 from gdelt_scraper.extraction.verdict.further import further_refusal, further_story
-from gdelt_scraper.extraction.verdict.signs import is_list_of_links, likely_reason, refusal_by_rule
+from gdelt_scraper.extraction.verdict.signs import is_list_of_links, likely_reason, moved_to_a_list, refusal_by_rule
 from gdelt_scraper.items import Article, Finding, FurtherPage, Page, Part, Refresh
 from gdelt_scraper.outcomes import Failure, Reason
 from gdelt_scraper.text import count_words, hash_text, shortness
@@ -42,11 +42,13 @@ _LONGEST_SHELL = 100
 class Reading:
     """All that can be read from a page without a model."""
 
-    def __init__(self, page: Page) -> None:
+    def __init__(self, page: Page, rule: SiteRule | None = None) -> None:
         self.document = Document(page)
         self.layout = read_layout(self.document.tree)
         self.metadata = read_metadata(self.document, self.layout)
-        self.outline = Outline(self.document, self.layout)
+        self.removed = ruled.removed_by(rule, self.document) if rule else frozenset()
+        remaining = read_layout(self.document.tree, self.removed) if self.removed else self.layout
+        self.outline = Outline(self.document, remaining)
         self.candidates = find_candidates(self.document, self.outline)
 
     def chance_of_article(self, model: Model, chances: Floats) -> float:
@@ -67,7 +69,8 @@ class Reading:
             language = self.metadata.language
             chances, extractor = choice.with_opinions(self.outline, self.candidates, chances, language, options)
         headline = self.metadata.headline
-        return choice.story_of(self.document, self.outline, self.candidates, chances, headline, extractor), chance
+        story = choice.story_of(self.document, self.outline, self.candidates, chances, headline, extractor)
+        return ruled.placed_in(self.layout, story) if self.removed else story, chance
 
 
 def extract(page: Page, options: Options, models: Models | None = None) -> Finding:
@@ -76,8 +79,28 @@ def extract(page: Page, options: Options, models: Models | None = None) -> Findi
     if len(page.body) > MOST_TAGS and page.body.count(b"<") > MOST_TAGS:
         return _failure(page, Reason.TOO_LARGE, f"over the limit of {MOST_TAGS:,} tags")
     # The signs compare where a page is with what was asked for.
-    reading = Reading(replace(page, url=page.further.url) if page.further else page)
-    return judge(reading, *reading.story(models or shipped_models(), options), options)
+    asked = replace(page, url=page.further.url) if page.further else page
+    rule = options.rule_for(page.final_url)
+    reading = Reading(asked, rule)
+    shown, chance = reading.story(models or shipped_models(), options)
+    headline = reading.metadata.headline
+    if rule and rule.body and (story := ruled.story_in(rule.body, reading.document, reading.removed, headline)):
+        return _judge_ruled(reading, ruled.placed_in(reading.layout, story), shown, options)
+    return judge(reading, shown, chance, options)
+
+
+def _judge_ruled(reading: Reading, story: Story, models_story: Story, options: Options) -> Finding:
+    """A site's rule takes the place of both models, but of no sign."""
+    page = reading.document.page
+    clues = Clues(reading.document, reading.layout, reading.metadata, story, options.min_length)
+    if not clues.is_published and (evidence := moved_to_a_list(clues)):
+        return _failure(page, *(refusal_by_rule(clues) or (Reason.REDIRECTED_AWAY, evidence)))
+    # The selector may take in a long offer too, which would hide where the teaser ends.
+    if models_story.length >= story.length / 2 and set(models_story.blocks) <= set(story.blocks):
+        refusal = refusal_by_rule(replace(clues, story=models_story))
+        if refusal and refusal[0] is Reason.PAYWALL:
+            return _failure(page, *refusal)
+    return judge(reading, story, 1.0, options)
 
 
 def judge(reading: Reading, shown: Story, chance: float, options: Options) -> Finding:
@@ -89,7 +112,9 @@ def judge(reading: Reading, shown: Story, chance: float, options: Options) -> Fi
         return refresh
     if refusal := refusal_by_rule(clues):
         return _failure(page, *refusal)
-    embedded = embedded_story(document, shown, reading.metadata.headline, options.min_length)
+    # The page's JSON would bring back what a site's rule left out.
+    is_settled = shown.extractor == ruled.RULE or (reading.removed and clues.has_story)
+    embedded = None if is_settled else embedded_story(document, shown, reading.metadata.headline, options.min_length)
     pager = Pager(document, reading.layout, shown)
     if page.further:
         return _further_part(clues, pager, embedded, chance, page.further)

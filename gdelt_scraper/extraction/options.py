@@ -1,12 +1,33 @@
 """What the user can set about extraction."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from gdelt_scraper.urls import locate
 
 MODEL = "model"
 EXTRACTOR_NAMES = (MODEL, "trafilatura", "newspaper3k")
 
 
 @dataclass(frozen=True)
+class SiteRule:
+    """CSS selectors for one site's story, and for what is no part of it."""
+
+    body: str | None = None
+    remove: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
 class Options:
     min_length: int = 300
     extractors: tuple[str, ...] = EXTRACTOR_NAMES
+    site_rules: Mapping[str, SiteRule] = field(default_factory=dict)
+
+    def rule_for(self, url: str) -> SiteRule | None:
+        """The rule of the URL's host, or else of the nearest domain above it."""
+        if not self.site_rules or not (place := locate(url)):
+            return None
+        host, site = place
+        labels = host.split(".")
+        domains = [".".join(labels[start:]) for start in range(len(labels))] if host.endswith(site) else [site]
+        return next((self.site_rules[domain] for domain in domains if domain in self.site_rules), None)

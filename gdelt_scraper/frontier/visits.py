@@ -9,10 +9,11 @@ from gdelt_scraper.config.proxies import Proxy
 from gdelt_scraper.extraction.body.joining import failure_of_story
 from gdelt_scraper.items import Article, FurtherPage, KeptPage, Outcome, Seed, Verdict
 from gdelt_scraper.outcomes import Failure, Reason, Via
-from gdelt_scraper.urls import Address, site_of
+from gdelt_scraper.urls import Address, site_of, without_credentials
 
 # How the evidence opens when a visit got no further than the site's robots.txt.
 AT_ROBOTS_TXT = "robots.txt: "
+_LONGEST_NOTE = 200
 
 
 class Cause(StrEnum):
@@ -158,6 +159,28 @@ class Result:
         """Neither a capture nor a plain "there is none"."""
         return self.visit.via is Via.ARCHIVE and self.failure is not None and not self.capture and self.status != 404
 
+    def note(self) -> dict[str, str]:
+        """The short record of the visit that the database keeps."""
+        visit = self.visit
+        note = {"how": f"{visit.via}, {visit.cause}" + (", by proxy" if self.route.proxy else "")}
+        if visit.target != visit.url:
+            note["target"] = visit.target
+        note["answer"] = f"HTTP {self.status}, {self._found}" if self.status else self._found
+        return {name: without_credentials(text)[:_LONGEST_NOTE] for name, text in note.items()}
+
+    @property
+    def _found(self) -> str:
+        match self.verdict:
+            case Article(word_count=words):
+                return f"{'part of a story' if self.next_url else 'an article'} of {words} words"
+            case Failure(reason=reason, evidence=evidence):
+                return reason.value if evidence == f"HTTP {self.status}" else f"{reason} ({evidence})"
+            case Redirect(target=target):
+                return f"on to {target}"
+            case Captures(entries=entries):
+                return f"captures listed: {len(entries)}"
+        return self.contact.name.lower().replace("_", " ")
+
     def then(self, cause: Cause, **changes: Any) -> Visit:
         """The next visit: like this one but for the changes."""
         silent = frozenset() if self.contact is Contact.ANSWER else self.visit.silent_proxies
@@ -218,4 +241,6 @@ class History:
         if isinstance(verdict, Failure) and self.earlier and (further := results[-1].visit.further):
             verdict = failure_of_story(verdict, further)
         archive_lacks_it = self.lost_as is not None and not isinstance(verdict, Article)
-        return Outcome(self.url, verdict, attempts, kept, archive_lacks_it)
+        return Outcome(
+            self.url, verdict, attempts, kept, archive_lacks_it, visits=[result.note() for result in results]
+        )

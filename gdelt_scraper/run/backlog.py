@@ -1,12 +1,17 @@
 """Tells the frontier what the database holds for this run, at the start and whenever the feed brings more."""
 
+import logging
+
 from gdelt_scraper.config.arguments import Arguments
 from gdelt_scraper.config.delays import ARCHIVE
 from gdelt_scraper.frontier.frontier import Frontier
+from gdelt_scraper.outcomes import Reason
 from gdelt_scraper.run.ledger import Tally
 from gdelt_scraper.run.loading import Loader
 from gdelt_scraper.store import queue
 from gdelt_scraper.store.writer import Writer
+
+logger = logging.getLogger(__name__)
 
 
 class Backlog:
@@ -17,8 +22,10 @@ class Backlog:
         """Loads the seeds, and returns how many URLs each site has in this run."""
         await self.loader.load(self.writer)
         if self.arguments.retry:
-            names, in_shard = self.arguments.retry, self.arguments.in_shard
-            await self.writer.write_alone(lambda db: queue.requeue(db, names, in_shard))
+            names, may_retry = self.arguments.retry, self.arguments.may_retry
+            if Reason.EXCLUDED in names:
+                logger.warning("retry= leaves excluded URLs out. Put one back with: scrapy exclude URL --undo")
+            await self.writer.write_alone(lambda db: queue.requeue(db, names, may_retry))
         return self._refill()
 
     async def follow(self) -> None:

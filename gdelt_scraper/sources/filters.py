@@ -67,7 +67,7 @@ class SeedFilter:
         return (
             (not self.countries or not self.countries.isdisjoint(countries))
             and (not self.themes or self._has_theme(seed.themes or ""))
-            and (not self.domains or self._has_domain(seed.url))
+            and (not self.domains or self.has_domain(seed.url))
             and (not (self.since or self.until) or self._in_period(seed.publish_date))
             and (not self.shard or self.shard.holds(site_of(seed.url)))
         )
@@ -76,7 +76,7 @@ class SeedFilter:
         listed = f";{themes.upper()};"
         return any((f";{t[:-1]}" if t.endswith("*") else f";{t};") in listed for t in self.themes)
 
-    def _has_domain(self, url: str) -> bool:
+    def has_domain(self, url: str) -> bool:
         place = locate(url)
         return place is not None and (place[1] in self.domains or is_within(place[0], self.domains))
 

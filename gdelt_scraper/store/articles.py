@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from gdelt_scraper.items import Article, Outcome, Verdict, utc_now
 from gdelt_scraper.outcomes import Failure, Reason, Status, Via
-from gdelt_scraper.store import walls
+from gdelt_scraper.store import exclusions, walls
 from gdelt_scraper.store.database import first_tone, is_store_fault, savepoint
 from gdelt_scraper.urls import correlation_id
 
@@ -25,8 +25,7 @@ _COLUMNS = (
 )
 _REPLACED_COLUMNS = (*_COLUMNS, "extraction_ts")
 
-# The id that a URL's article had before it was removed. NULL makes SQLite give a new one.
-FORMER_ID = "SELECT article_id FROM former_ids WHERE url = ? AND article_id NOT IN (SELECT article_id FROM articles)"
+_MOST_VISITS_KEPT = 30
 _HAS_ARTICLE = "EXISTS (SELECT 1 FROM articles WHERE articles.url = urls.url)"
 _BACK_TO_SUCCESS = """status = 'success', reason = NULL, http_status = 200,
     final_url = (SELECT final_url FROM articles WHERE articles.url = urls.url)"""
@@ -61,11 +60,18 @@ def _record(db: sqlite3.Connection, outcome: Outcome, run_id: int | None) -> Ver
             archive_checked = iif(?, ?, archive_checked) WHERE url = ?""",
         (outcome.attempts, now, asked_archive, now, url),
     )
+    _note_visits(db, url, [{"at": now, **visit} for visit in outcome.visits])
     if isinstance(verdict, Article):
         return add_article(db, verdict, run_id)
     if not outcome.archive_lacks_it:
         fail(db, url, verdict)
     return verdict
+
+
+def _note_visits(db: sqlite3.Connection, url: str, visits: list[dict[str, str]]) -> None:
+    if visits and (row := db.execute("SELECT visits FROM urls WHERE url = ?", (url,)).fetchone()):
+        latest = [*json.loads(row["visits"] or "[]"), *visits][-_MOST_VISITS_KEPT:]
+        db.execute("UPDATE urls SET visits = ? WHERE url = ?", (json.dumps(latest, separators=(",", ":")), url))
 
 
 def fail(db: sqlite3.Connection, url: str, failure: Failure) -> None:
@@ -118,6 +124,8 @@ def cells(article: Article, columns: Iterable[str]) -> list[object]:
 def add_article(db: sqlite3.Connection, article: Article, run_id: int | None, spare_ids_up_to: int = 0) -> Verdict:
     if not db.execute("SELECT 1 FROM urls WHERE url = ?", (article.url,)).fetchone():
         return Failure(Reason.INTERNAL_ERROR, "its row in urls was deleted during the crawl")
+    if excluded := exclusions.failure_of(db, article.url):
+        return excluded
     if repeated := _reject_if_repeated(db, article, spare_ids_up_to):
         return repeated
     stored = with_seed(db, article)
@@ -127,7 +135,7 @@ def add_article(db: sqlite3.Connection, article: Article, run_id: int | None, sp
     stored.article_id = update_article(db, stored, _COLUMNS)
     if stored.article_id is None:
         insert = f"""INSERT INTO articles ({", ".join(_COLUMNS)}, run_id, article_id)
-            VALUES ({"?, " * len(_COLUMNS)}?, ({FORMER_ID}))"""
+            VALUES ({"?, " * len(_COLUMNS)}?, ({exclusions.FORMER_ID}))"""
         stored.article_id = db.execute(insert, (*cells(stored, _COLUMNS), run_id, stored.url)).lastrowid
     return stored
 

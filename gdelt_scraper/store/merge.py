@@ -1,22 +1,26 @@
 """Joins databases, such as a crawl's shards. Ids in the target never change, and the sources are only read."""
 
+import json
 import logging
 import os
 import shutil
 import sqlite3
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import asdict, astuple, dataclass
 from pathlib import Path
 from typing import Any
 
 from gdelt_scraper.errors import UserError
-from gdelt_scraper.store import articles, database, pages
+from gdelt_scraper.store import articles, database, exclusions, pages, steps
 from gdelt_scraper.store.runs import Ending
 from gdelt_scraper.store.schema import columns_of, quoted
 
 logger = logging.getLogger(__name__)
 
-_OUTCOME = "status extractor attempt_count last_attempt error_msg reason http_status final_url archive_checked".split()
+_OUTCOME = (
+    *("status", "extractor", "attempt_count", "last_attempt", "error_msg", "reason"),
+    *("http_status", "final_url", "archive_checked", "visits"),
+)
 _RANK = "CASE {0}.status WHEN 'success' THEN 2 WHEN 'failed' THEN 1 WHEN 'skipped' THEN 1 ELSE 0 END"
 _IS_BETTER = f"""{_RANK.format("excluded")} > {_RANK.format("urls")}
     OR {_RANK.format("excluded")} = 1 AND {_RANK.format("urls")} = 1 AND excluded.last_attempt > urls.last_attempt"""
@@ -32,6 +36,8 @@ class Merged:
     urls: int = 0
     articles: int = 0
     files: int = 0
+    exclusions: int = 0
+    audit_marks: int = 0
 
 
 @dataclass(frozen=True)
@@ -64,14 +70,26 @@ def merge(target: Path, sources: list[Path], warc_dir: str | None = None) -> Mer
                 database.read_only(path, leave_no_trace=True) as other,
                 database.explaining(target),
             ):
-                source = _Source(path, other)
-                _merge_pages(db, source, pages.folder_for(target, warc_dir), merged)
-                _merge_runs(db, source)
-                merged.urls += _merge_urls(db, source)
-                merged.articles += _merge_articles(db, source)
-                for table in ("repeated_texts", "slots"):
-                    _add_rows(db, source, table)
-                articles.reconcile(db)
+                counts = _merge_source(db, _Source(path, other), pages.folder_for(target, warc_dir))
+                if counts != Merged():
+                    steps.record_step(db, "merge", {"source": path.name, **asdict(counts)})
+            merged = Merged(*map(sum, zip(astuple(merged), astuple(counts), strict=True)))
+    return merged
+
+
+def _merge_source(db: sqlite3.Connection, source: _Source, folder: Path) -> Merged:
+    merged = Merged()
+    _merge_pages(db, source, folder, merged)
+    _merge_runs(db, source)
+    merged.exclusions = _merge_exclusions(db, source)
+    merged.urls = _merge_urls(db, source)
+    _fill_in_titles(db, source)
+    merged.articles = _merge_articles(db, source)
+    merged.audit_marks = _merge_marks(db, source)
+    _merge_steps(db, source)
+    for table in ("repeated_texts", "slots"):
+        _add_rows(db, source, table)
+    articles.reconcile(db)
     return merged
 
 
@@ -125,16 +143,52 @@ def _merge_urls(db: sqlite3.Connection, source: _Source) -> int:
     columns, marks = source.shared_columns(db, "urls", "status")
     upsert = f"""INSERT INTO urls ({columns}, status) VALUES ({marks}, ?)
         ON CONFLICT (url) DO UPDATE SET {", ".join(f"{name} = excluded.{name}" for name in _OUTCOME)}
-        WHERE {_IS_BETTER}"""
+        WHERE ({_IS_BETTER}) AND urls.url NOT IN (SELECT url FROM exclusions)"""
     return db.executemany(upsert, source.rows(f"SELECT {columns}, {_INCOMING_STATUS} FROM urls")).rowcount
 
 
 def _merge_articles(db: sqlite3.Connection, source: _Source) -> int:
     # A story's id means something only in the database that gave it.
     columns, marks = source.shared_columns(db, "articles", "article_id", "run_id", "story_id")
-    query = f"""SELECT {columns}, (SELECT uid FROM runs WHERE runs.run_id = articles.run_id), url, url
+    query = f"""SELECT {columns}, (SELECT uid FROM runs WHERE runs.run_id = articles.run_id), url, url, url
         FROM articles ORDER BY article_id"""
     insert = f"""INSERT INTO articles ({columns}, run_id, article_id)
-        SELECT {marks}, (SELECT run_id FROM runs WHERE uid = ?), ({articles.FORMER_ID})
-        WHERE NOT EXISTS (SELECT 1 FROM articles WHERE url = ?)"""
+        SELECT {marks}, (SELECT run_id FROM runs WHERE uid = ?), ({exclusions.FORMER_ID})
+        WHERE NOT EXISTS (SELECT 1 FROM articles WHERE url = ?) AND ? NOT IN (SELECT url FROM exclusions)"""
     return db.executemany(insert, source.rows(query)).rowcount
+
+
+def _merge_exclusions(db: sqlite3.Connection, source: _Source) -> int:
+    """A URL that either side excluded is excluded."""
+    count = 0
+    for row in source.rows("SELECT url, why, excluded_at, former FROM exclusions"):
+        former = json.loads(row["former"] or "{}")
+        if article := former.get("article"):
+            (uid,) = next(source.rows("SELECT (SELECT uid FROM runs WHERE run_id = ?)", article.get("run_id")))
+            (run_id,) = db.execute("SELECT (SELECT run_id FROM runs WHERE uid = ?)", (uid,)).fetchone()
+            article.update(article_id=None, story_id=None, run_id=run_id)
+        count += exclusions.exclude(db, row["url"], row["why"], row["excluded_at"], former)
+    return count
+
+
+def _fill_in_titles(db: sqlite3.Connection, source: _Source) -> None:
+    titles = source.rows("SELECT title, url FROM urls WHERE title NOT NULL")
+    db.executemany("UPDATE urls SET title = ? WHERE url = ? AND title IS NULL", titles)
+
+
+def _merge_marks(db: sqlite3.Connection, source: _Source) -> int:
+    """Of two marks for one text on one sheet, the later counts."""
+    columns, marks = source.shared_columns(db, "audit_marks")
+    upsert = f"""INSERT INTO audit_marks ({columns}) VALUES ({marks}) ON CONFLICT DO UPDATE
+        SET text_hash = excluded.text_hash, mark = excluded.mark, marked_at = excluded.marked_at
+        WHERE excluded.marked_at > marked_at"""
+    return db.executemany(upsert, source.rows(f"SELECT {columns} FROM audit_marks")).rowcount
+
+
+def _merge_steps(db: sqlite3.Connection, source: _Source) -> None:
+    """A step that was under way at an earlier merge gets its last counts."""
+    columns, marks = source.shared_columns(db, "steps")
+    upsert = f"""INSERT INTO steps ({columns}) VALUES ({marks})
+        ON CONFLICT (uid) DO UPDATE SET details = excluded.details
+        WHERE json_extract(excluded.details, '$.finished') > json_extract(details, '$.finished')"""
+    db.executemany(upsert, source.rows(f"SELECT {columns} FROM steps"))

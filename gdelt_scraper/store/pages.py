@@ -1,12 +1,13 @@
 """The kept pages: standard WARC files in a folder beside the database."""
 
 import io
+import json
 import os
 import sqlite3
 import sys
 import threading
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from http.client import responses
 from pathlib import Path
@@ -27,6 +28,9 @@ GZIP_WINDOW = 16 + zlib.MAX_WBITS
 _VIA_HEADER = "GDELT-Fetched-Via"
 # On a story's further page: its number, the date of the first page's record, and the URL that was asked for.
 _FURTHER_HEADER = "GDELT-Further-Page"
+# A page counts for its seed's site, and for the site that served it.
+_AT_SITES = """EXISTS (SELECT 1 FROM urls, json_each(:sites) WHERE urls.url = pages.url
+    AND value IN (site_of(urls.url), site_of(coalesce(final_url, ''))))"""
 
 
 class UnreadablePageError(Exception):
@@ -166,13 +170,19 @@ def known_length(db: sqlite3.Connection, file: str) -> int:
     return row[0] if row else 0
 
 
-def kept_urls(db: sqlite3.Connection) -> Iterator[tuple[str, list[KeptPage]]]:
+def kept_at(db: sqlite3.Connection, url: str) -> list[KeptPage]:
+    return [KeptPage(*row) for row in db.execute("SELECT file, offset, length FROM pages WHERE url = ?", (url,))]
+
+
+def kept_urls(db: sqlite3.Connection, sites: Sequence[str] = ()) -> Iterator[tuple[str, list[KeptPage]]]:
     """Each URL with its pages. No read stays open between them, so the caller may write."""
-    url = ""
-    while url := db.execute("SELECT min(url) FROM pages WHERE url > ?", (url,)).fetchone()[0]:
-        rows = db.execute("SELECT file, offset, length FROM pages WHERE url = ?", (url,))
-        yield url, [KeptPage(*row) for row in rows]
+    query = f"SELECT url FROM pages WHERE url > :last AND {_AT_SITES if sites else 'true'} ORDER BY url LIMIT 1"
+    values = {"last": "", "sites": json.dumps(list(sites))}
+    while row := db.execute(query, values).fetchone():
+        values["last"] = row[0]
+        yield row[0], kept_at(db, row[0])
 
 
-def count_kept_urls(db: sqlite3.Connection) -> int:
-    return int(db.execute("SELECT count(DISTINCT url) FROM pages").fetchone()[0])
+def count_kept_urls(db: sqlite3.Connection, sites: Sequence[str] = ()) -> int:
+    query = f"SELECT count(DISTINCT url) FROM pages WHERE {_AT_SITES if sites else 'true'}"
+    return int(db.execute(query, {"sites": json.dumps(list(sites))}).fetchone()[0])

@@ -79,12 +79,12 @@ def mark_processing(db: sqlite3.Connection, url: str) -> None:
     db.execute("UPDATE urls SET status = 'processing' WHERE url = ? AND status = 'pending'", (url,))
 
 
-def requeue(db: sqlite3.Connection, names: Collection[str], in_shard: Callable[[str], bool]) -> None:
-    """Queues again the URLs with these statuses or reasons."""
-    db.create_function("in_shard", 1, in_shard)
+def requeue(db: sqlite3.Connection, names: Collection[str], is_wanted: Callable[[str], bool]) -> None:
+    """Queues again the wanted URLs with these statuses or reasons."""
+    db.create_function("is_wanted", 1, is_wanted)
     db.execute(
         f"""UPDATE urls SET {_BACK_TO_PENDING}, site = site_of(url), shuffle = stable_hash(url)
-        WHERE status IN ('failed', 'skipped') AND site_of(url) != '' AND in_shard(site_of(url))
+        WHERE status IN ('failed', 'skipped') AND reason IS NOT 'excluded' AND site_of(url) != '' AND is_wanted(url)
             AND EXISTS (SELECT 1 FROM json_each(?) WHERE value IN (status, reason))""",
         (json.dumps(list(names)),),
     )

@@ -108,6 +108,17 @@ _VERSION_3 = [
     )""",
 ]
 
+# Triggers, so that an exclusion holds against any writer: a running crawl, a merge or its user's own SQL.
+_STAY_EXCLUDED = [
+    f"""CREATE TRIGGER stay_excluded_on_{name} AFTER {event} ON urls
+    WHEN EXISTS (SELECT 1 FROM exclusions WHERE url = new.url) BEGIN
+        UPDATE urls SET status = 'skipped', reason = 'excluded', extractor = NULL,
+            error_msg = (SELECT why FROM exclusions WHERE url = new.url)
+        WHERE url = new.url AND (status != 'skipped' OR reason IS NOT 'excluded');
+    END"""
+    for name, event in (("insert", "INSERT"), ("update", "UPDATE OF status, reason"))
+]
+
 # What a reader sees in a column that an older file lacks, where its default would not do.
 _STAND_INS = {
     ("urls", "site"): "site_of(url)",
@@ -159,10 +170,10 @@ def _remember_former_articles(db: sqlite3.Connection) -> None:
 
 
 def _keep_evidence(db: sqlite3.Connection) -> None:
-    for table, column in (("urls", "title"), ("articles", "flags")):
+    for table, column in (("urls", "title"), ("urls", "visits"), ("articles", "flags")):
         if column not in columns_of(db, table):
             db.execute(f"ALTER TABLE {table} ADD COLUMN {column} TEXT")
-    for statement in _VERSION_3:
+    for statement in (*_VERSION_3, *_STAY_EXCLUDED):
         db.execute(statement)
 
 

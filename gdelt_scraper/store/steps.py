@@ -19,12 +19,19 @@ class Step:
     details: dict[str, Any]
 
 
-def record_step(db: sqlite3.Connection, kind: str, details: Mapping[str, object]) -> None:
+def record_step(db: sqlite3.Connection, kind: str, details: Mapping[str, object]) -> str:
     """Call it in the transaction that makes the change. Its `uid` stays the same through a merge."""
+    uid = uuid4().hex
     db.execute(
         "INSERT INTO steps (uid, taken_at, kind, version, details) VALUES (?, ?, ?, ?, ?)",
-        (uuid4().hex, utc_now(), kind, __version__, json.dumps(details, default=str)),
+        (uid, utc_now(), kind, __version__, json.dumps(details, default=str)),
     )
+    return uid
+
+
+def amend_step(db: sqlite3.Connection, uid: str, details: Mapping[str, object]) -> None:
+    """For a step that takes several transactions."""
+    db.execute("UPDATE steps SET details = json_patch(details, ?) WHERE uid = ?", (json.dumps(details), uid))
 
 
 def all_steps(db: sqlite3.Connection) -> Iterator[Step]:

@@ -1,6 +1,7 @@
 """Finds walls that no word list knows: one text, with no article markup, at many paths of a site."""
 
 import sqlite3
+from collections.abc import Sequence
 from urllib.parse import urlsplit
 
 from gdelt_scraper.items import Article
@@ -23,13 +24,20 @@ def failure_at(final_url: str) -> Failure:
 
 def unmask(db: sqlite3.Connection, article: Article) -> list[sqlite3.Row] | None:
     """If the article is a wall, remembers that and returns its stored copies."""
+    copies = copies_if_wall(db, article)
+    if copies is not None:
+        key = (site_of(article.final_url), article.text_hash)
+        db.execute("INSERT OR IGNORE INTO repeated_texts VALUES (?, ?)", key)
+    return copies
+
+
+def copies_if_wall(db: sqlite3.Connection, article: Article, also_at: Sequence[str] = ()) -> list[sqlite3.Row] | None:
+    """`also_at` names other places with the same text, which may not be stored."""
     if article.has_markup:
         return None
     site = site_of(article.final_url)
     query = "SELECT article_id, url, final_url FROM articles WHERE text_hash = ? AND NOT has_markup"
     copies = [row for row in db.execute(query, (article.text_hash,)) if site_of(row["final_url"]) == site]
-    paths = {urlsplit(url).path.rstrip("/") for url in (article.final_url, *(row["final_url"] for row in copies))}
-    if len(paths) < REPEATED_AT_PATHS and not is_known(db, article):
-        return None
-    db.execute("INSERT OR IGNORE INTO repeated_texts VALUES (?, ?)", (site, article.text_hash))
-    return copies
+    urls = (article.final_url, *also_at, *(row["final_url"] for row in copies))
+    paths = {urlsplit(url).path.rstrip("/") for url in urls}
+    return copies if len(paths) >= REPEATED_AT_PATHS or is_known(db, article) else None

@@ -88,7 +88,7 @@ def story_of(
     blocks = [block for block in blocks if block.index < end and not is_pointer(block)]
     uncaptioned = [block for block in blocks if not is_caption(block)]
     is_picture_story = _length(uncaptioned) < _length(blocks) / 2
-    kept = _without_repeats(blocks if is_picture_story else uncaptioned, headline)
+    kept = without_repeats(blocks if is_picture_story else uncaptioned, headline)
     return Story([block.text for block in kept], extractor, kept)
 
 
@@ -96,7 +96,7 @@ def _length(blocks: list[Block]) -> int:
     return sum(block.length for block in blocks)
 
 
-def _without_repeats(blocks: list[Block], headline: str) -> list[Block]:
+def without_repeats(blocks: list[Block], headline: str) -> list[Block]:
     """Templates show the headline again, and a paragraph once for each size of screen."""
     kept: list[Block] = []
     seen: set[str] = set()

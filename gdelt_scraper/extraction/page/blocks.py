@@ -100,10 +100,15 @@ class _Style(NamedTuple):
 _PLAIN = _Style()
 
 
-def read_layout(tree: LexborHTMLParser) -> Layout:
+def read_layout(tree: LexborHTMLParser, removed: frozenset[int] = frozenset()) -> Layout:
     body = tree.body or tree.root
     assert body
-    return _Walk(body).run()
+    return read_part(body, removed)
+
+
+def read_part(element: LexborNode, removed: frozenset[int]) -> Layout:
+    """As if the element were the body, and those whose `mem_id` is in `removed` were empty."""
+    return _Walk(element).run(removed)
 
 
 class _Walk:
@@ -116,7 +121,7 @@ class _Walk:
         self.pieces: list[str] = []
         self.styles: list[_Style] = []
 
-    def run(self) -> Layout:
+    def run(self, removed: frozenset[int]) -> Layout:
         pieces, styles = self.pieces, self.styles
         # For each open element: the node after it, the style outside it, and whether it is a box.
         stack: list[tuple[LexborNode | None, _Style, bool]] = []
@@ -133,6 +138,9 @@ class _Walk:
                 if text and (pieces or not text.isspace()):
                     pieces.append(text)
                     styles.append(style)
+            elif removed and node.mem_id in removed:
+                if tag in _BOX_TAGS:
+                    self._end_block()
             elif tag in _BOX_TAGS or ("-" in tag and tag != "-comment" and self.box.tag != "p"):
                 self._open_box(node, tag, style)
                 inner = _Style(*style[:3]) if style.names else style
@@ -158,7 +166,7 @@ class _Walk:
             if attributes:
                 box.names = " ".join(filter(None, map(attributes.get, _NAMING_ATTRIBUTES))) + box.names
             if box.parent:
-                box.is_hidden = box.parent.is_hidden or (bool(attributes) and _is_hidden(attributes))
+                box.is_hidden = box.parent.is_hidden or (bool(attributes) and is_hidden(attributes))
 
     def _open_box(self, node: LexborNode, tag: str, style: _Style) -> None:
         if self.pieces:
@@ -205,7 +213,7 @@ class _Walk:
             self.pieces.append(" ")
             self.styles.append(_PLAIN)
         href, is_italic, is_bold, names = style
-        if self.pieces and ((attributes and _is_hidden(attributes)) or (tag == "span" and _is_hover_card(node))):
+        if self.pieces and ((attributes and is_hidden(attributes)) or (tag == "span" and _is_hover_card(node))):
             return None
         if attributes:
             names = f"{names} {attributes.get('class') or ''}"[-200:]
@@ -249,7 +257,7 @@ def _shares(pieces: list[str], styles: list[_Style]) -> tuple[float, float, floa
     return linked / total, italic / total, bold / total
 
 
-def _is_hidden(attributes: dict[str, str | None]) -> bool:
+def is_hidden(attributes: dict[str, str | None]) -> bool:
     if "hidden" in attributes or ((style := attributes.get("style")) and _HIDING_STYLE.search(style)):
         return True
     return not _HIDING_CLASSES.isdisjoint((attributes.get("class") or "").split())

@@ -1,0 +1,144 @@
+"""Explains one URL: what was tried, the verdict, its kept page, and what to do next."""
+
+import json
+import shlex
+import sqlite3
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from gdelt_scraper.advice import count_of, recovery_arguments
+from gdelt_scraper.config.arguments import DEFAULT_DB
+from gdelt_scraper.corpus.exclude import stored_url
+from gdelt_scraper.corpus.files import replacing
+from gdelt_scraper.errors import UserError
+from gdelt_scraper.items import KeptPage, Page
+from gdelt_scraper.outcomes import RULES, Reason, Remedy, Status, reasons_for
+from gdelt_scraper.store import database, lookup, pages, reading
+
+_MISREAD = (Reason.TOO_SHORT, Reason.NOT_ARTICLE, Reason.REPEATED_TEXT)
+_WITHOUT_A_CRAWL = {
+    Reason.ROBOTS: "Ask the publisher for permission or for the text.",
+    Reason.PAYWALL: "Get the text from a licensed source.",
+    Reason.NOT_HTML: "Fetch the file with another tool.",
+    Reason.INVALID_URL: "Correct the URL in your table, and load the table again.",
+}
+
+
+def why(path: Path, typed: str, warc_dir: str | None, save_to: Path | None = None) -> list[str]:
+    with database.read_only(path) as db:
+        url = stored_url(db, path, typed)
+        row, article = lookup.url_row(db, url), reading.article_at(db, url)
+        kept, folders = pages.kept_at(db, url), pages.folders_of(db, path, warc_dir)
+    assert row
+    found = _judged_page(url, kept, folders, article)
+    if save_to:
+        _save(found, save_to, path, url)
+    # The commands that are shown must work as they stand.
+    db_name = None if path == Path(DEFAULT_DB).absolute() else shlex.quote(str(path))
+    sections = {
+        "Tried": _tried(row),
+        "Verdict": _verdict(row, article),
+        "Kept page": _kept_page(found, kept, f"scrapy why {shlex.quote(url)}{_db_option(db_name)}", save_to),
+        "Next": _next_steps(row, db_name, has_page=found is not None),
+    }
+    lines = [url]
+    for heading, section in sections.items():
+        lines += [f"{heading}:", *(f"  {line}" for line in section)]
+    return [line.encode(errors="replace").decode() for line in lines]
+
+
+def _db_option(db_name: str | None) -> str:
+    return f" --db {db_name}" if db_name else ""
+
+
+def _judged_page(
+    url: str, kept: list[KeptPage], folders: list[Path], article: sqlite3.Row | None
+) -> tuple[Page, Path] | None:
+    """The page that the article came from, or else the newest, with its WARC file."""
+    found = []
+    for place in kept:
+        folder = pages.folder_with(place.file, folders)
+        with suppress(pages.UnreadablePageError):
+            found.append((pages.read_page(folder, url, place), folder / place.file))
+    own = (article["fetched_via"], article["captured_at"]) if article else None
+
+    def rank(entry: tuple[Page, Path]) -> tuple[bool, bool, str]:
+        page = entry[0]
+        return not page.further, (page.via, page.captured_at) == own, page.captured_at
+
+    return max(reversed(found), key=rank, default=None)
+
+
+def _save(found: tuple[Page, Path] | None, target: Path, path: Path, url: str) -> None:
+    if not found:
+        raise UserError(f"No kept page of {url} can be read. Leave out --save to see why.")
+    page, warc = found
+    if target.exists() and any(map(target.samefile, (path, warc))):
+        raise UserError(f"{target} is part of the corpus. Give --save another name, such as page.html.")
+    with replacing(target) as partial:
+        partial.write_bytes(page.body)
+
+
+def _tried(row: sqlite3.Row) -> Iterator[str]:
+    visits = json.loads(row["visits"] or "[]")
+    for visit in visits:
+        target = f" {visit['target']}" if "target" in visit else ""
+        yield f"{visit['at']}  {visit['how']}{target}: {visit['answer']}"
+    if not visits and (row["attempt_count"] or row["last_attempt"]):
+        attempts = count_of(row["attempt_count"] or 0, "attempt")
+        yield f"{attempts}, the last at {row['last_attempt'] or 'an unknown time'}. The visits were not recorded."
+    elif not visits:
+        yield "No visit is recorded."
+    if row["archive_checked"]:
+        yield f"The Wayback Machine was asked at {row['archive_checked']}."
+
+
+def _verdict(row: sqlite3.Row, article: sqlite3.Row | None) -> Iterator[str]:
+    reason = row["reason"]
+    meaning = f" ({RULES[Reason(reason)].meaning})" if reason in RULES else ""
+    yield f"{row['status']}: {reason}{meaning}" if reason else row["status"]
+    facts = {"Evidence": row["error_msg"], "HTTP status": row["http_status"]}
+    if row["final_url"] != row["url"]:
+        facts["Ended at"] = row["final_url"]
+    if article:
+        facts |= {
+            "Article": f"{article['article_id']}, of {count_of(article['word_count'], 'word')}",
+            "Headline": article["headline"],
+            "Fetched via": article["fetched_via"],
+            "Extractor": row["extractor"],
+            "Flags": article["flags"],
+        }
+    yield from (f"{name}: {value}" for name, value in facts.items() if value)
+
+
+def _kept_page(found: tuple[Page, Path] | None, kept: list[KeptPage], command: str, saved: Path | None) -> list[str]:
+    if found:
+        page, warc = found
+        how = f"Saved as {saved}" if saved else f"To get it: {command} --save page.html"
+        return [f"Captured at {page.captured_at} via {page.via}, in {warc}", how]
+    if kept:
+        return [f"{kept[-1].file} is missing or damaged. Put it back, or set GDELT_WARC_DIR."]
+    return ["None. A page is kept only if its HTML was judged, with GDELT_KEEP_PAGES on."]
+
+
+def _next_steps(row: sqlite3.Row, db_name: str | None, *, has_page: bool) -> list[str]:
+    url, site, reason, db = shlex.quote(row["url"]), shlex.quote(row["site"] or ""), row["reason"], _db_option(db_name)
+    crawl = "scrapy crawl gdelt" + (f" -a db={db_name}" if db_name else "")
+    by_rule = f"write a site rule, then: scrapy reextract --site {site}{db} -s GDELT_SITE_RULES=rules.toml --dry-run"
+    if reason == Reason.EXCLUDED:
+        return [f"To put it back: scrapy exclude {url}{db} --undo"]
+    if row["status"] == Status.SUCCESS:
+        steps = [f"If the text is cut or polluted, {by_rule}"] if has_page else []
+        return [*steps, f'If it does not belong in the corpus: scrapy exclude {url}{db} --why "your reason"']
+    if row["status"] in (Status.PENDING, Status.PROCESSING):
+        return [f"It waits for a crawl: {crawl}"]
+    steps = [f"If the kept page holds the story, {by_rule}"] if has_page and reason in _MISREAD else []
+    if reason in reasons_for(Remedy.ARCHIVE) and not row["archive_checked"]:
+        steps.append(f"To ask the Wayback Machine: {crawl} -a archive=yes")
+    if reason in _WITHOUT_A_CRAWL:
+        return [*steps, _WITHOUT_A_CRAWL[reason]]
+    arguments = recovery_arguments(reason) or ""
+    if "retry=" not in arguments:
+        arguments = f"-a retry={reason or row['status']}"
+    return [*steps, f"To ask the site again: {crawl} {arguments}" + (f" -a domain={site}" if row["site"] else "")]
