@@ -1,6 +1,7 @@
-"""`stories`, `export` and `report` on 10,000 and on 100,000 articles of 500 words, a fifth of them copies."""
+"""The commands for a corpus, on 10,000 and on 100,000 articles of 500 words, a fifth of them copies."""
 
 import random
+import shlex
 import tempfile
 from itertools import accumulate
 from pathlib import Path
@@ -9,8 +10,25 @@ from benchmarks.measure import SCRAPY, Cost, run
 from gdelt_scraper.items import Article, Outcome, Seed
 from gdelt_scraper.outcomes import Failure, Reason
 from gdelt_scraper.store import articles, database, seeds
+from gdelt_scraper.text import hash_text
 
-COMMANDS = ("stories", "export a.csv", "export a.jsonl", "export a.parquet", "report a.html")
+TOPIC = "'(w100 OR w2f*) NOT \"w1 w2\"'"
+# In this order: the first search builds the index, and `verify` reads the manifest.
+COMMANDS = (
+    "stories",
+    "export a.csv",
+    "export a.jsonl",
+    "export a.parquet",
+    f"export unindexed.csv --match {TOPIC}",
+    f"search {TOPIC}",
+    f"search {TOPIC} --json",
+    f"export indexed.csv --match {TOPIC} --one-per-story",
+    "export manifest.csv --no-text --include-lost",
+    "export joined.csv --join manifest.csv --include-lost",
+    "verify manifest.csv",
+    "audit sheet.html --n 100 --seed 1",
+    "report a.html",
+)
 WORDS = [f"w{rank:x}" for rank in range(20_000)]
 # Word frequencies follow Zipf's law, as in real text.
 WEIGHTS = list(accumulate(1 / rank for rank in range(1, len(WORDS) + 1)))
@@ -27,7 +45,8 @@ def build(path: Path, size: int) -> None:
             url, day = f"https://site{number % (size // 20)}.example/{number}", f"2024-{number % 12 + 1:02}-01"
             themes = ";".join(f"THEME_{draw.randrange(2000)}" for _ in range(20))
             seeds.add_seeds(db, [Seed(u, None, day, themes, "-1.5") for u in (url, url + "/lost")], lambda: None)
-            facts = (["Ada King"], day, "en", 500, str(number), True, "trafilatura", "http", f"{day}T00:00:00Z")
+            text_hash = hash_text(text + FOOTER)
+            facts = (["Ada King"], day, "en", 500, text_hash, True, "trafilatura", "http", f"{day}T00:00:00Z")
             articles.record(db, Outcome(url, Article(url, url, text + FOOTER, "Headline", *facts)), None)
             articles.record(db, Outcome(url + "/lost", Failure(Reason.NOT_FOUND, "HTTP 404")), None)
 
@@ -35,7 +54,7 @@ def build(path: Path, size: int) -> None:
 def measure(size: int) -> list[Cost]:
     with tempfile.TemporaryDirectory() as name:
         build(Path(name, "articles.db"), size)
-        return [run([*SCRAPY, *command.split()], Path(name)) for command in COMMANDS]
+        return [run([*SCRAPY, *shlex.split(command)], Path(name)) for command in COMMANDS]
 
 
 for command, small, large in zip(COMMANDS, measure(10_000), measure(100_000), strict=True):

@@ -257,3 +257,34 @@ def test_two_lone_quotes_in_a_row_do_not_hide_the_url_between_them(read):
 def test_cells_that_were_really_quoted_between_tabs_stay_whole(read, order, source):
     frame = pandas.DataFrame({"url": [A, B], "source": [source, "b"]})
     assert read(frame[order].to_csv(sep="\t", index=False)) == [Seed(A, source), Seed(B, "b")]
+
+
+@pytest.mark.parametrize(
+    "sources",
+    [
+        ['"Opened here', "b", 'closed here"', "d"],
+        ["a", '"One', '"Two', "d"],
+        ['"Opened', *"b" * 100, 'A 12" pipe'],
+    ],
+    ids=range(3),
+)
+@pytest.mark.parametrize("form", ["{source},{url}\n", "{url},{source}\n", "x;{source};{url};y\r\n"])
+def test_two_lone_quotes_between_commas_swallow_no_row(read, caplog, sources, form):
+    seeds = [Seed(f"{B}/{n}", source) for n, source in enumerate(sources)]
+    rows = "".join(form.format(**seed._asdict()) for seed in seeds)
+    assert read(form.format(source="source", url="url") + rows) == seeds
+    assert "lone quote" in caplog.text
+
+
+def test_two_lone_quotes_between_commas_in_one_row_do_not_hide_its_url(read):
+    assert read(f'source,url,size\n"a,{A},12"\n') == [Seed(A, '"a')]
+
+
+def test_a_quoted_url_keeps_its_comma_in_a_short_row(read):
+    assert read(f'url,source,size\n"{B},1.html",b\n') == [Seed(f"{B},1.html", "b")]
+
+
+def test_a_quoted_text_with_a_line_like_a_row_stays_whole_and_is_named(read, caplog):
+    text = f"See\n\n{B}/inner,too\nand so on"
+    assert read(f'url,source\n{A},"{text}"\n{B},b\n') == [Seed(A, text), Seed(B, "b")]
+    assert f"{B}/inner is inside a quoted cell" in caplog.text

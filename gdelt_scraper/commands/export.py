@@ -1,7 +1,14 @@
 import argparse
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING
 
 from gdelt_scraper import command_base
+from gdelt_scraper.advice import count_of
+
+if TYPE_CHECKING:
+    from gdelt_scraper.corpus.export import Tally
+
+_OPTIONS = {"sites": "site", "languages": "language", "one_per_story": "one-per-story"}
 
 
 class Command(command_base.SelectingCommand):
@@ -9,9 +16,48 @@ class Command(command_base.SelectingCommand):
 
     operands = "FILE.csv|FILE.jsonl|FILE.parquet"
 
+    def add_options(self, parser: argparse.ArgumentParser) -> None:
+        super().add_options(parser)
+        parser.add_argument("--join", metavar="TABLE", help="write this table's rows, each with its article")
+        parser.add_argument("--include-lost", action="store_true", help="keep the rows with no article, and say why")
+        parser.add_argument("--no-text", action="store_true", help="leave out full_text, to make a manifest")
+
     def lines(self, args: list[str], opts: argparse.Namespace) -> Iterable[str]:
-        from gdelt_scraper.advice import count_of
         from gdelt_scraper.corpus.export import export
 
-        count = export(opts.db, output := command_base.as_path(args[0]), self.selection(opts))
-        return [f"Wrote {count_of(count, 'article')} to {output}"]
+        output, selection = command_base.as_path(args[0]), self.selection(opts)
+        tally = export(
+            opts.db, output, selection, join=opts.join, include_lost=opts.include_lost, with_text=not opts.no_text
+        )
+        yield from _filters(tally)
+        if opts.join:
+            yield from _rows_left_out(tally)
+        if opts.include_lost:
+            rows = count_of(tally.with_article + tally.lost, "row")
+            yield f"Wrote {rows} to {output}: {tally.with_article:,} with an article, {tally.lost:,} without"
+        else:
+            yield f"Wrote {count_of(tally.with_article, 'row' if opts.join else 'article')} to {output}"
+
+
+def _filters(tally: "Tally") -> Iterator[str]:
+    if not tally.stored:
+        yield "The database holds no article yet. `scrapy status` shows where its URLs stand."
+        return
+    if tally.after_filter:
+        yield f"{tally.stored:>9,}  articles in the database"
+    for name, count in tally.after_filter.items():
+        option = f"--{_OPTIONS.get(name, name)}"
+        yield f"{count:>9,}  after {option}"
+        if not count:
+            known = f" The database's commonest languages are: {', '.join(tally.languages) or 'none'}."
+            yield f"No article is left after {option}.{known * (name == 'languages')}"
+            return
+
+
+def _rows_left_out(tally: "Tally") -> Iterator[str]:
+    if tally.unselected:
+        yield f"Left out by the filters: {count_of(tally.unselected, 'row')}"
+    if tally.lost_left_out:
+        yield f"Left out for want of an article: {count_of(tally.lost_left_out, 'row')} (see --include-lost)"
+    if tally.absent:
+        yield f"Never loaded into this database: the URL of {count_of(tally.absent, 'row')}"

@@ -1,55 +1,144 @@
-"""Streams the articles into a CSV, JSON Lines or Parquet file."""
+"""Streams the selected articles into a file, alone or beside the rows of the user's own table."""
 
-import csv
 import json
 import logging
-import re
 import sqlite3
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
-from datetime import UTC, date, datetime
-from itertools import islice
+from dataclasses import dataclass, field
+from datetime import date
 from pathlib import Path
 from typing import Any
 
+from gdelt_scraper.corpus.export_formats import Header, writer_for
 from gdelt_scraper.corpus.files import replacing
 from gdelt_scraper.errors import UserError
+from gdelt_scraper.outcomes import Status
+from gdelt_scraper.sources.whole_rows import WholeRows
 from gdelt_scraper.store import database, reading
+from gdelt_scraper.urls import site_of
 
 logger = logging.getLogger(__name__)
-Rows = Iterator[dict[str, Any]]
+Cells = dict[str, Any]
 
 COLUMNS = """article_id url source site headline authors publish_date date_source full_text word_count language
     story_id tone gdelt_tone gdelt_themes seen_at final_url fetched_via captured_at extraction_ts text_hash run_id
-    """.split()
-_ROWS_PER_GROUP = 2000
-_FORMULA = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")
-_NUMBER = r" *[+-]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)? *"
-# GDELT's tone is a list of numbers. With no operator, name or bracket, there is nothing for a spreadsheet to run.
-_NUMBERS = re.compile(rf"{_NUMBER}(?:[,;]{_NUMBER})*")
+    publish_day flags""".split()
+SUFFIX = "_article"
+# The status of a row of the user's that the database has never seen.
+ABSENT = "absent"
 
 
-def export(path: Path, output: Path, selection: reading.Selection) -> int:
-    """Returns how many articles were written."""
-    write = _WRITERS.get(output.suffix.lower())
-    if not write:
-        raise UserError(f"Cannot tell the format of {output}. End its name with {', '.join(_WRITERS)}.")
-    count = 0
+@dataclass
+class Tally:
+    stored: int = 0
+    after_filter: dict[str, int] = field(default_factory=dict)
+    # The commonest languages, where the language filter left nothing.
+    languages: list[str] = field(default_factory=list)
+    # The rest count rows.
+    with_article: int = 0
+    lost: int = 0
+    lost_left_out: int = 0
+    unselected: int = 0
+    absent: int = 0
 
-    def rows(db: sqlite3.Connection) -> Rows:
-        nonlocal count
-        for row in reading.select_articles(db, COLUMNS, selection):
-            count += 1
-            yield {**row, "authors": _authors(row["authors"])}
 
+def export(
+    path: Path,
+    output: Path,
+    selection: reading.Selection,
+    *,
+    join: str | None = None,
+    include_lost: bool = False,
+    with_text: bool = True,
+) -> Tally:
+    write = writer_for(output)
+    table = None if join is None else WholeRows(join)
+    if table and output.resolve() in (file.path.resolve() for file in table.files):
+        raise UserError(f"{output} is the table to join, and would be overwritten. Give the export another name.")
+    theirs = table.names() if table else []
+    columns = [name for name in COLUMNS if with_text or name != "full_text"]
+    ours = [*columns, "status", "reason"] if include_lost else columns
     with database.read_only(path) as db:
-        if selection.one_per_story and (unknown := reading.count_without_story(db)):
-            if unknown == reading.count_articles(db):
-                raise UserError("No article has a story_id yet. Run `scrapy stories` first.")
-            logger.warning("%d articles have no story_id, and are all kept. Run `scrapy stories` again.", unknown)
+        _check_stories(db, selection)
+        rows = _Rows(db, selection, [name for name in columns if name != "publish_day"], include_lost)
+        pairs = rows.joined(table) if table else rows.alone()
         with replacing(output) as partial:
-            write(rows(db), partial)
-    return count
+            cells = ([*map(own.get, theirs), *map(article.get, ours)] for own, article in pairs)
+            write(_header(theirs, ours), cells, partial)
+    return rows.tally
+
+
+def _check_stories(db: sqlite3.Connection, selection: reading.Selection) -> None:
+    if selection.one_per_story and (unknown := reading.count_without_story(db)):
+        if unknown == reading.count_articles(db):
+            raise UserError("No article has a story_id yet. Run `scrapy stories` first.")
+        logger.warning("%d articles have no story_id, and are all kept. Run `scrapy stories` again.", unknown)
+
+
+def _header(theirs: list[str], ours: list[str]) -> Header:
+    """Letter case does not tell names apart, since it does not in SQL or in a spreadsheet's table."""
+    header: Header = dict.fromkeys(theirs)
+    taken = {name.strip().casefold() for name in theirs}
+    for column in ours:
+        name = column
+        while name in taken:
+            name += SUFFIX
+        header[name] = column
+    return header
+
+
+class _Rows:
+    """Each row as the user's cells and ours, counted on the way."""
+
+    def __init__(
+        self, db: sqlite3.Connection, selection: reading.Selection, columns: list[str], include_lost: bool
+    ) -> None:
+        self._db = db
+        self._sites = selection.sites
+        self._selected = reading.Selected(db, selection)
+        self._columns = columns
+        self._include_lost = include_lost
+        self.tally = Tally(reading.count_articles(db), self._selected.counts())
+        if self.tally.after_filter.get("languages") == 0:
+            self.tally.languages = reading.commonest_languages(db, 10)
+
+    def alone(self) -> Iterator[tuple[Cells, Cells]]:
+        for row in self._selected.rows(self._columns):
+            self.tally.with_article += 1
+            yield {}, _article(row)
+        for row in self._selected.lost() if self._include_lost else ():
+            self.tally.lost += 1
+            yield {}, dict(row)
+
+    def joined(self, table: WholeRows) -> Iterator[tuple[Cells, Cells]]:
+        ids = {row[0] for row in self._selected.rows(["article_id"])}
+        for url, own in table:
+            article = reading.article_at(self._db, url) if url else None
+            if article and article["article_id"] in ids:
+                self.tally.with_article += 1
+                yield own, _article(article)
+            elif article or not (lost := self._lost(url)):
+                self.tally.unselected += 1
+            elif self._include_lost:
+                self.tally.lost += 1
+                yield own, lost
+            else:
+                self.tally.lost_left_out += 1
+
+    def _lost(self, url: str | None) -> Cells | None:
+        """None if a filter rules the URL out."""
+        if url and reading.is_loaded(self._db, url):
+            return next(map(dict, self._selected.lost(url)), None)
+        if self._sites and site_of(url or "") not in self._sites:
+            return None
+        self.tally.absent += bool(url)
+        return {"url": url, "status": ABSENT, "reason": "not_loaded" if url else "no_url"}
+
+
+def _article(row: sqlite3.Row) -> Cells:
+    made = {"authors": _authors(row["authors"]), "publish_day": _day(row["publish_date"])}
+    return {**row, **made, "status": Status.SUCCESS.value}
 
 
 def _authors(cell: str | None) -> list[str]:
@@ -60,64 +149,7 @@ def _authors(cell: str | None) -> list[str]:
     return [str(cell)]
 
 
-def _inert(cell: object) -> object:
-    is_formula = isinstance(cell, str) and _FORMULA.match(cell) and not _NUMBERS.fullmatch(cell)
-    return f"'{cell}" if is_formula else cell
-
-
-def _write_csv(rows: Rows, path: Path) -> None:
-    with path.open("w", encoding="utf-8", newline="") as file:
-        # With all text quoted, a spreadsheet that splits at semicolons finds no formula inside a cell.
-        writer = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)
-        writer.writerow(COLUMNS)
-        for row in rows:
-            row["authors"] = json.dumps(row["authors"], ensure_ascii=False)
-            writer.writerow(map(_inert, row.values()))
-
-
-def _write_json_lines(rows: Rows, path: Path) -> None:
-    with path.open("w", encoding="utf-8") as file:
-        file.writelines(json.dumps(row, ensure_ascii=False) + "\n" for row in rows)
-
-
 def _day(text: str | None) -> date | None:
     with suppress(ValueError):
         return date.fromisoformat(str(text)[:10])
     return None
-
-
-def _utc_time(text: str | None) -> datetime | None:
-    with suppress(ValueError):
-        moment = datetime.fromisoformat(str(text))
-        return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
-    return None
-
-
-def _write_parquet(rows: Rows, path: Path) -> None:
-    try:
-        import pyarrow
-        import pyarrow.parquet
-    except ImportError as error:
-        raise UserError("Parquet needs pyarrow. Install it: pip install pyarrow") from error
-    times = ("captured_at", "extraction_ts")
-    # publish_date stays text, since one column of times cannot hold each row's own offset.
-    types = {
-        **dict.fromkeys(COLUMNS, pyarrow.string()),
-        **dict.fromkeys(("article_id", "word_count", "story_id", "run_id"), pyarrow.int64()),
-        **dict.fromkeys(times, pyarrow.timestamp("ms", "UTC")),
-        "authors": pyarrow.list_(pyarrow.string()),
-        "tone": pyarrow.float64(),
-        "publish_day": pyarrow.date32(),
-    }
-    with pyarrow.parquet.ParquetWriter(path, pyarrow.schema(types), compression="zstd") as writer:
-        while group := list(islice(rows, _ROWS_PER_GROUP)):
-            for row in group:
-                row.update({name: _utc_time(row[name]) for name in times}, publish_day=_day(row["publish_date"]))
-            writer.write_table(pyarrow.Table.from_pylist(group, writer.schema))
-
-
-_WRITERS: dict[str, Callable[[Rows, Path], None]] = {
-    ".csv": _write_csv,
-    ".jsonl": _write_json_lines,
-    ".parquet": _write_parquet,
-}

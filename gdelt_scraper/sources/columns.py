@@ -10,11 +10,12 @@ Row = Sequence[str]
 
 # Headers without case, spaces or punctuation, best first.
 _URL = "url documentidentifier v2documentidentifier sourceurl mentionidentifier articleurl link urls links"
-_DATE = """publishdate mentiontimedate dateadded datedocument seendate published publishedat publisheddate
+# In our own exports `seen_at` is the seed's date, by which the archive is asked, and `publish_date` is the page's.
+_DATE = """seenat publishdate mentiontimedate dateadded datedocument seendate published publishedat publisheddate
     publicationdate pubdate datepublished date v21date datetime timestamp sqldate dateevent eventdate day"""
 _SOURCE = "sourcecommonname v2sourcecommonname mentionsourcename source domain outlet sourcename publisher"
 _THEMES = "v2themes v2enhancedthemes themes v1themes gdeltthemes theme"
-_TONE = "tonescores v2tone v15tone mentiondoctone avgtone tone gdelttone"
+_TONE = "tonescores v2tone v15tone mentiondoctone avgtone gdelttone tone"
 _PLACES = """v2locations v2enhancedlocations locations v1locations actiongeocountrycode actor1geocountrycode
     actor2geocountrycode countrycode country"""
 _OUTLET_COUNTRY = "sourcecountry"

@@ -54,14 +54,14 @@ class SeedFile:
                     yield stream
 
     @contextmanager
-    def open_text(self) -> Iterator[IO[str]]:
+    def open_text(self, newline: str | None = None) -> Iterator[IO[str]]:
         with self.open() as stream:
             sample = stream.read(_SAMPLE_BYTES)
             stream.seek(0)
             if len(sample) == _SAMPLE_BYTES:
                 sample = sample[: len(sample.rstrip(_NOT_ASCII)) & ~1]  # whole characters only
             encoding = UnicodeDammit(sample or b" ", user_encodings=["utf-8", "windows-1252"]).original_encoding
-            yield io.TextIOWrapper(stream, encoding or "utf-8", errors="replace")
+            yield io.TextIOWrapper(stream, encoding or "utf-8", errors="replace", newline=newline)
 
 
 @contextmanager
@@ -79,7 +79,7 @@ def bounded_lines(stream: IO[str], name: object) -> Iterator[str]:
             yield line.lstrip("\ufeff") if number == 1 else line
             continue
         logger.warning("%s, line %d: refused, as it is over the limit of 16 MB for a row", name, number)
-        while line and not line.endswith("\n"):
+        while line and not line.endswith(("\n", "\r")):
             line = stream.readline(2**20)
         yield "\n"
 

@@ -207,7 +207,7 @@ def check_size(file: SeedFile, size: int) -> None:
         raise OverLimitError(f"{file} is refused: it is over the limit of 2 GB for a GKG file. Split it.")
 
 
-def _lines(file: SeedFile) -> Iterator[bytes]:
+def lines_of(file: SeedFile) -> Iterator[bytes]:
     size, in_long_row = 0, False
     with file.open() as stream:
         check_size(file, file.declared_size())
@@ -221,7 +221,7 @@ def _lines(file: SeedFile) -> Iterator[bytes]:
 def read_records(file: SeedFile) -> Iterator[Record]:
     """Skips bad rows with a warning, and raises at the end if over a tenth were bad."""
     rows = bad = 0
-    for number, line in enumerate(_lines(file), 1):
+    for number, line in enumerate(lines_of(file), 1):
         if line.isspace():
             continue
         rows += 1

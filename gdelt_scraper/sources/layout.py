@@ -3,13 +3,14 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import product
 
 from gdelt_scraper.errors import UserError
-from gdelt_scraper.sources import columns
+from gdelt_scraper.sources import columns, raw_headers
 from gdelt_scraper.sources.columns import Columns, Row, is_url
+from gdelt_scraper.sources.commas import CommaRows
 from gdelt_scraper.sources.files import MAX_ROW_CHARS
 from gdelt_scraper.sources.tabs import tab_rows, unquote
 
@@ -28,21 +29,28 @@ class Layout:
     header: Row = ()
     first_row: int = 0
     quoted: bool = True
+    # For a file with no header, where we know what its columns are.
+    known_names: Row = ()
 
-    def rows(self, lines: Iterable[str]) -> Iterator[Row]:
-        return _split(lines, self.separator, self.quoted, self.columns.url)
+    def rows(self, lines: Iterable[str], warn: Callable[[str], None]) -> Iterator[Row]:
+        return _split(lines, self.separator, self.quoted, self.columns.url, warn)
 
 
 def _split(
-    lines: Iterable[str], separator: str | None, quoted: bool = True, url_column: int | None = None
+    lines: Iterable[str],
+    separator: str | None,
+    quoted: bool = True,
+    url_column: int | None = None,
+    warn: Callable[[str], None] = lambda message: None,
 ) -> Iterator[Row]:
+    """Blank lines are dropped, except inside a quoted cell."""
     if separator is None:
-        return ([unquote(line.strip())] for line in lines)
+        return ([unquote(line.strip())] for line in lines if not line.isspace())
     if not quoted:
-        return (line.rstrip("\n").split(separator) for line in lines)
+        return (line.rstrip("\r\n").split(separator) for line in lines if not line.isspace())
     if separator == "\t":
         return tab_rows(lines, url_column)
-    return csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    return iter(CommaRows(lines, separator, url_column, warn))
 
 
 def _width(rows: list[Row]) -> int:
@@ -71,6 +79,7 @@ def _by_header(readings: dict[str, list[Row]]) -> Layout | None:
             # R's write.table leaves the column of row names out of the header.
             below = rows[index + 1 :]
             shifted = _width(below) == len(row) + 1 and all(r[0].isdigit() for r in below if r)
+            shifted = shifted and any(is_url(cell) for r in below for cell in r[url + 1 : url + 2])
             header = ["", *row] if shifted else row
             found = columns.from_header(header, url + shifted)
             layouts.append(Layout(found, separator if len(header) > 1 else None, header, index + 1))
@@ -80,15 +89,16 @@ def _by_header(readings: dict[str, list[Row]]) -> Layout | None:
 def _by_width(lines: list[str], readings: dict[str, list[Row]]) -> Layout | None:
     raw = list(_split(lines, "\t", quoted=False))
     if _width(raw) == _EVENTS_WITHOUT_URLS and not any(is_url(cell) for row in raw for cell in row):
-        return Layout(columns.RAW_LAYOUTS[58], "\t", quoted=False)
+        return Layout(columns.RAW_LAYOUTS[58], "\t", quoted=False, known_names=raw_headers.BY_WIDTH[58])
     for separator, rows in (("\t", raw), *readings.items()):
         # pandas and R add a column of row numbers, and number the columns in a header.
         for (width, bare), offset in product(columns.RAW_LAYOUTS.items(), (0, 1)):
             known = bare.shifted(offset)
             fitting = (row for row in rows if _has_width(row, width + offset) and is_url(row[known.url]))
-            if any(row[known.date[0]][:1].isdigit() for row in fitting):
+            if any(row[known.date[0]].strip()[:1].isdigit() for row in fitting):
                 is_numbered = all(_COLUMN_NUMBER.fullmatch(cell) for cell in rows[0][offset:])
-                return Layout(known, separator, first_row=int(is_numbered), quoted=rows is not raw)
+                names = [""] * offset + raw_headers.BY_WIDTH[width]
+                return Layout(known, separator, first_row=int(is_numbered), quoted=rows is not raw, known_names=names)
     return None
 
 
@@ -101,7 +111,7 @@ def _by_content(rows: list[Row], separator: str, name: object) -> Layout:
     width = _width(rows)
     first = next((index for index, row in enumerate(rows) if any(map(is_url, row))), None)
     if first is not None and (width <= 1 or all(map(_is_one_url, rows[first:]))):
-        return Layout(Columns(url=0), None, first_row=first)
+        return Layout(Columns(url=0), None, first_row=first, known_names=["url"])
     headers = [index for index, row in enumerate(rows[:first]) if _could_be_header(row, width)]
     header = rows[headers[0]] if headers else [""] * width
     start = headers[0] + 1 if headers else first or 0

@@ -16,8 +16,10 @@ def tab_rows(lines: Iterable[str], url_column: int | None) -> Iterator[Row]:
     source = iter(lines)
     ahead: deque[str] = deque()
     while (line := ahead.popleft() if ahead else next(source, None)) is not None:
+        if line.isspace():
+            continue
         if '"' not in line:
-            yield line.rstrip("\n").split("\t")
+            yield line.rstrip("\r\n").split("\t")
             continue
         taken = [line]
         row = _quoted_row(taken, ahead, source)
@@ -28,7 +30,7 @@ def tab_rows(lines: Iterable[str], url_column: int | None) -> Iterator[Row]:
 
 
 def _cells(line: str) -> Row:
-    return [unquote(cell) for cell in line.rstrip("\n").split("\t")]
+    return [unquote(cell) for cell in line.rstrip("\r\n").split("\t")]
 
 
 def _quoted_row(taken: list[str], ahead: deque[str], source: Iterator[str]) -> Row | None:

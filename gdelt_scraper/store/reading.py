@@ -2,6 +2,7 @@
 
 import json
 import sqlite3
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
@@ -19,6 +20,11 @@ _CONDITIONS = {
     "languages": "language IN (SELECT value FROM json_each(:languages))",
     "match": "article_id IN (SELECT value FROM json_each(:match))",
 }
+# What can be asked of a URL that has no text. Its `publish_date` is the seed's.
+_FILTERS_OF_SEEDS = ("since", "until", "sites")
+_LOST = """SELECT url, source, site, publish_date AS seen_at, themes AS gdelt_themes, tone_scores AS gdelt_tone,
+    first_tone(tone_scores) AS tone, final_url, status, reason
+    FROM urls WHERE NOT EXISTS (SELECT 1 FROM articles WHERE articles.url = urls.url)"""
 _EARLIEST_COPIES = """article_id IN (SELECT article_id FROM (
     SELECT article_id, row_number() OVER (
         PARTITION BY coalesce(story_id, -article_id) ORDER BY publish_date IS NULL, publish_date, article_id
@@ -46,6 +52,7 @@ class Selected:
         self._values |= {name: json.dumps(entries) for name, entries in lists.items()}
         self._where = "true"
         self._after_filter = {}
+        self._lost = " AND ".join([_LOST, *(_CONDITIONS[n] for n in _FILTERS_OF_SEEDS if getattr(selection, n))])
         for name, condition in _CONDITIONS.items():
             if getattr(selection, name):
                 self._where = self._after_filter[name] = f"{self._where} AND {condition}"
@@ -55,6 +62,11 @@ class Selected:
     def rows(self, columns: Sequence[str]) -> Iterator[sqlite3.Row]:
         query = f"SELECT {', '.join(columns)} FROM articles WHERE {self._where} ORDER BY article_id"
         return self._db.execute(query, self._values)
+
+    def lost(self, url: str | None = None) -> Iterator[sqlite3.Row]:
+        """The URLs with no article, or just this one, under the names that an article gives the same facts."""
+        values = {name: self._values[name] for name in _FILTERS_OF_SEEDS}
+        return self._db.execute(self._lost + " AND url = :url" * bool(url), {**values, "url": url})
 
     def counts(self) -> dict[str, int]:
         """How many articles remain after each filter, by its field in `Selection`."""
@@ -74,6 +86,15 @@ def count_articles(db: sqlite3.Connection) -> int:
 
 def count_without_story(db: sqlite3.Connection) -> int:
     return int(db.execute("SELECT count(*) FROM articles WHERE story_id IS NULL").fetchone()[0])
+
+
+def commonest_languages(db: sqlite3.Connection, limit: int) -> list[str]:
+    counts = Counter(language for (language,) in db.execute("SELECT language FROM articles WHERE language NOT NULL"))
+    return [language for language, _ in counts.most_common(limit)]
+
+
+def is_loaded(db: sqlite3.Connection, url: str) -> bool:
+    return db.execute("SELECT 1 FROM urls WHERE url = ?", (url,)).fetchone() is not None
 
 
 def last_article_id(db: sqlite3.Connection) -> int:

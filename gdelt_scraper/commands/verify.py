@@ -1,0 +1,39 @@
+import argparse
+import json
+from collections.abc import Iterable
+
+from gdelt_scraper import command_base
+
+
+class Command(command_base.CorpusCommand):
+    """Count a manifest's texts that are identical, changed or missing in this database"""
+
+    operands = "MANIFEST"
+
+    def add_options(self, parser: argparse.ArgumentParser) -> None:
+        super().add_options(parser)
+        parser.add_argument("--json", action="store_true", help="print the counts as JSON")
+        parser.add_argument(
+            "--list",
+            nargs="?",
+            const="differing",
+            choices=["identical", "changed", "missing", "differing"],
+            help="list these URLs too (default: differing, which is changed and missing)",
+        )
+
+    def lines(self, args: list[str], opts: argparse.Namespace) -> Iterable[str]:
+        from gdelt_scraper.corpus.verify import Comparison, verify
+
+        kinds = {None: [], "differing": ["changed", "missing"]}.get(opts.list, [opts.list])
+        listed: dict[str, list[str]] = {kind: [] for kind in kinds}
+        counts = dict.fromkeys(map(str, Comparison), 0)
+        for url, comparison in verify(opts.db, args[0]):
+            counts[comparison] += 1
+            if comparison in listed:
+                listed[comparison].append(url)
+        if opts.json:
+            yield json.dumps({**counts, "urls": listed} if listed else counts, indent=2)
+            return
+        for kind, urls in listed.items():
+            yield from (f"{kind}  {url}" for url in urls)
+        yield ", ".join(f"{count:,} {kind}" for kind, count in counts.items())
