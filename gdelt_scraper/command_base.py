@@ -26,7 +26,7 @@ class Base(ScrapyCommand):
     requires_project = True
     requires_crawler_process = False
     settings: Settings
-    # What follows the command's name in its usage line; `...` allows several.
+    # What follows the command's name in its usage line; `...` allows several, and brackets none.
     operands = ""
 
     def syntax(self) -> str:
@@ -42,7 +42,9 @@ class Base(ScrapyCommand):
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
         if unknown := [arg for arg in args if arg.startswith("--") or arg == "-a"]:
             raise UsageError(f"unknown option {unknown[0]}")
-        if len(args) != bool(self.operands) and not (args and self.operands.endswith("...")):
+        fewest = 0 if self.operands.startswith("[") else bool(self.operands)
+        most = len(args) if self.operands.endswith("...") else bool(self.operands)
+        if not fewest <= len(args) <= most:
             raise UsageError(f"expected {self.operands or 'only options'}, got {' '.join(args) or 'nothing'}")
         logging.basicConfig(format="%(levelname)s: %(message)s")
         if (level := self.settings["LOG_LEVEL"].upper()) not in logging.getLevelNamesMapping():

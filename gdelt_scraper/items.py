@@ -19,6 +19,7 @@ class Seed(NamedTuple):
     publish_date: str | None = None
     themes: str | None = None
     tone_scores: str | None = None
+    title: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -89,6 +90,7 @@ class Article:
     gdelt_themes: str | None = None
     gdelt_tone: str | None = None
     tone: float | None = None
+    flags: str | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -200,7 +200,8 @@ def test_loading_twice_changes_nothing_and_the_earliest_date_wins(project):
 
 @pytest.mark.parametrize("padding", ["", "x"])
 def test_utf_8_is_known_wherever_the_sample_ends(read, padding):
-    assert read(json.dumps([{"url": A, "title": padding + "é" * 200_000}], ensure_ascii=False)) == [Seed(A)]
+    title = padding + "é" * 200_000
+    assert read(json.dumps([{"url": A, "title": title}], ensure_ascii=False)) == [Seed(A, title=title)]
 
 
 @pytest.mark.parametrize("index", [False, True])

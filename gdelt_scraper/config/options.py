@@ -15,6 +15,7 @@ from gdelt_scraper.config.delays import ARCHIVE, Delays
 from gdelt_scraper.config.site_rules import read_site_rules
 from gdelt_scraper.errors import UserError
 from gdelt_scraper.extraction.options import EXTRACTOR_NAMES, Options
+from gdelt_scraper.extraction.versions import extractor_versions
 from gdelt_scraper.urls import locate, site_of, without_credentials
 
 T = TypeVar("T")
@@ -111,6 +112,7 @@ def extraction_for_record(options: Options) -> dict[str, object]:
     return {
         "GDELT_MIN_TEXT_LENGTH": options.min_length,
         "GDELT_EXTRACTORS": options.extractors,
+        "versions": extractor_versions(options),
         "GDELT_SITE_RULES": {domain: asdict(rule) for domain, rule in options.site_rules.items()},
     }
 

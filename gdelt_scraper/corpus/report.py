@@ -5,21 +5,20 @@ import shlex
 import sqlite3
 from bisect import bisect_right
 from collections import Counter
-from importlib.resources import files
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
-
-import jinja2
 
 from gdelt_scraper import __version__
 from gdelt_scraper.advice import recovery_arguments
 from gdelt_scraper.corpus import bias
-from gdelt_scraper.corpus.files import replacing
-from gdelt_scraper.corpus.methods import CITATION, methods
-from gdelt_scraper.errors import UserError
+from gdelt_scraper.corpus.error_rate import audits_of
+from gdelt_scraper.corpus.history import History
+from gdelt_scraper.corpus.methods import CITATION, UNKNOWN, Counts, methods
+from gdelt_scraper.corpus.web_page import check_name, write_page
 from gdelt_scraper.items import utc_now
 from gdelt_scraper.outcomes import RULES, Status
-from gdelt_scraper.store import coverage, database, reading, runs
+from gdelt_scraper.store import coverage, database, flags, reading, runs, seeds, steps
 
 _MOST_BARS = 12
 _EXAMPLES = 3
@@ -29,15 +28,10 @@ _LENGTHS = ("under 100", "100–249", "250–499", "500–999", "1,000–1,999",
 
 
 def write_report(path: Path, output: Path) -> None:
-    if output.suffix.lower() not in (".html", ".htm"):
-        raise UserError(f"The report is a web page, so end its name with .html, unlike {output}.")
+    check_name(output, "report")
     with database.read_only(path) as db:
         facts = _gather(db, path)
-    environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
-    environment.filters |= {"n": "{:,}".format, "percent": "{:.0%}".format}
-    template = environment.from_string(files(__package__).joinpath("report.html").read_text(encoding="utf-8"))
-    with replacing(output) as partial:
-        partial.write_text(template.render(facts), encoding="utf-8")
+    write_page("report.html", facts, output)
 
 
 def _largest(groups: dict[str, bias.Tally]) -> list[tuple[str, bias.Tally]]:
@@ -55,6 +49,13 @@ def _describe_reason(db: sqlite3.Connection, path: Path, name: str, count: int) 
     }
 
 
+def _describe_flags(db: sqlite3.Connection, by_cell: Counter[str]) -> Iterator[dict[str, Any]]:
+    for name, meaning in flags.MEANINGS.items():
+        if count := sum(number for cell, number in by_cell.items() if name in cell.split(";")):
+            examples = coverage.flagged_examples(db, name, _EXAMPLES)
+            yield {"name": name, "count": count, "meaning": meaning, "examples": examples}
+
+
 def _gather(db: sqlite3.Connection, path: Path) -> dict[str, Any]:
     statuses, reasons = coverage.count_by_status(db), coverage.count_by_reason(db)
     pending = statuses[Status.PENDING] + statuses[Status.PROCESSING]
@@ -63,9 +64,11 @@ def _gather(db: sqlite3.Connection, path: Path) -> dict[str, Any]:
     for via, language, words in reading.select_articles(
         db, ("fetched_via", "language", "word_count"), reading.Selection()
     ):
-        vias[via or "unknown"] += 1
-        languages[language or "unknown"] += 1
+        vias[via or UNKNOWN] += 1
+        languages[language or UNKNOWN] += 1
         lengths[_LENGTHS[bisect_right(_LENGTH_EDGES, words)]] += 1
+    history = History(runs.all_runs(db), list(steps.all_steps(db)), seeds.loaded_streams(db))
+    exclusions, audits, flagged = coverage.count_exclusions(db), audits_of(db), coverage.count_by_flags(db)
     return {
         "name": path.name,
         "today": utc_now()[:10],
@@ -84,6 +87,12 @@ def _gather(db: sqlite3.Connection, path: Path) -> dict[str, Any]:
         "lengths": [(name, lengths[name]) for name in _LENGTHS] if lengths else [],
         "reasons": [_describe_reason(db, path, name, count) for name, count in reasons.most_common()],
         "sample": coverage.sample_of_articles(db, _SAMPLE_SIZE),
-        "methods": methods(runs.all_runs(db), comparison, reasons, vias, pending),
+        "audits": audits,
+        "flagged": flagged.total(),
+        "flags": list(_describe_flags(db, flagged)),
+        "excluded": exclusions.total(),
+        "exclusions": exclusions.most_common(_MOST_BARS),
+        "seed_files": history.seed_files,
+        "methods": methods(history, Counts(comparison, reasons, vias, pending, exclusions), audits),
         "citation": CITATION,
     }

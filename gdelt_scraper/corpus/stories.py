@@ -11,6 +11,7 @@ from rensa import RMinHash
 from tqdm import tqdm
 
 from gdelt_scraper.store import database, reading
+from gdelt_scraper.store.steps import record_step
 from gdelt_scraper.text import tokens
 
 _SHINGLE_WORDS = 4
@@ -101,4 +102,6 @@ def find_stories(path: Path, most_listed: int = 10) -> Stories:
         new_stories = (story_of[groups.find(member)] for member in range(len(ids)))
         changes = ((new, id_) for new, old, id_ in zip(new_stories, old_stories, ids, strict=True) if new != old)
         reading.set_story_ids(db, changes)
+        with database.transaction(db):
+            record_step(db, "stories", {"articles": len(ids), "stories": len(story_of)})
         return Stories(len(ids), len(story_of), reading.most_copied(db, most_listed))

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from datetime import timedelta
 from functools import cached_property, partial
+from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 from scrapy.settings import BaseSettings
@@ -22,9 +23,11 @@ from gdelt_scraper.sources.files import SeedFile, find_files
 from gdelt_scraper.sources.filters import SeedFilter
 from gdelt_scraper.sources.gkg import read_seeds
 from gdelt_scraper.sources.listing import FeedDownError, Listing, MissingSlotError
+from gdelt_scraper.sources.origin import DateSpan, filters_in, sha256_of
 from gdelt_scraper.sources.slots import Period, Slot, parse_period
-from gdelt_scraper.sources.tables import read_gkg, read_table
+from gdelt_scraper.sources.tables import gdelt_table_of, read_gkg, read_table
 from gdelt_scraper.store import seeds
+from gdelt_scraper.store.steps import record_step
 from gdelt_scraper.store.writer import Writer
 
 if TYPE_CHECKING:
@@ -44,8 +47,8 @@ class _StoppedError(Exception):
     pass
 
 
-async def _in_background(work: Callable[[], T]) -> T:
-    """Like `asyncio.to_thread`, but a feed that never answers cannot keep the process from ending."""
+def _started(work: Callable[[], T]) -> Future[T]:
+    """Runs it in a thread that cannot keep the process from ending, as a feed that never answers would."""
     future: Future[T] = Future()
     future.set_running_or_notify_cancel()
 
@@ -56,7 +59,11 @@ async def _in_background(work: Callable[[], T]) -> T:
             future.set_exception(error)
 
     threading.Thread(target=run, daemon=True).start()
-    return await asyncio.wrap_future(future)
+    return future
+
+
+async def _in_background(work: Callable[[], T]) -> T:
+    return await asyncio.wrap_future(_started(work))
 
 
 class Loader:
@@ -75,6 +82,7 @@ class Loader:
             self.files += [(file, reader) for file in find_files(pattern)] if pattern else []
         self.gaps: dict[Slot, str] = {}
         self.seeds_read = 0
+        self._hashes: dict[Path, Future[str]] = {}
         self._has_good_slot = False
         self._stopped = threading.Event()
 
@@ -97,7 +105,7 @@ class Loader:
         refused = []
         for file, reader in self.files:
             try:
-                self.seeds_read += await writer.write_alone(partial(self._add, [file], reader))
+                self.seeds_read += await writer.write_alone(partial(self._add_file, file, reader))
             except OverLimitError as error:
                 refused.append(error)
                 if len(refused) == len(self.files):
@@ -150,7 +158,11 @@ class Loader:
 
         def add(db: sqlite3.Connection, files: list[SeedFile]) -> int:
             seeds.mark_loaded(db, *key, followed=self.follows)
-            return self._add(files, read_seeds, db)
+            count = sum(self._add(read_seeds(file, self.wanted), db) for file in files)
+            if files:
+                details = {"file": slot.file_name, "sha256": sha256_of(files[0].path), "translated": slot.translated}
+                record_step(db, "slot", {**details, "filters": filters_in(self.arguments.given), "seeds": count})
+            return count
 
         if await writer.write_alone(lambda db: seeds.is_loaded(db, *key)):
             await writer.write_alone(partial(add, files=[]))
@@ -174,8 +186,26 @@ class Loader:
             if not files:
                 self.gaps[slot] = EMPTY
 
-    def _add(self, files: list[SeedFile], reader: Reader, db: sqlite3.Connection) -> int:
-        return sum(seeds.add_seeds(db, reader(file, self.wanted), partial(self._pause, 0)) for file in files)
+    def _add_file(self, file: SeedFile, reader: Reader, db: sqlite3.Connection) -> int:
+        if file.path not in self._hashes:  # a zip's members share one
+            self._hashes[file.path] = _started(partial(sha256_of, file.path))
+        dates = DateSpan()
+        count = self._add(dates.watching(reader(file, self.wanted)), db)
+        details = {
+            "file": file.path.name,
+            "member": file.member,
+            "sha256": self._hashes[file.path].result(),
+            "table": gdelt_table_of(file),
+            "first_date": dates.first,
+            "last_date": dates.last,
+            "filters": filters_in(self.arguments.given),
+            "seeds": count,
+        }
+        record_step(db, "seeds", details)
+        return count
+
+    def _add(self, found: Iterator[Seed], db: sqlite3.Connection) -> int:
+        return seeds.add_seeds(db, found, partial(self._pause, 0))
 
     def _pause(self, seconds: float) -> None:
         if self._stopped.wait(seconds):

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 from gdelt_scraper.urls import locate
 
@@ -20,7 +21,18 @@ _PLACES = """v2locations v2enhancedlocations locations v1locations actiongeocoun
     actor2geocountrycode countrycode country"""
 _OUTLET_COUNTRY = "sourcecountry"
 _COLLECTION = "sourcecollectionidentifier v2sourcecollectionidentifier mentiontype"
+_TITLE = "pagetitle title articletitle headline"
+_EXTRAS = "extras v2extrasxml extrasxml"
 _NOT_THE_ARTICLE = re.compile("image|img|mobile|video|embed|thumb|photo|logo|icon|extras|^amp|amp$")
+
+EVENTS, MENTIONS, GKG, DOC_API = "Events table", "Mentions table", "Global Knowledge Graph", "DOC API"
+# Headers that show which of GDELT's tables a file comes from. A join goes by the table that gives its URLs.
+_TABLES = {
+    MENTIONS: "mentionidentifier",
+    GKG: "documentidentifier v2documentidentifier",
+    EVENTS: "sourceurl",
+}
+_EVENTS_ONLY = "globaleventid sqldate dateadded eventcode eventrootcode goldsteinscale avgtone"
 
 
 @dataclass(frozen=True)
@@ -34,18 +46,32 @@ class Columns:
     tone: tuple[int, ...] = ()
     places: tuple[int, ...] = ()
     collection: tuple[int, ...] = ()
+    title: tuple[int, ...] = ()
+    extras: tuple[int, ...] = ()
+    table: str | None = None
 
     def shifted(self, offset: int) -> "Columns":
-        url, *others = astuple(self)
-        return Columns(url + offset, *(tuple(index + offset for index in indexes) for indexes in others))
+        lists = {name: value for name, value in vars(self).items() if isinstance(value, tuple)}
+        moved: dict[str, Any] = {name: tuple(index + offset for index in value) for name, value in lists.items()}
+        return replace(self, url=self.url + offset, **moved)
 
 
 # GDELT's own files have no header, and are known by their width.
 RAW_LAYOUTS = {
-    61: Columns(url=60, date=(59, 1), tone=(34,), places=(37, 45, 53)),
-    58: Columns(url=57, date=(56, 1), tone=(34,), places=(37, 44, 51)),
-    27: Columns(url=4, date=(1,), source=(3,), themes=(8, 7), tone=(15,), places=(10, 9), collection=(2,)),
-    16: Columns(url=5, date=(2,), source=(4,), tone=(13,), collection=(3,)),
+    61: Columns(url=60, date=(59, 1), tone=(34,), places=(37, 45, 53), table=EVENTS),
+    58: Columns(url=57, date=(56, 1), tone=(34,), places=(37, 44, 51), table=EVENTS),
+    27: Columns(
+        url=4,
+        date=(1,),
+        source=(3,),
+        themes=(8, 7),
+        tone=(15,),
+        places=(10, 9),
+        collection=(2,),
+        extras=(26,),
+        table=GKG,
+    ),
+    16: Columns(url=5, date=(2,), source=(4,), tone=(13,), collection=(3,), table=MENTIONS),
 }
 
 
@@ -85,4 +111,14 @@ def from_header(header: Row, url: int) -> Columns:
         tone=find(_TONE),
         places=find(_PLACES) or find(_OUTLET_COUNTRY),
         collection=find(_COLLECTION),
+        title=find(_TITLE),
+        extras=find(_EXTRAS),
+        table=_table_of(header, url),
     )
+
+
+def _table_of(header: Row, url: int) -> str | None:
+    by_url = next((table for table, names in _TABLES.items() if url in _find(header, names)), None)
+    if by_url == EVENTS and not _find(header, _EVENTS_ONLY):
+        return None  # anyone may call a column source_url
+    return by_url or (DOC_API if _find(header, "seendate") and _find(header, "sourcecountry") else None)

@@ -42,7 +42,7 @@ class SeedFile:
 
     @contextmanager
     def open(self) -> Iterator[IO[bytes]]:
-        with _naming_errors(self):
+        with naming_errors(self):
             if self.member:
                 with zipfile.ZipFile(self.path) as archive, archive.open(self.member) as stream:
                     yield stream
@@ -65,7 +65,7 @@ class SeedFile:
 
 
 @contextmanager
-def _naming_errors(file: object) -> Iterator[None]:
+def naming_errors(file: object) -> Iterator[None]:
     try:
         yield
     except (OSError, EOFError, zipfile.BadZipFile, zlib.error, NotImplementedError) as error:
@@ -104,7 +104,7 @@ def files_in(path: Path) -> list[SeedFile]:
         raise UserError(f"{path} is not a text table. Save it as CSV.")
     if suffix != ".zip":
         return [SeedFile(path)]
-    with _naming_errors(path), zipfile.ZipFile(path) as archive:
+    with naming_errors(path), zipfile.ZipFile(path) as archive:
         members = [member for member in archive.infolist() if not member.is_dir()]
     if any(member.flag_bits & 1 for member in members):
         raise UserError(f"{path} needs a password. Unzip it first.")

@@ -92,8 +92,7 @@ class Record:
 
     @property
     def title(self) -> str | None:
-        match = _TITLE.search(self._text(-1))
-        return html.unescape(match[1]) if match else None
+        return title_in(self._text(-1))
 
     @property
     def themes(self) -> list[Theme]:
@@ -136,7 +135,12 @@ class Record:
             return None
         themes = theme_names(self._text(8) or self._text(7))
         tone = self._text(15) if _tone(self.cells[15]) else None
-        return Seed(url, self._text(3) or None, self.date, themes, tone)
+        return Seed(url, self._text(3) or None, self.date, themes, tone, self.title)
+
+
+def title_in(extras: str) -> str | None:
+    match = _TITLE.search(extras)
+    return html.unescape(match[1]).strip() or None if match else None
 
 
 def _whole_number(text: str) -> int | None:

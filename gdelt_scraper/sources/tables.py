@@ -9,7 +9,7 @@ from itertools import chain
 from gdelt_scraper.errors import UserError
 from gdelt_scraper.items import Seed
 from gdelt_scraper.sources import gkg
-from gdelt_scraper.sources.columns import Columns, Row
+from gdelt_scraper.sources.columns import GKG, Columns, Row
 from gdelt_scraper.sources.dates import AmbiguousDateError, iso_date, shows_day_first
 from gdelt_scraper.sources.files import SeedFile
 from gdelt_scraper.sources.filters import SeedFilter, countries_in, theme_names
@@ -29,6 +29,13 @@ def read_gkg(file: SeedFile, wanted: SeedFilter) -> Iterator[Seed]:
     """A GKG file that a spreadsheet has saved again is one more kind of table."""
     gkg.check_size(file, file.declared_size())
     return read_table(file, wanted)
+
+
+def gdelt_table_of(file: SeedFile) -> str | None:
+    """Which of GDELT's tables the file comes from, if its columns show that."""
+    if gkg.is_gkg_file(file):
+        return GKG
+    return next((row.columns.table for row in TableReader(file).rows() if row.columns), None)
 
 
 def _tone(cell: str | None) -> str | None:
@@ -57,6 +64,7 @@ class _Table:
                 publish_date=self._date(row, found),
                 themes=theme_names(value_in(row, found.themes) or ""),
                 tone_scores=_tone(value_in(row, found.tone)),
+                title=value_in(row, found.title) or gkg.title_in(value_in(row, found.extras) or ""),
             )
             places = (value_in(row, (index,)) or "" for index in found.places)
             if self.wanted.accepts(seed, chain.from_iterable(map(countries_in, places))):

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from gdelt_scraper.items import Article, Outcome, Verdict, utc_now
 from gdelt_scraper.outcomes import Failure, Reason, Status, Via
-from gdelt_scraper.store import exclusions, walls
+from gdelt_scraper.store import exclusions, flags, walls
 from gdelt_scraper.store.database import first_tone, is_store_fault, savepoint
 from gdelt_scraper.urls import correlation_id
 
@@ -16,7 +16,7 @@ logger = logging.getLogger(__name__)
 
 EXTRACTED_COLUMNS = (
     *("full_text", "headline", "authors", "publish_date", "date_source"),
-    *("language", "word_count", "text_hash", "has_markup"),
+    *("language", "word_count", "text_hash", "has_markup", "flags"),
 )
 _COLUMNS = (
     *EXTRACTED_COLUMNS,
@@ -113,6 +113,10 @@ def with_seed(db: sqlite3.Connection, article: Article) -> Article:
         gdelt_themes=seed["themes"],
         gdelt_tone=seed["tone_scores"],
         tone=first_tone(seed["tone_scores"]),
+        flags=flags.flags_of(
+            *(article.headline, article.word_count, article.publish_date),
+            *(article.url, seed["title"], seed["tone_scores"], seed["publish_date"]),
+        ),
     )
 
 
@@ -198,6 +202,7 @@ def _take_wall_back(db: sqlite3.Connection, url: str, failure: Failure) -> None:
     values = json.loads(former["cells"])
     assignments = ", ".join(f"{column} = :{column}" for column in _REPLACED_COLUMNS if column in values)
     db.execute(f"UPDATE articles SET {assignments} WHERE url = :url", values)
+    flags.refresh(db, [url])
     db.execute("DELETE FROM former_texts WHERE rowid = ?", (former["rowid"],))
     db.execute("UPDATE urls SET extractor = ? WHERE url = ?", (former["extractor"], url))
     if _has_succeeded(db, url):

@@ -66,3 +66,18 @@ def count_added_by_via(db: sqlite3.Connection, run_id: int, last_older_id: int) 
     query = """SELECT fetched_via, count(*) FROM articles
         WHERE (article_id > ? OR article_id IN (SELECT article_id FROM former_ids)) AND run_id = ? GROUP BY 1"""
     return Counter(dict(db.execute(query, (last_older_id, run_id)).fetchall()))
+
+
+def count_by_flags(db: sqlite3.Connection) -> Counter[str]:
+    """By the whole cell, which may hold several."""
+    return Counter(dict(db.execute("SELECT flags, count(*) FROM articles WHERE flags NOT NULL GROUP BY 1").fetchall()))
+
+
+def flagged_examples(db: sqlite3.Connection, flag: str, limit: int) -> list[sqlite3.Row]:
+    query = """SELECT url, headline, title, word_count, tone_scores, articles.publish_date, urls.publish_date AS seen_at
+        FROM articles JOIN urls USING (url) WHERE instr(flags, ?) ORDER BY shuffle LIMIT ?"""
+    return db.execute(query, (flag, limit)).fetchall()
+
+
+def count_exclusions(db: sqlite3.Connection) -> Counter[str]:
+    return Counter(dict(db.execute("SELECT why, count(*) FROM exclusions GROUP BY 1").fetchall()))

@@ -9,7 +9,7 @@ from pathlib import Path
 import filelock
 
 from gdelt_scraper.errors import UnusableStoreError, UserError
-from gdelt_scraper.store import access, schema
+from gdelt_scraper.store import access, flags, schema
 from gdelt_scraper.text import hash_text
 from gdelt_scraper.urls import site_of, stable_hash
 
@@ -142,6 +142,7 @@ def _open(name: str) -> sqlite3.Connection:
     db.row_factory = sqlite3.Row
     for function in (site_of, stable_hash, hash_text, first_tone):
         db.create_function(function.__name__, 1, function, deterministic=True)
+    db.create_function("flags_of", -1, flags.flags_of, deterministic=True)
     return db
 
 

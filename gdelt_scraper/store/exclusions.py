@@ -6,6 +6,7 @@ from typing import Any
 
 from gdelt_scraper.items import utc_now
 from gdelt_scraper.outcomes import Failure, Reason
+from gdelt_scraper.store import flags
 from gdelt_scraper.store.schema import columns_of, quoted
 
 # The id that a URL's article had before it was removed. NULL makes SQLite give a new one.
@@ -55,6 +56,7 @@ def undo(db: sqlite3.Connection, url: str) -> bool:
     if cells := former.get("article"):
         (article_id,) = db.execute(f"SELECT ({FORMER_ID})", (url,)).fetchone()
         _insert(db, "articles", {**cells, "article_id": article_id})
+        flags.refresh(db, [url])
     return True
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from gdelt_scraper.errors import UserError
-from gdelt_scraper.store import articles, database, exclusions, pages, steps
+from gdelt_scraper.store import articles, database, exclusions, flags, pages, steps
 from gdelt_scraper.store.runs import Ending
 from gdelt_scraper.store.schema import columns_of, quoted
 
@@ -90,6 +90,7 @@ def _merge_source(db: sqlite3.Connection, source: _Source, folder: Path) -> Merg
     for table in ("repeated_texts", "slots"):
         _add_rows(db, source, table)
     articles.reconcile(db)
+    flags.refresh(db)
     return merged
 
 

@@ -3,6 +3,8 @@
 import sqlite3
 from collections.abc import Callable
 
+from gdelt_scraper.store import flags
+
 # The columns that users' earlier scripts made. A file with only these is adopted in place.
 _EARLY_TABLES = {
     "urls": """
@@ -127,6 +129,7 @@ _STAND_INS = {
     ("articles", "text_hash"): "hash_text(full_text)",
     ("articles", "tone"): "first_tone(gdelt_tone)",
     ("articles", "seen_at"): "(SELECT publish_date FROM main.urls WHERE urls.url = articles.url)",
+    ("articles", "flags"): flags.FLAGS_SQL.format(title="NULL", page_date="articles.publish_date"),
 }
 
 
@@ -175,6 +178,7 @@ def _keep_evidence(db: sqlite3.Connection) -> None:
             db.execute(f"ALTER TABLE {table} ADD COLUMN {column} TEXT")
     for statement in (*_VERSION_3, *_STAY_EXCLUDED):
         db.execute(statement)
+    flags.refresh(db)
 
 
 MIGRATIONS: list[Callable[[sqlite3.Connection], None]] = [_create_or_adopt, _remember_former_articles, _keep_evidence]

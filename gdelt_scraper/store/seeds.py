@@ -6,6 +6,7 @@ from itertools import islice
 
 from gdelt_scraper.items import Seed
 from gdelt_scraper.outcomes import Reason, Status
+from gdelt_scraper.store import flags
 from gdelt_scraper.urls import MAX_URL_BYTES, locate, stable_hash
 
 BATCH_SIZE = 1000
@@ -16,15 +17,17 @@ _IS_EARLIER = """(publish_date IS NULL AND excluded.publish_date IS NOT NULL
     OR excluded.publish_date < publish_date AND publish_date NOT LIKE excluded.publish_date || '%')"""
 
 _UPSERT = f"""
-    INSERT INTO urls (url, source, publish_date, themes, tone_scores, site, shuffle, status, reason, error_msg)
-    VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+    INSERT INTO urls (url, source, publish_date, themes, tone_scores, title, site, shuffle, status, reason, error_msg)
+    VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
     ON CONFLICT (url) DO UPDATE SET
         publish_date = iif({_IS_EARLIER}, excluded.publish_date, publish_date),
         themes = coalesce(iif({_IS_EARLIER}, excluded.themes, NULL), themes, excluded.themes),
-        tone_scores = coalesce(iif({_IS_EARLIER}, excluded.tone_scores, NULL), tone_scores, excluded.tone_scores)
+        tone_scores = coalesce(iif({_IS_EARLIER}, excluded.tone_scores, NULL), tone_scores, excluded.tone_scores),
+        title = coalesce(iif({_IS_EARLIER}, excluded.title, NULL), title, excluded.title)
     WHERE {_IS_EARLIER}
         OR themes IS NULL AND excluded.themes IS NOT NULL
         OR tone_scores IS NULL AND excluded.tone_scores IS NOT NULL
+        OR title IS NULL AND excluded.title IS NOT NULL
 """
 
 
@@ -44,7 +47,8 @@ def add_seeds(db: sqlite3.Connection, seeds: Iterable[Seed], between_batches: Ca
     """Returns how many seeds were read, new or not."""
     rows, count = map(_row, seeds), 0
     while batch := list(islice(rows, BATCH_SIZE)):
-        db.executemany(_UPSERT, batch)
+        if db.executemany(_UPSERT, batch).rowcount:
+            flags.refresh(db, (str(row[0]) for row in batch))
         count += len(batch)
         between_batches()
     return count
@@ -71,3 +75,9 @@ def followed_span(db: sqlite3.Connection, filters: str, translated: bool) -> tup
     query = "SELECT min(slot), max(slot) FROM slots WHERE filters = ? AND translated = ? AND followed"
     first, last = db.execute(query, (filters, translated)).fetchone()
     return (first, last) if first else None
+
+
+def loaded_streams(db: sqlite3.Connection) -> list[tuple[bool, int, str, str]]:
+    """For each of the feed's streams: whether it is the translated one, how many slots, the first and the last."""
+    query = "SELECT translated, count(DISTINCT slot), min(slot), max(slot) FROM slots GROUP BY 1"
+    return [(bool(translated), count, first, last) for translated, count, first, last in db.execute(query)]
