@@ -21,7 +21,7 @@ _PLACES = """v2locations v2enhancedlocations locations v1locations actiongeocoun
     actor2geocountrycode countrycode country"""
 _OUTLET_COUNTRY = "sourcecountry"
 _COLLECTION = "sourcecollectionidentifier v2sourcecollectionidentifier mentiontype"
-_TITLE = "pagetitle title articletitle headline"
+_TITLE = "pagetitle title articletitle"
 _EXTRAS = "extras v2extrasxml extrasxml"
 _NOT_THE_ARTICLE = re.compile("image|img|mobile|video|embed|thumb|photo|logo|icon|extras|^amp|amp$")
 
@@ -111,7 +111,8 @@ def from_header(header: Row, url: int) -> Columns:
         tone=find(_TONE),
         places=find(_PLACES) or find(_OUTLET_COUNTRY),
         collection=find(_COLLECTION),
-        title=find(_TITLE),
+        # In our own exports, `headline` is what we read on the page, so it is no evidence of what GDELT saw.
+        title=find(_TITLE if find("texthash") else f"{_TITLE} headline"),
         extras=find(_EXTRAS),
         table=_table_of(header, url),
     )
