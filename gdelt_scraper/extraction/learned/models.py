@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
 from itertools import repeat
+from math import fsum
 
 from gdelt_scraper.extraction.learned.forest import Forest
 
@@ -15,7 +16,8 @@ Weights = dict[str, float]
 
 
 def word_scores(weights: Weights, bags: Iterable[Iterable[str]]) -> list[float]:
-    return [sum(map(weights.get, words, repeat(0.0))) for words in bags]
+    """An exact sum, since a set's order differs from one process to the next."""
+    return [fsum(map(weights.get, words, repeat(0.0))) for words in bags]
 
 
 @dataclass(frozen=True)
