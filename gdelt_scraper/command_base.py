@@ -83,18 +83,16 @@ class SelectingCommand(CorpusCommand):
         parser.add_argument("--one-per-story", action="store_true", help="keep the earliest copy of each story")
 
     def selection(self, opts: argparse.Namespace) -> "Selection":
-        from gdelt_scraper.config.arguments import parse_date, parse_domain, split_list
-        from gdelt_scraper.config.languages import parse_language
-        from gdelt_scraper.store.reading import Selection
-        from gdelt_scraper.urls import site_of
+        from gdelt_scraper.config.selection import parse_selection
 
-        return Selection(
-            since=parse_date("--since ", opts.since),
-            until=parse_date("--until ", opts.until),
-            sites=[site_of(parse_domain("--site ", name)) for name in split_list(",".join(opts.site))],
-            languages=[parse_language("--language ", name) for name in split_list(",".join(opts.language))],
-            one_per_story=opts.one_per_story,
+        return parse_selection(
+            "--{} ",
             match=opts.match,
+            since=opts.since,
+            until=opts.until,
+            sites=opts.site,
+            languages=opts.language,
+            one_per_story=opts.one_per_story,
         )
 
 

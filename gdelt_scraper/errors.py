@@ -4,6 +4,10 @@
 class UserError(Exception):
     """Shown as one line, without a traceback: the message names the cause and the fix."""
 
+    def _render_traceback_(self) -> list[str]:
+        """What IPython and Jupyter show in place of a traceback."""
+        return [f"Error: {self}"]
+
 
 class OverLimitError(UserError):
     """A file is past a limit. It is refused, and the other files are still read."""

@@ -1,5 +1,6 @@
 """The docs keep up with the code, and the package works away from the checkout."""
 
+import json
 import re
 import shutil
 import subprocess
@@ -7,13 +8,24 @@ import sys
 
 import pytest
 
+from demo import pages
 from gdelt_scraper import settings
 from gdelt_scraper.config import arguments
 from gdelt_scraper.outcomes import Reason, Remedy
 from gdelt_scraper.store import database, schema
-from tests.harness import ROOT
+from tests.harness import QUICK, ROOT
 
 PAGES = [ROOT / "README.md", *ROOT.glob("docs/*.md")]
+UNGUARDED_SCRIPT = """
+import json, sys
+import gdelt_scraper
+
+print("The script starts")
+urls, settings, html = json.loads(sys.argv[1])
+frame = gdelt_scraper.crawl(urls=urls, settings=settings).to_pandas()
+article = gdelt_scraper.extract(html, url="https://post.example/saved-story")
+print(gdelt_scraper.__path__[0], len(frame), article.extractor, article.headline)
+"""
 
 
 def doc(name):
@@ -43,7 +55,7 @@ def test_links_in_the_docs_lead_somewhere():
     assert [link for page, link in links if not (page.parent / link).exists()] == []
 
 
-def test_the_wheel_holds_all_that_a_crawl_and_a_report_need(project, articles):
+def test_the_wheel_holds_all_that_a_crawl_a_report_and_the_api_need(project, articles):
     source, target = project.folder / "source", project.folder / "installed"
     shutil.copytree(ROOT / "gdelt_scraper", source / "gdelt_scraper")
     for name in ("pyproject.toml", "README.md"):
@@ -56,3 +68,13 @@ def test_the_wheel_holds_all_that_a_crawl_and_a_report_need(project, articles):
     project.run("report", "r.html")
     assert project.count() == 2
     assert (target / "bin" / "gdelt-scraper").exists()
+    assert (target / "gdelt_scraper" / "py.typed").exists()
+
+    (project.folder / "script.py").write_text(UNGUARDED_SCRIPT)
+    given = json.dumps([articles(1, name="other"), QUICK, pages.article("saved")])
+    script = subprocess.run(
+        [sys.executable, "script.py", given], cwd=project.folder, env=project.env, capture_output=True, text=True
+    )
+    assert script.returncode == 0, script.stderr
+    assert script.stdout.count("The script starts") == 1
+    assert script.stdout.splitlines()[-1] == f"{target / 'gdelt_scraper'} 3 model {pages.headline('saved')}"

@@ -69,6 +69,14 @@ def export(
     return rows.tally
 
 
+def selected_articles(path: Path, selection: reading.Selection) -> list[Cells]:
+    """The rows that `export` would write."""
+    with database.read_only(path) as db:
+        _check_stories(db, selection)
+        stored = [name for name in COLUMNS if name != "publish_day"]
+        return [_article(row) for row in reading.select_articles(db, stored, selection)]
+
+
 def _check_stories(db: sqlite3.Connection, selection: reading.Selection) -> None:
     if selection.one_per_story and (unknown := reading.count_without_story(db)):
         if unknown == reading.count_articles(db):

@@ -64,7 +64,7 @@ def _write_json_lines(header: Header, rows: Rows, path: Path) -> None:
         file.writelines(_json(dict(zip(header, row, strict=True))) + "\n" for row in rows)
 
 
-def _utc_time(text: str | None) -> datetime | None:
+def utc_time(text: str | None) -> datetime | None:
     with suppress(ValueError):
         moment = datetime.fromisoformat(str(text))
         return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
@@ -86,7 +86,7 @@ def _write_parquet(header: Header, rows: Rows, path: Path) -> None:
         "tone": pyarrow.float64(),
         "publish_day": pyarrow.date32(),
     }
-    conversions: dict[str | None, Callable[[Any], object]] = {None: _text, **dict.fromkeys(times, _utc_time)}
+    conversions: dict[str | None, Callable[[Any], object]] = {None: _text, **dict.fromkeys(times, utc_time)}
     schema = pyarrow.schema({name: types.get(ours, pyarrow.string()) for name, ours in header.items()})
     rows = iter(rows)
     with pyarrow.parquet.ParquetWriter(path, schema, compression="zstd") as writer:

@@ -7,6 +7,7 @@ from scrapy.settings import BaseSettings
 from tqdm import tqdm
 
 from gdelt_scraper.errors import UserError
+from gdelt_scraper.extensions import relay
 
 logger = logging.getLogger("gdelt_scraper")
 
@@ -27,5 +28,7 @@ def say(settings: BaseSettings, lines: list[str]) -> None:
 def complain(settings: BaseSettings, error: UserError) -> None:
     if settings["LOG_FILE"] or _logs_json(settings):
         logger.error("%s", error)
-    if settings["LOG_FILE"] or not _logs_json(settings):
+    if settings.getbool(relay.ERRORS):
+        relay.send(error=str(error))
+    elif settings["LOG_FILE"] or not _logs_json(settings):
         tqdm.write(f"Error: {error}", file=sys.stderr)

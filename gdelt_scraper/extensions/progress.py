@@ -1,4 +1,4 @@
-"""A progress bar on a terminal; elsewhere, a log line now and then."""
+"""A progress bar on a terminal, or in the Python that started the crawl; elsewhere, a log line now and then."""
 
 import asyncio
 import logging
@@ -12,6 +12,7 @@ from tqdm import tqdm
 
 from gdelt_scraper.advice import count_of, duration
 from gdelt_scraper.clock import awake
+from gdelt_scraper.extensions import relay
 from gdelt_scraper.frontier.frontier import Frontier
 from gdelt_scraper.run.ledger import Tally
 from gdelt_scraper.run.run import run_started
@@ -23,7 +24,6 @@ _REDRAW_SECONDS = 0.25
 _FORECAST_SECONDS = 3
 _LOG_SECONDS = 30
 _RECENT_SECONDS = 60
-_BAR = "{percentage:3.0f}%|{bar:10}| {n_fmt}/{total_fmt} [{desc}]"
 
 
 class Forecast:
@@ -53,7 +53,8 @@ class Forecast:
 
 class Progress:
     def __init__(self, crawler: Crawler) -> None:
-        self._has_terminal = sys.stderr.isatty() and not crawler.settings.getbool("GDELT_LOG_JSON")
+        self._is_relayed = crawler.settings.getbool(relay.PROGRESS)
+        self._has_bar = (self._is_relayed or sys.stderr.isatty()) and not crawler.settings.getbool("GDELT_LOG_JSON")
         self._bar: tqdm[NoReturn] | None = None
         crawler.signals.connect(self._start, run_started)
         crawler.signals.connect(self._close, signals.spider_closed)
@@ -64,16 +65,23 @@ class Progress:
 
     def _start(self, tally: Tally, frontier: Frontier, stop: Stop) -> None:
         forecast = Forecast(tally, frontier, awake().seconds())
-        stop.supervise(self._draw(tally, forecast) if self._has_terminal else self._log(tally, forecast))
+        stop.supervise(self._draw(tally, forecast) if self._has_bar else self._log(tally, forecast))
 
     async def _draw(self, tally: Tally, forecast: Forecast) -> None:
-        self._bar = bar = tqdm(total=tally.planned, bar_format=_BAR, dynamic_ncols=True, leave=False)
         while True:
             outlook = forecast.in_words(awake().seconds())
             for _ in range(round(_FORECAST_SECONDS / _REDRAW_SECONDS)):
-                bar.total, bar.n = tally.total, tally.done
-                bar.set_description_str(f"{tally.articles:,} articles, {outlook}")
+                self._show(tally.done, tally.total, f"{tally.articles:,} articles, {outlook}")
                 await asyncio.sleep(_REDRAW_SECONDS)
+
+    def _show(self, done: int, total: int, words: str) -> None:
+        if self._is_relayed:
+            relay.send(progress=[done, total, words])
+            return
+        if self._bar is None:
+            self._bar = tqdm(total=total, bar_format=relay.BAR_FORMAT, dynamic_ncols=True, leave=False)
+        self._bar.total, self._bar.n = total, done
+        self._bar.set_description_str(words)
 
     async def _log(self, tally: Tally, forecast: Forecast) -> None:
         while True:
@@ -82,5 +90,7 @@ class Progress:
             logger.info("%s, %s", counts, forecast.in_words(awake().seconds()))
 
     def _close(self) -> None:
+        if self._is_relayed:
+            relay.send(progress_ended=True)
         if self._bar is not None:
             self._bar.close()

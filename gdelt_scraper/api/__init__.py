@@ -1,0 +1,1 @@
+"""What is behind `gdelt_scraper.crawl`, `Corpus` and `extract`. docs/python.md describes them."""

@@ -1,0 +1,79 @@
+"""`gdelt_scraper.Corpus`."""
+
+import os
+from collections.abc import Iterable
+from datetime import date
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from gdelt_scraper.api.values import as_text
+from gdelt_scraper.errors import UserError
+from gdelt_scraper.store import database
+
+if TYPE_CHECKING:
+    import pandas
+
+PathName = str | os.PathLike[str]
+Names = str | Iterable[str]
+
+
+class Corpus:
+    """A database of articles. It holds no file open, and can be read during a crawl."""
+
+    def __init__(self, path: PathName = "articles.db") -> None:
+        self.path = Path(path).expanduser().absolute()
+        with database.read_only(self.path):
+            pass  # a wrong path is named here, and not at its first use
+
+    def __repr__(self) -> str:
+        return f"Corpus({str(self.path)!r})"
+
+    def status(self) -> dict[str, Any]:
+        """The counts by status and reason, and the time left: what `status --json` prints."""
+        from scrapy.settings import Settings
+
+        from gdelt_scraper.config.options import read_config
+        from gdelt_scraper.corpus.status import status
+
+        settings = Settings()
+        settings.setmodule("gdelt_scraper.settings")
+        return status(self.path, read_config(settings).delays)
+
+    def to_pandas(
+        self,
+        *,
+        match: str | None = None,
+        since: str | date | None = None,
+        until: str | date | None = None,
+        site: Names | None = None,
+        language: Names | None = None,
+        one_per_story: bool = False,
+    ) -> "pandas.DataFrame":
+        """The articles that pass these filters, which are `export`'s, with `export`'s columns."""
+        try:
+            import pandas  # noqa: F401
+        except ImportError:
+            raise UserError("to_pandas needs pandas. Install it: pip install pandas") from None
+        from gdelt_scraper.api.frames import frame_of
+        from gdelt_scraper.config.selection import parse_selection
+        from gdelt_scraper.corpus.export import selected_articles
+
+        selection = parse_selection(
+            "{}=",
+            match=match,
+            since=None if since is None else as_text(since),
+            until=None if until is None else as_text(until),
+            sites=_names("site", site),
+            languages=_names("language", language),
+            one_per_story=one_per_story,
+        )
+        return frame_of(selected_articles(self.path, selection))
+
+
+def _names(filter_name: str, value: Names | None) -> list[str]:
+    if value is None:
+        return []
+    # An empty list would otherwise keep every article.
+    if not (text := as_text(value)).strip(", "):
+        raise UserError(f"{filter_name}= has no value. Give one, or leave the filter out.")
+    return [text]

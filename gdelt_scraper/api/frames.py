@@ -1,0 +1,27 @@
+"""Articles as a data frame, whose types are the same whichever rows it holds."""
+
+from typing import Any
+
+import pandas
+
+from gdelt_scraper.corpus.export import COLUMNS, Cells
+from gdelt_scraper.corpus.export_formats import utc_time
+
+_TIMES = ("publish_date", "seen_at", "captured_at", "extraction_ts")
+_TYPES = {
+    **dict.fromkeys(("article_id", "word_count", "story_id", "run_id"), "Int64"),
+    **dict.fromkeys(_TIMES, "datetime64[us, UTC]"),
+    "publish_day": "datetime64[us]",
+    "tone": "float64",
+    "authors": "object",
+}
+
+
+def frame_of(articles: list[Cells]) -> pandas.DataFrame:
+    return pandas.DataFrame({name: _column(name, [article[name] for article in articles]) for name in COLUMNS})
+
+
+def _column(name: str, cells: list[Any]) -> pandas.Series:
+    if name in _TIMES:
+        cells = [utc_time(cell) for cell in cells]
+    return pandas.Series(cells, dtype=_TYPES.get(name, "string"))

@@ -1,0 +1,53 @@
+"""Writes a list of URLs or a data frame as a table, which the crawl then reads like any other."""
+
+import csv
+import math
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from gdelt_scraper.errors import UserError
+
+
+def write_table(seeds: Any, folder: Path) -> Path:
+    """The file's name is what the corpus's history and the crawl's errors call these seeds."""
+    if hasattr(seeds, "columns") and hasattr(seeds, "to_csv"):
+        return _write_pandas(seeds, folder / "data-frame.csv")
+    if hasattr(seeds, "to_pandas"):
+        raise UserError("Only pandas's data frames are read. Call .to_pandas() on this one, or give a list of URLs.")
+    if isinstance(seeds, Mapping | bytes) or not isinstance(seeds, Iterable):
+        raise UserError(f"The seeds are a {type(seeds).__name__}. Give a path, a list of URLs or a data frame.")
+    return _write_urls(seeds.dropna() if hasattr(seeds, "dropna") else seeds, folder / "list-of-urls.csv")
+
+
+def _write_pandas(frame: Any, path: Path) -> Path:
+    if frame.empty:
+        raise UserError("The data frame has no rows, so there is nothing to crawl.")
+    frame = frame.apply(lambda column: column.map(_joined) if column.dtype == object else column)
+    # A named index may be where the URLs are.
+    has_index = any(name is not None and name not in frame.columns for name in frame.index.names)
+    frame.to_csv(path, index=has_index, encoding="utf-8", errors="replace", quoting=csv.QUOTE_ALL)
+    return path
+
+
+def _joined(cell: object) -> object:
+    """GDELT splits its lists, such as themes, by semicolons."""
+    is_list = isinstance(cell, Iterable) and not isinstance(cell, str | bytes)
+    return ";".join(map(str, cell)) if is_list else cell  # type: ignore[call-overload]
+
+
+def _write_urls(entries: Iterable[object], path: Path) -> Path:
+    urls = [entry for entry in entries if not _is_missing(entry)]
+    if not urls:
+        raise UserError("The list holds no URL, so there is nothing to crawl.")
+    for url in urls:
+        if not isinstance(url, str):
+            fix = "For several files, give a folder or a glob; for several columns, a data frame"
+            raise UserError(f"The list of URLs holds a {type(url).__name__}, which is not text. {fix}.")
+    with path.open("w", encoding="utf-8", errors="replace", newline="") as file:
+        csv.writer(file, quoting=csv.QUOTE_ALL).writerows([cell] for cell in ["url", *urls])
+    return path
+
+
+def _is_missing(entry: object) -> bool:
+    return entry is None or (isinstance(entry, float) and math.isnan(entry))
