@@ -49,7 +49,8 @@ def test_an_interrupt_pauses_a_crawl_and_so_does_the_death_of_its_kernel(project
     client.wait_for_ready(timeout=90)
     process = psutil.Process(kernel.provisioner.pid)
 
-    client.execute(code, stop_on_error=False)
+    # As under asyncio.run, a handler is in place that would put the interrupt off.
+    client.execute(f"import signal; signal.signal(signal.SIGINT, lambda *_: None); {code}", stop_on_error=False)
     wait_until(project.count)
     crawl = process.children(recursive=True)
     assert crawl and not any("our-secret" in " ".join(child.cmdline()) for child in crawl)

@@ -6,10 +6,12 @@ the user's script again. The two sides talk over pipes, which work alike on ever
 
 import json
 import os
+import signal
 import subprocess
 import sys
 import threading
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from queue import Empty, SimpleQueue
 from typing import IO, Any, NoReturn
 
@@ -23,6 +25,21 @@ _POLL_SECONDS = 0.2
 _LAST_WORDS_SECONDS = 2
 
 
+@contextmanager
+def _interruptible() -> Iterator[None]:
+    """`asyncio.run` keeps a first Ctrl-C for its loop, which cannot act on it until the crawl has ended."""
+    handler = signal.getsignal(signal.SIGINT)
+    if not callable(handler) or threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, handler)
+
+
+@_interruptible()
 def run_crawl(arguments: dict[str, str], settings: dict[str, object]) -> str | None:
     """Returns the error that ended the crawl, if one did."""
     display = _Display()
