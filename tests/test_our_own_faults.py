@@ -167,3 +167,12 @@ def test_workers_that_cannot_start_blame_no_url(project, articles):
     result = project.finish(project.start(project.seeds(articles(5))), status=1)
     assert "Extraction cannot start" in result.err
     assert set(project.endings().values()) == {"pending"}
+
+
+def test_a_low_limit_on_open_files_blames_no_url(project, web):
+    def limit_files():
+        resource.setrlimit(resource.RLIMIT_NOFILE, (64, 160))
+
+    urls = [web.add(f"site{n}.example/a", Reply(pages.article(n), after_seconds=1)) for n in range(80)]
+    project.crawl(project.seeds(urls), preexec_fn=limit_files, RETRY_TIMES=0)
+    assert project.endings() == dict.fromkeys(urls, "success")

@@ -15,6 +15,7 @@ from gdelt_scraper.run.dispatcher import Dispatcher
 from gdelt_scraper.run.judge import Judge
 from gdelt_scraper.run.ledger import Ledger, Tally
 from gdelt_scraper.run.loading import Loader
+from gdelt_scraper.run.open_files import visits_allowed
 from gdelt_scraper.run.outage import MOST_WITNESSES, OutageWatch, Probe
 from gdelt_scraper.run.stop import Stop
 from gdelt_scraper.store import reading, runs
@@ -35,7 +36,7 @@ class Run:
 
         shard = arguments.wanted.shard
         self._queue = Queue(job.reader, shard.holds if shard else None, with_lost=arguments.archive)
-        capacity = Capacity(config.concurrency, limit=arguments.limit)
+        capacity = Capacity(visits_allowed(config.concurrency), limit=arguments.limit)
         since_last_visit = runs.seconds_since_last_visit(job.reader)
         self.frontier = Frontier(self._queue, config.delays, capacity, since_last_visit, stop.wake)
         self.backlog = Backlog(arguments, loader, job.writer, self.frontier, self.tally)
