@@ -13,6 +13,7 @@ from scrapy.commands import ScrapyCommand
 from scrapy.exceptions import UsageError
 from scrapy.settings import Settings
 
+from gdelt_scraper.config.unknown_settings import warn_of_unknown_settings
 from gdelt_scraper.errors import UserError
 
 if TYPE_CHECKING:
@@ -50,6 +51,7 @@ class Base(ScrapyCommand):
         if (level := self.settings["LOG_LEVEL"].upper()) not in logging.getLevelNamesMapping():
             raise UsageError(f"unknown log level {level}")
         logging.getLogger("gdelt_scraper").setLevel(level)
+        warn_of_unknown_settings(self.settings)
         try:
             for line in self.lines(args, opts):
                 print(_CONTROL_CHARACTERS.sub(" ", line), flush=True)  # a page's text must not steer the terminal

@@ -7,6 +7,7 @@ import gc
 from scrapy.commands import crawl
 from scrapy.exceptions import UsageError
 
+from gdelt_scraper.config.unknown_settings import warn_of_unknown_settings
 from gdelt_scraper.errors import UserError
 
 
@@ -30,6 +31,7 @@ class Command(crawl.Command):
         if len(args) != 1:
             raise UsageError
         assert self.crawler_process and self.settings is not None
+        warn_of_unknown_settings(self.settings)
         try:
             read_config(self.settings)  # Scrapy's own parts would meet a bad value first, with a traceback
             if args[0] not in self.crawler_process.spider_loader.list():

@@ -9,7 +9,7 @@ from typing import Any
 from gdelt_scraper.advice import count_of, duration
 from gdelt_scraper.config.delays import Delays
 from gdelt_scraper.outcomes import Status
-from gdelt_scraper.store import coverage, database, runs
+from gdelt_scraper.store import coverage, database, presence, runs
 
 _MOST_SITES = 10
 _RECENT = timedelta(minutes=10)
@@ -17,6 +17,8 @@ _LONGEST_IDLE_SECONDS = 60
 
 
 def status(path: Path, default_delays: Delays) -> dict[str, Any]:
+    # Asked first, so that the counts beside a false `running` are those that the crawl ended with.
+    is_running = presence.is_crawling(path)
     with database.read_only(path) as db:
         statuses = coverage.count_by_status(db)
         return {
@@ -26,6 +28,8 @@ def status(path: Path, default_delays: Delays) -> dict[str, Any]:
             "reasons": dict(coverage.count_by_reason(db).most_common()),
             "sites_losing_most": coverage.sites_losing_most(db, _MOST_SITES),
             "seconds_left": round(_seconds_left(db, default_delays)),
+            "running": is_running,
+            "last_article_at": coverage.last_article_time(db),
         }
 
 
@@ -56,6 +60,10 @@ def describe(facts: dict[str, Any]) -> list[str]:
         lines += [
             "{lost:>9,}  of {urls:,} at {site}, mostly {main_reason}".format(**s) for s in facts["sites_losing_most"]
         ]
+    lines.append("A crawl is running." if facts["running"] else "No crawl is running.")
+    if last := facts["last_article_at"]:
+        seconds = max(0, time.time() - datetime.fromisoformat(last).timestamp())
+        lines.append(f"Last article stored: {last}, {duration(seconds)} ago")
     is_done = not facts["statuses"][Status.PENDING] and not facts["statuses"][Status.PROCESSING]
     return [
         *lines,

@@ -42,6 +42,12 @@ def count_ended_since(db: sqlite3.Connection, time: str) -> int:
     return int(db.execute("SELECT count(*) FROM urls WHERE last_attempt >= ?", (time,)).fetchone()[0])
 
 
+def last_article_time(db: sqlite3.Connection) -> str | None:
+    query = "SELECT strftime('%Y-%m-%dT%H:%M:%SZ', max(last_attempt)) FROM urls WHERE status = 'success'"
+    time: str | None = db.execute(query).fetchone()[0]
+    return time
+
+
 def ended_urls(db: sqlite3.Connection) -> Iterator[sqlite3.Row]:
     """Whether each was kept, and its site, date, themes and tone."""
     return db.execute("""SELECT status = 'success', site, publish_date, themes, first_tone(tone_scores)

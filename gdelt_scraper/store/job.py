@@ -7,7 +7,7 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 
 from gdelt_scraper.errors import UserError
-from gdelt_scraper.store import articles, database, pages, queue, repair, runs, seeds
+from gdelt_scraper.store import articles, database, pages, presence, queue, repair, runs, seeds
 from gdelt_scraper.store.writer import Writer
 
 
@@ -19,6 +19,7 @@ class Job:
             raise UserError(f"There is no database at {path}. Give seeds with csv= or gkg=, or name one with db=.")
         with ExitStack() as stack:
             stack.enter_context(database.exclusive(path))
+            stack.enter_context(presence.crawling(path))
             self.writer = stack.enter_context(closing(Writer(database.connect(path, create=True), path)))
             self.reader = stack.enter_context(closing(database.connect(path)))
             self._resources = stack.pop_all()
