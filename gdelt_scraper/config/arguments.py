@@ -12,10 +12,11 @@ from gdelt_scraper.outcomes import Reason, Status
 from gdelt_scraper.sources.countries import Country, find_country
 from gdelt_scraper.sources.dates import iso_date
 from gdelt_scraper.sources.filters import SeedFilter, Shard
+from gdelt_scraper.sources.titles import TitleQuery
 from gdelt_scraper.urls import locate, site_of
 
 DEFAULT_DB = "articles.db"
-_FILTERS = ("country", "theme", "domain", "since", "until")
+_FILTERS = ("country", "theme", "title", "domain", "since", "until")
 NAMES = ("csv", "gkg", "translated", *_FILTERS, "db", "limit", "retry", "shard", "archive")
 _ANSWERS = dict.fromkeys(("yes", "true", "on", "1"), True) | dict.fromkeys(("no", "false", "off", "0"), False)
 
@@ -55,6 +56,7 @@ def parse_arguments(raw: Mapping[str, object]) -> Arguments:
         since=since,
         until=until,
         shard=_shard(given.get("shard")),
+        title=_title(given.get("title")),
     )
     return Arguments(
         given=given,
@@ -130,6 +132,13 @@ def _shard(text: str | None) -> Shard | None:
     if not match or not 1 <= int(match[1]) <= int(match[2]):
         raise UserError(f"shard={text} is not a share. Write it like 1/4, counting from 1.")
     return Shard(int(match[1]), int(match[2]))
+
+
+def _title(text: str | None) -> TitleQuery | None:
+    try:
+        return None if text is None else TitleQuery(text)
+    except UserError as error:
+        raise UserError(f"title= is not understood. {error}") from error
 
 
 def _retry_name(name: str) -> str:

@@ -16,6 +16,7 @@ def plan(run: Run, counts: dict[str, int]) -> list[str]:
         lines.append(f"Countries: {', '.join(map(str, arguments.countries))}")
     if arguments.csv or arguments.gkg:
         lines.append(f"Seeds: {count_of(run.loader.seeds_read, 'row')} taken")
+        lines += [f"  {miss}" for miss in arguments.wanted.misses.in_words()]
     lines.append(f"Plan: {count_of(total, 'URL')} on {count_of(len(counts), 'site')}")
     if counts:
         busiest, seconds = delays.least_time(counts)

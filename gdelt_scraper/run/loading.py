@@ -7,10 +7,11 @@ import threading
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
+from contextlib import closing
 from datetime import timedelta
 from functools import cached_property, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 from scrapy.settings import BaseSettings
 
@@ -18,13 +19,15 @@ from gdelt_scraper.config.arguments import Arguments
 from gdelt_scraper.config.options import cache_folder
 from gdelt_scraper.errors import OverLimitError, UnusableStoreError, UserError
 from gdelt_scraper.items import Seed
+from gdelt_scraper.run.background import in_background, started
+from gdelt_scraper.run.downloads import RangeProgress, downloads
 from gdelt_scraper.sources.feed_cache import FileCache
 from gdelt_scraper.sources.files import SeedFile, find_files
 from gdelt_scraper.sources.filters import SeedFilter
 from gdelt_scraper.sources.gkg import read_seeds
 from gdelt_scraper.sources.listing import FeedDownError, Listing, MissingSlotError
 from gdelt_scraper.sources.origin import DateSpan, filters_in, sha256_of
-from gdelt_scraper.sources.slots import Period, Slot, parse_period
+from gdelt_scraper.sources.slots import Period, Slot, parse_period, size_in_words
 from gdelt_scraper.sources.tables import gdelt_table_of, read_gkg, read_table
 from gdelt_scraper.store import seeds
 from gdelt_scraper.store.steps import record_step
@@ -34,7 +37,6 @@ if TYPE_CHECKING:
     from gdelt_scraper.sources.feed import Feed
 
 logger = logging.getLogger(__name__)
-T = TypeVar("T")
 Reader = Callable[[SeedFile, SeedFilter], Iterator[Seed]]
 
 POLL_SECONDS = 15
@@ -47,29 +49,11 @@ class _StoppedError(Exception):
     pass
 
 
-def _started(work: Callable[[], T]) -> Future[T]:
-    """Runs it in a thread that cannot keep the process from ending, as a feed that never answers would."""
-    future: Future[T] = Future()
-    future.set_running_or_notify_cancel()
-
-    def run() -> None:
-        try:
-            future.set_result(work())
-        except Exception as error:
-            future.set_exception(error)
-
-    threading.Thread(target=run, daemon=True).start()
-    return future
-
-
-async def _in_background(work: Callable[[], T]) -> T:
-    return await asyncio.wrap_future(_started(work))
-
-
 class Loader:
     """Building one finds the files, so that a wrong path is named before any database is made."""
 
-    def __init__(self, arguments: Arguments, settings: BaseSettings) -> None:
+    def __init__(self, arguments: Arguments, settings: BaseSettings, say: Callable[[list[str]], None]) -> None:
+        self._say = say
         self.arguments, self.settings, self.wanted = arguments, settings, arguments.wanted
         gkg = arguments.gkg or ""
         self.period = parse_period(gkg)
@@ -130,12 +114,24 @@ class Loader:
 
     async def _load_feed(self, writer: Writer) -> None:
         streams = (False, True) if self.arguments.translated else (False,)
+        if self.period:
+            await self._load_range(writer, [slot for translated in streams for slot in self.period.slots(translated)])
+            return
         for translated in streams:
-            if self.period:
-                for slot in self.period.slots(translated):
-                    await self._load_slot(writer, Listing(slot))
-            else:
-                await self._load_newest(writer, await _in_background(partial(self.feed.latest, translated)))
+            await self._load_newest(writer, await in_background(partial(self.feed.latest, translated)))
+
+    async def _load_range(self, writer: Writer, slots: list[Slot]) -> None:
+        loaded = await writer.write_alone(lambda db: seeds.loaded_slots(db, self.wanted.key))
+        new = [slot for slot in slots if (slot.translated, slot.stamp) not in loaded]
+        earlier = len(slots) - len(new)
+        self._has_good_slot = earlier > 0
+        to_fetch = size_in_words(len(new)) if new else "nothing"
+        self._say([f"To download: {to_fetch}" + (f" ({earlier:,} loaded before)" if earlier else "")])
+        progress = RangeProgress(len(new))
+        with closing(downloads(self.feed, new)) as in_order:
+            for slot, download in in_order:
+                await self._load_slot(writer, Listing(slot), download)
+                logger.info("%s", progress.advance())
 
     async def _load_newest(self, writer: Writer, newest: Listing) -> None:
         translated = newest.slot.translated
@@ -150,7 +146,7 @@ class Loader:
             if self.gaps.get(listing.slot) != MISSING:
                 return
 
-    async def _load_slot(self, writer: Writer, listing: Listing) -> None:
+    async def _load_slot(self, writer: Writer, listing: Listing, download: Future[None] | None = None) -> None:
         slot = listing.slot
         key = (self.wanted.key, slot.translated, slot.stamp)
         if self.gaps.get(slot) == UNREADABLE:
@@ -169,8 +165,11 @@ class Loader:
             self._has_good_slot = True
             return
         try:
-            files = await _in_background(partial(self.feed.fetch, listing))
-            count = await writer.write_alone(partial(add, files=files))
+            if download:
+                await asyncio.wrap_future(download)
+            with self.feed.cache.holding(slot.file_name):
+                files = await in_background(partial(self.feed.fetch, listing))
+                count = await writer.write_alone(partial(add, files=files))
         except MissingSlotError:
             self.gaps[slot] = MISSING
         except (FeedDownError, UnusableStoreError):
@@ -188,7 +187,7 @@ class Loader:
 
     def _add_file(self, file: SeedFile, reader: Reader, db: sqlite3.Connection) -> int:
         if file.path not in self._hashes:  # a zip's members share one
-            self._hashes[file.path] = _started(partial(sha256_of, file.path))
+            self._hashes[file.path] = started(partial(sha256_of, file.path))
         dates = DateSpan()
         count = self._add(dates.watching(reader(file, self.wanted)), db)
         details = {

@@ -4,6 +4,7 @@ import logging
 import random
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import TypeVar
@@ -66,6 +67,15 @@ class Feed:
                     raise BadDownloadError(f"{error.__cause__}. Try again later.") from error
                 raise
         return [file for file in files_in(path) if file.declared_size()] if path.stat().st_size else []
+
+    def fetch_ahead(self, listing: Listing) -> None:
+        """One try at getting the file into the cache, which several threads may make at once.
+
+        Retries and the breaker are left to `fetch`, or one short fault would count once for each thread.
+        """
+        if not self._is_cached(listing, self.cache.folder / listing.slot.file_name):
+            with suppress(httpx.HTTPError, httpx.InvalidURL, BadAnswerError, OSError):
+                self._download(listing)
 
     def _attempt(self, request: Callable[[], T], patient: bool) -> T:
         faults = (httpx.HTTPError, BadAnswerError)

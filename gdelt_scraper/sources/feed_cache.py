@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
+from uuid import uuid4
 
 logger = logging.getLogger(__name__)
 
@@ -15,7 +16,9 @@ MAX_FILES = 10
 MAX_AGE_SECONDS = 6 * 3600
 MIN_FREE_BYTES = 2**30
 _PARTIAL = ".part"
-_ABANDONED_AFTER_SECONDS = 600
+_HOLD = ".hold"
+# How old each kind of file must be before we take it that a killed process left it.
+_ABANDONED_AFTER_SECONDS = {_PARTIAL: 600, _HOLD: MAX_AGE_SECONDS}
 
 
 class FileCache:
@@ -46,6 +49,19 @@ class FileCache:
             Path(partial).unlink(missing_ok=True)
         self._trim(keep=self.folder / name)
 
+    @contextmanager
+    def holding(self, name: str) -> Iterator[None]:
+        """Keeps trimming away from a file. The mark is a file too, since other processes trim the same folder."""
+        mark = self.folder / f"{name}.{uuid4().hex}{_HOLD}"
+        with suppress(OSError):  # the download names what is wrong with the folder
+            self.folder.mkdir(parents=True, exist_ok=True)
+            mark.touch()
+        try:
+            yield
+        finally:
+            with suppress(OSError):
+                mark.unlink()
+
     def clear(self) -> int:
         files = self.files()
         for path in files:
@@ -53,11 +69,14 @@ class FileCache:
         return len(files)
 
     def _trim(self, keep: Path) -> None:
-        for path, age in self.files("*" + _PARTIAL).items():
-            if age > _ABANDONED_AFTER_SECONDS:
-                self._remove(path, "a killed download left it")
+        for suffix, most_seconds in _ABANDONED_AFTER_SECONDS.items():
+            for path, age in self.files("*" + suffix).items():
+                if age > most_seconds:
+                    self._remove(path, "a killed download left it")
         others = {path: age for path, age in self.files().items() if path != keep}
         for index, (path, age) in enumerate(others.items()):
+            if self.files(f"{path.name}.*{_HOLD}"):
+                continue
             if len(others) - index >= MAX_FILES:
                 self._remove(path, f"over {MAX_FILES} files")
             elif age > MAX_AGE_SECONDS:

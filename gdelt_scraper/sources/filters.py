@@ -3,11 +3,15 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 from gdelt_scraper.errors import UserError
 from gdelt_scraper.items import Seed
 from gdelt_scraper.sources.columns import Columns
 from gdelt_scraper.sources.countries import code_of
+from gdelt_scraper.sources.misses import Misses
+from gdelt_scraper.sources.themes import is_listed
+from gdelt_scraper.sources.titles import TitleQuery
 from gdelt_scraper.urls import is_within, locate, site_of, stable_hash
 
 _OFFSET = re.compile(r",\d+")
@@ -45,18 +49,26 @@ class SeedFilter:
     since: str | None = None
     until: str | None = None
     shard: Shard | None = None
+    title: TitleQuery | None = None
+
+    @cached_property
+    def misses(self) -> Misses:
+        """What `accepts` has seen so far."""
+        return Misses(self.themes)
 
     @property
     def key(self) -> str:
-        """Equal for equal filters, in any run."""
+        """Equal for equal filters, in any run. Databases hold these keys, so a filter that is not used adds nothing."""
         lists = (",".join(sorted(names)) for names in (self.countries, self.themes, self.domains))
         shard = f"{self.shard.number}/{self.shard.count}" if self.shard else ""
-        return "|".join([*lists, self.since or "", self.until or "", shard])
+        title = [self.title.text] if self.title else []
+        return "|".join([*lists, self.since or "", self.until or "", shard, *title])
 
     def check_columns(self, found: Columns, file: object) -> None:
         needs = {
             "country=": (self.countries, found.places, "places"),
             "theme=": (self.themes, found.themes, "themes"),
+            "title=": (self.title, found.title or found.extras, "titles"),
             "since= or until=": (self.since or self.until, found.date, "dates"),
         }
         for argument, (asked, column, content) in needs.items():
@@ -64,17 +76,19 @@ class SeedFilter:
                 raise UserError(f"{file} has no column of {content} for {argument}. Leave that filter out.")
 
     def accepts(self, seed: Seed, countries: Iterable[str]) -> bool:
+        self.misses.note_themes(seed.themes)
         return (
             (not self.countries or not self.countries.isdisjoint(countries))
-            and (not self.themes or self._has_theme(seed.themes or ""))
+            and (not self.themes or any(is_listed(theme, seed.themes or "") for theme in self.themes))
             and (not self.domains or self.has_domain(seed.url))
             and (not (self.since or self.until) or self._in_period(seed.publish_date))
             and (not self.shard or self.shard.holds(site_of(seed.url)))
+            and (not self.title or self._has_title(self.title, seed.title))
         )
 
-    def _has_theme(self, themes: str) -> bool:
-        listed = f";{themes.upper()};"
-        return any((f";{t[:-1]}" if t.endswith("*") else f";{t};") in listed for t in self.themes)
+    def _has_title(self, query: TitleQuery, title: str | None) -> bool:
+        self.misses.note_title(title)
+        return bool(title and query.matches(title))
 
     def has_domain(self, url: str) -> bool:
         place = locate(url)

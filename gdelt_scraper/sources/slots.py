@@ -5,10 +5,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
+from gdelt_scraper.advice import count_of
 from gdelt_scraper.errors import UserError
 
 STEP = timedelta(minutes=15)
 FIRST_SLOT = datetime(2015, 2, 18, 23, tzinfo=UTC)
+# The feed's listings of 2015, 2019 and 2026 name files of 7 to 11 MB.
+_TYPICAL_FILE_MB = 9
 
 _MOMENT = r"\d{4}-\d\d-\d\d(?:[T ][\d:]+(?:Z|[+-][\d:]+)?)?"
 _PERIOD = re.compile(rf"({_MOMENT})(?:\s*\.\.\s*({_MOMENT}))?")
@@ -65,6 +68,12 @@ def parse_period(text: str) -> Period | None:
             "give the earlier end first."
         )
     return period
+
+
+def size_in_words(files: int) -> str:
+    megabytes = files * _TYPICAL_FILE_MB
+    size = f"{megabytes / 1000:,.1f} GB" if megabytes >= 100 else f"{megabytes} MB"
+    return f"{count_of(files, 'file')}, roughly {size}"
 
 
 def _utc(text: str) -> datetime:

@@ -1,6 +1,7 @@
 """The spider: it starts the run, makes a request of each visit, and gives one item for each URL."""
 
 from collections.abc import AsyncIterator, Iterator
+from functools import partial
 from typing import Any
 
 from scrapy import Request, Spider
@@ -110,7 +111,7 @@ class GdeltSpider(Spider):
 
     async def _open(self) -> Run:
         arguments, config = parse_arguments(self.arguments), read_config(self.settings)
-        loader = Loader(arguments, self.settings)
+        loader = Loader(arguments, self.settings, partial(console.say, self.settings))
         has_seeds = bool(arguments.csv or arguments.gkg)
         job = Job(arguments.db, folder_for(arguments.db, config.warc_dir), may_create=has_seeds)
         self._run = Run(arguments, config, loader, job, self._stop)

@@ -5,14 +5,7 @@ import sqlite3
 from collections.abc import Iterator
 
 from gdelt_scraper.store import index
-from gdelt_scraper.store.topics import AllOf, Not, Term, Topic, terms_of
-from gdelt_scraper.text import UNSPACED
-
-# Korean joins particles to its words, so whole words would miss most mentions.
-_UNSPLIT = re.compile(f"{UNSPACED.pattern}|[\uac00-\ud7af]")
-_LETTER_OF_SPACED_SCRIPT = rf"(?!{_UNSPLIT.pattern})[^\W_]"
-# The vowel signs of Thai and its neighbours are not \w.
-_OUTER_PUNCTUATION = re.compile(r"^\W+|[^\w\u0e00-\u17ff]+$")
+from gdelt_scraper.topics import AllOf, Not, Term, Topic, is_spaced, pattern_of, terms_of
 
 
 class Matcher:
@@ -20,9 +13,9 @@ class Matcher:
 
     def __init__(self, topic: Topic) -> None:
         terms = [term for term, _ in terms_of(topic)]
-        self.needs_index = any(map(is_indexed, terms))
+        self.needs_index = any(map(is_spaced, terms))
         # Beside a Chinese word, "iPhone" is looked for in Chinese text too, where no space sets it off.
-        self.needs_reading = not all(map(is_indexed, terms))
+        self.needs_reading = not all(map(is_spaced, terms))
         self._patterns: list[re.Pattern[str]] = []
         self._phrases: list[str] = []
         self._condition = self._sql(topic)
@@ -45,7 +38,7 @@ class Matcher:
             joint = " AND " if isinstance(topic, AllOf) else " OR "
             return f"({joint.join(map(self._sql, topic.parts)) or 'false'})"
         ways = []
-        if is_indexed(topic):
+        if is_spaced(topic):
             ways.append("article_id IN (SELECT rowid FROM search WHERE search MATCH ?)")
             self._phrases.append(phrase_of(topic))
         if self.needs_reading:
@@ -58,18 +51,6 @@ def matching_ids(db: sqlite3.Connection, topic: Topic) -> list[int]:
     return [article_id for _, ids in Matcher(topic).parts(db) for article_id in ids]
 
 
-def is_indexed(term: Term) -> bool:
-    return not _UNSPLIT.search(term.text)
-
-
 def phrase_of(term: Term) -> str:
     """The term in FTS5's own language."""
     return '"{}"{}'.format(term.text.replace('"', '""'), "*" * term.has_any_ending)
-
-
-def pattern_of(term: Term) -> re.Pattern[str]:
-    pattern = r"\s+".join(map(re.escape, _OUTER_PUNCTUATION.sub("", term.text).split()))
-    if is_indexed(term):
-        ending = "" if term.has_any_ending else f"(?!{_LETTER_OF_SPACED_SCRIPT})"
-        pattern = f"(?<!{_LETTER_OF_SPACED_SCRIPT}){pattern}{ending}"
-    return re.compile(pattern, re.IGNORECASE)

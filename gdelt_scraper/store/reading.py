@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
-from gdelt_scraper.store import topics
+from gdelt_scraper import topics
 from gdelt_scraper.store.database import transaction
 from gdelt_scraper.store.matching import matching_ids
 

@@ -10,10 +10,11 @@ from contextlib import closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from gdelt_scraper import topics
 from gdelt_scraper.errors import UnusableStoreError
-from gdelt_scraper.store import database, index, schema, topics
-from gdelt_scraper.store.matching import Matcher, is_indexed, pattern_of, phrase_of
-from gdelt_scraper.store.topics import Term
+from gdelt_scraper.store import database, index, schema
+from gdelt_scraper.store.matching import Matcher, phrase_of
+from gdelt_scraper.topics import Term, is_spaced, pattern_of
 
 logger = logging.getLogger(__name__)
 
@@ -68,7 +69,7 @@ def _update_index(path: Path) -> None:
 
 
 def _any_of(terms: list[Term]) -> str:
-    return " OR ".join(phrase_of(term) for term in terms if is_indexed(term))
+    return " OR ".join(phrase_of(term) for term in terms if is_spaced(term))
 
 
 def _scores(part: sqlite3.Connection, ids: list[int], wanted: list[Term]) -> dict[int, float]:
@@ -82,7 +83,7 @@ def _scores(part: sqlite3.Connection, ids: list[int], wanted: list[Term]) -> dic
             FROM search WHERE search MATCH ? AND +rowid IN (SELECT value FROM json_each(?))"""
         for article_id, count in part.execute(query, (phrases, listed)):
             mentions[article_id] = count
-    patterns = [pattern_of(term) for term in wanted if not is_indexed(term)]
+    patterns = [pattern_of(term) for term in wanted if not is_spaced(term)]
     query = "SELECT article_id, headline, full_text FROM articles WHERE article_id IN (SELECT value FROM json_each(?))"
     scores = {}
     for article_id, headline, text in part.execute(query, (listed,)):
@@ -98,7 +99,7 @@ def _hit(db: sqlite3.Connection, article_id: int, wanted: list[Term]) -> Hit:
 
 def _snippet(text: str, wanted: list[Term]) -> str:
     for term in wanted:
-        if not is_indexed(term) and (match := pattern_of(term).search(text)):
+        if not is_spaced(term) and (match := pattern_of(term).search(text)):
             start, end = match.span()
             return f"…{text[max(start - _SNIPPET_CHARS, 0) : start]}[{match[0]}]{text[end : end + _SNIPPET_CHARS]}…"
     if phrases := _any_of(wanted):

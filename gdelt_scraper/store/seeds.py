@@ -1,7 +1,7 @@
 """Writes seeds into the `urls` table, and remembers which of the feed's slots are loaded."""
 
 import sqlite3
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 
 from gdelt_scraper.items import Seed
@@ -63,6 +63,12 @@ def is_loaded(db: sqlite3.Connection, filters: str, translated: bool, stamp: str
     return db.execute(query, (filters, translated, stamp)).fetchone() is not None
 
 
+def loaded_slots(db: sqlite3.Connection, filters: str) -> set[tuple[bool, str]]:
+    """Each as whether it is translated, and its stamp."""
+    rows = db.execute("SELECT translated, slot FROM slots WHERE filters = ?", (filters,))
+    return {(bool(translated), stamp) for translated, stamp in rows}
+
+
 def mark_loaded(db: sqlite3.Connection, filters: str, translated: bool, stamp: str, followed: bool) -> None:
     db.execute(
         "INSERT INTO slots VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE SET followed = followed OR excluded.followed",
@@ -81,3 +87,7 @@ def loaded_streams(db: sqlite3.Connection) -> list[tuple[bool, int, str, str]]:
     """For each of the feed's streams: whether it is the translated one, how many slots, the first and the last."""
     query = "SELECT translated, count(DISTINCT slot), min(slot), max(slot) FROM slots GROUP BY 1"
     return [(bool(translated), count, first, last) for translated, count, first, last in db.execute(query)]
+
+
+def themes_of_urls(db: sqlite3.Connection) -> Iterator[str | None]:
+    return (row[0] for row in db.execute("SELECT themes FROM urls"))
