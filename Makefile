@@ -14,7 +14,7 @@ else
 endif
 
 test: .venv/.dev browser
-	@for program in redis-server microsocks; do \
+	@for program in redis-server microsocks wget; do \
 		scripts/install-program $$program || echo "No $$program: its tests will be skipped, or fail in CI."; \
 	done
 	$(BIN)/pytest -n 2 $(ARGS)

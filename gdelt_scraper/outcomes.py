@@ -16,6 +16,7 @@ class Via(StrEnum):
     HTTP = "http"
     BROWSER = "browser"
     ARCHIVE = "archive"
+    IMPORT = "import"
 
 
 class Remedy(Flag):

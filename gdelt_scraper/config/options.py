@@ -107,6 +107,11 @@ def read_extraction(settings: BaseSettings) -> Options:
     return Options(_read(settings.getint, "GDELT_MIN_TEXT_LENGTH", "a whole number"), names, rules)
 
 
+def read_page_limit(settings: BaseSettings) -> int:
+    """In bytes. The setting's 0 means that there is no limit."""
+    return _read(settings.getint, "DOWNLOAD_MAXSIZE", "a whole number") or 2**62
+
+
 def extraction_for_record(options: Options) -> dict[str, object]:
     """The rules themselves are recorded, since their file may change."""
     return {

@@ -134,6 +134,8 @@ def what_was_done(runs: list[Run], steps: list[Step]) -> Iterator[str]:
 def _likeness(step: Step) -> tuple[str, object]:
     if step.kind == "crawl":
         return step.kind, _extraction(step.details)
+    if step.kind == "import":
+        return step.kind, _extraction(step.details["settings"])
     return step.kind, id(step) if step.kind == "reextract" else None
 
 
@@ -167,6 +169,17 @@ def _total(steps: list[Step], what: str) -> int:
     return sum(step.details[what] for step in steps)
 
 
+def _imported(steps: list[Step]) -> str:
+    files = some_of(dict.fromkeys(file for step in steps for file in step.details["files"]))
+    times = [time for step in steps for time in step.details["captured"]]
+    captured = f", from pages saved {span(times)}" if times else ""
+    return (
+        f"we imported saved pages ({files}) with gdelt-scraper {_either(step.version for step in steps)}, and "
+        f"extracted their text with {_extraction(steps[0].details['settings'])}. "
+        f"This added {count_of(_total(steps, 'articles'), 'article')}{captured}"
+    )
+
+
 def _merged(steps: list[Step]) -> str:
     sources = some_of(step.details["source"] for step in steps)
     return f"we merged in {sources}, which added {count_of(_total(steps, 'articles'), 'article')}"
@@ -180,6 +193,7 @@ def _grouped(steps: list[Step]) -> str:
 
 _SENTENCES: dict[str, Callable[[list[Step]], str]] = {
     "reextract": _reextracted,
+    "import": _imported,
     "merge": _merged,
     "exclude": lambda steps: f"we excluded {count_of(_total(steps, 'urls'), 'URL')}",
     "undo_exclude": lambda steps: f"we brought back {count_of(_total(steps, 'urls'), 'excluded URL')}",

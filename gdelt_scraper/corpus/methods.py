@@ -15,6 +15,11 @@ CITATION = (
     "International Studies Association Annual Convention. The GDELT Project, https://www.gdeltproject.org/"
 )
 UNKNOWN = "unknown"
+_OTHER_WAYS = {
+    Via.BROWSER: "Rendering in Chromium",
+    Via.ARCHIVE: "The Internet Archive's Wayback Machine",
+    Via.IMPORT: "Imported pages",
+}
 
 
 @dataclass(frozen=True)
@@ -56,7 +61,7 @@ def _results(counts: Counts) -> Iterator[str]:
             f"Of {count_of(overall.total, 'URL')} tried, {overall.kept:,} ({1 - overall.loss:.1%}) gave an article "
             f"that we kept, from {count_of(kept_sites, 'site')}."
         )
-    for via, how in ((Via.BROWSER, "Rendering in Chromium"), (Via.ARCHIVE, "The Internet Archive's Wayback Machine")):
+    for via, how in _OTHER_WAYS.items():
         if counts.vias[via]:
             yield f"{how} gave {counts.vias[via]:,} of these."
     if overall.lost:

@@ -120,11 +120,15 @@ def _give_up(history: History, policy: Policy) -> Outcome:
     explains_shell = plain and plain.fault == "shell" and failure.reason is Reason.REDIRECT_LOOP
     if plain and plain.failure and not (failure.says_more_than(plain.failure) or last.was_cut or explains_shell):
         failure = plain.failure
+    return history.outcome(named_if_paywalled(failure, (history.url, last.visit.target), policy))
+
+
+def named_if_paywalled(failure: Failure, urls: tuple[str, ...], policy: Policy) -> Failure:
     is_refusal = failure.reason in (Reason.BLOCKED, Reason.TOO_SHORT) or failure.http_status == _PAYMENT_REQUIRED
-    if is_refusal and (_is_paywalled(history.url, policy) or _is_paywalled(last.visit.target, policy)):
+    if is_refusal and any(_is_paywalled(url, policy) for url in urls):
         evidence = f"a known paywalled site still refused: {failure.evidence}"
-        failure = replace(failure, reason=Reason.PAYWALL, evidence=evidence)
-    return history.outcome(failure)
+        return replace(failure, reason=Reason.PAYWALL, evidence=evidence)
+    return failure
 
 
 def _give_up_unasked(history: History, site: SiteRecord) -> Outcome:

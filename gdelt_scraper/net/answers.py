@@ -54,7 +54,7 @@ def read_error(visit: Visit, request: Request, error: VisitError) -> Result:
 
 def read_response(visit: Visit, request: Request, response: Response, policy: Policy) -> Result:
     """The result has no verdict if the response holds what was wanted. Its body is then the caller's to judge."""
-    glance = _verdict_at_a_glance(visit, response, policy)
+    glance = verdict_at_a_glance(visit, response, policy)
     verdict: Failure | Redirect | Captures | None = glance
     is_capture = wayback.CAPTURE_HEADER in response.headers
     if visit.via is Via.ARCHIVE and not is_capture:
@@ -99,7 +99,7 @@ def _redirect(visit: Visit, response: Response, location: bytes, policy: Policy)
     return Redirect(target)
 
 
-def _verdict_at_a_glance(visit: Visit, response: Response, policy: Policy) -> Failure | Redirect | None:
+def verdict_at_a_glance(visit: Visit, response: Response, policy: Policy) -> Failure | Redirect | None:
     status, content_type = response.status, header(response, "Content-Type")
     if is_robot_check(response):
         return failure(Reason.BLOCKED, f"HTTP {status}, with a robot check", response.url, status)

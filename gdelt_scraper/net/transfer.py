@@ -35,6 +35,13 @@ class Transfer:
         curl.setopt(CurlOpt.HEADERFUNCTION, self._on_header)
         curl.setopt(CurlOpt.WRITEFUNCTION, self._on_data)
 
+    def replay(self, head: bytes, body: bytes) -> None:
+        """Takes in an answer that was saved earlier."""
+        for line in (*head.splitlines(), b""):
+            self._on_header(line)
+        if not self.was_stopped:
+            self._on_data(body)
+
     def _on_header(self, line: bytes) -> int:
         if line.startswith(b"HTTP/") and not self.has_answer:
             protocol, status, *_ = line.split()

@@ -27,7 +27,7 @@ _GZIP_LEVEL = 1
 GZIP_WINDOW = 16 + zlib.MAX_WBITS
 _VIA_HEADER = "GDELT-Fetched-Via"
 # On a story's further page: its number, the date of the first page's record, and the URL that was asked for.
-_FURTHER_HEADER = "GDELT-Further-Page"
+FURTHER_HEADER = "GDELT-Further-Page"
 # A page counts for its seed's site, and for the site that served it.
 _AT_SITES = """EXISTS (SELECT 1 FROM urls, json_each(:sites) WHERE urls.url = pages.url
     AND value IN (site_of(urls.url), site_of(coalesce(final_url, ''))))"""
@@ -50,10 +50,10 @@ def folder_for(database: Path, setting: str | None) -> Path:
 
 
 def folders_of(db: sqlite3.Connection, database: Path, setting: str | None) -> list[Path]:
-    """Where a database's pages may lie: by today's setting, beside it, and where its runs were told to put them."""
-    recorded = [
-        folder for (folder,) in db.execute("SELECT DISTINCT json_extract(settings, '$.GDELT_WARC_DIR') FROM runs")
-    ]
+    """Where a database's pages may lie: by today's setting, beside it, and where runs and imports put them."""
+    query = """SELECT json_extract(settings, '$.GDELT_WARC_DIR') FROM runs
+        UNION ALL SELECT json_extract(details, '$.settings.GDELT_WARC_DIR') FROM steps WHERE kind = 'import'"""
+    recorded = [folder for (folder,) in db.execute(query)]
     return list(dict.fromkeys(folder_for(database, folder) for folder in (setting, None, *recorded)))
 
 
@@ -69,7 +69,7 @@ def _as_record(page: Page) -> bytes:
     status = f"{page.http_status} {responses.get(page.http_status, 'OK')}"
     facts = {"WARC-Date": page.captured_at, _VIA_HEADER: page.via.value}
     if further := page.further:
-        facts[_FURTHER_HEADER] = f"{further.number} {further.first_captured_at} {further.url}"
+        facts[FURTHER_HEADER] = f"{further.number} {further.first_captured_at} {further.url}"
     output = io.BytesIO()
     writer = WARCWriter(output, gzip=False)
     record = writer.create_warc_record(
@@ -152,7 +152,7 @@ def _read_record(folder: Path, url: str, kept: KeptPage) -> Page:
         via=Via(record.rec_headers[_VIA_HEADER]),
         captured_at=record.rec_headers["WARC-Date"],
         http_status=int(record.http_headers.get_statuscode()),
-        further=_further_page(record.rec_headers.get_header(_FURTHER_HEADER)),
+        further=_further_page(record.rec_headers.get_header(FURTHER_HEADER)),
     )
 
 

@@ -58,7 +58,8 @@ class Queue:
 
     def answered_sites(self, most: int) -> dict[str, str]:
         """Some sites that answered in earlier runs, with a URL of each. It reads few rows, so starts stay quick."""
-        live = "SELECT site, url FROM articles WHERE fetched_via IS NOT 'archive' AND site != '' ORDER BY article_id"
+        live = """SELECT site, url FROM articles
+            WHERE coalesce(fetched_via, '') NOT IN ('archive', 'import') AND site != '' ORDER BY article_id"""
         refused = "SELECT site, url FROM urls WHERE status IN ('failed', 'skipped') AND http_status < 500"
         rows = (row for query in (f"{live} DESC", live, refused) for row in self.db.execute(f"{query} LIMIT 500"))
         return dict(islice(dict(map(tuple, rows)).items(), most))

@@ -1,0 +1,35 @@
+import argparse
+import sys
+from collections.abc import Iterable
+
+from gdelt_scraper import command_base
+
+
+class Command(command_base.CorpusCommand):
+    """Add pages that you already have: WARC files, or folders of HTML and their table of URLs"""
+
+    operands = "FILE..."
+
+    def add_options(self, parser: argparse.ArgumentParser) -> None:
+        super().add_options(parser)
+        parser.add_argument("--only-seeds", action="store_true", help="only the database's URLs that lack an article")
+
+    def lines(self, args: list[str], opts: argparse.Namespace) -> Iterable[str]:
+        from gdelt_scraper.advice import count_of
+        from gdelt_scraper.config.options import read_config, read_page_limit
+        from gdelt_scraper.corpus.importing.importer import import_pages
+        from gdelt_scraper.corpus.importing.inputs import Inputs
+
+        inputs = Inputs([command_base.as_path(arg) for arg in args], read_page_limit(self.settings))
+        tally = import_pages(opts.db, inputs, read_config(self.settings), only_seeds=opts.only_seeds)
+        for problem in inputs.problems:
+            print(f"Warning: {problem}", file=sys.stderr)
+        reasons = ", ".join(f"{reason} {count:,}" for reason, count in tally.reasons.most_common())
+        counts = {
+            f"lost ({reasons})": tally.reasons.total(),
+            "with no saved page": tally.pending,
+            "unchanged": tally.unchanged,
+            "not among the seeds": tally.passed_over,
+        }
+        others = "".join(f", {count_of(count, 'URL')} {what}" for what, count in counts.items() if count)
+        return [f"{opts.db}: {count_of(tally.articles, 'article')} added{others}"]
