@@ -215,6 +215,11 @@ def test_text_that_the_detector_refuses_keeps_the_declared_language():
     assert language_of("\ud800\x7f\x85" + GERMAN, "de") == "de"
 
 
+@pytest.mark.parametrize("text", ["", "Hotel Central", "12 34 56 78 90 " * 9])
+def test_too_few_letters_overrule_no_declared_language(text):
+    assert language_of(text, "pt") == "pt"
+
+
 @pytest.mark.parametrize("tag", ["no", "nb", "nb-NO", "nn"])
 def test_norwegian_has_one_code(tag):
     text = "Ferjen over fjorden går igjen fra mandag, og billettene blir ikke dyrere enn de var før streiken. " * 4

@@ -1,14 +1,12 @@
 """The language of a story, as ISO 639-1."""
 
 import re
-from contextlib import suppress
 
-import pycld2
-
+from gdelt_scraper.extraction.metadata.detector import guess_language
 from gdelt_scraper.extraction.page.blocks import Block
 from gdelt_scraper.extraction.page.document import Document, plain
 
-_SAMPLE_LENGTH, _SHORT_SAMPLE_LENGTH = 1500, 400
+_SHORT_SAMPLE_LENGTH = 400
 # Old codes, and Norwegian's two written forms, which pages and the detector label at random.
 _SAME_AS = {"iw": "he", "jw": "jv", "in": "id", "fil": "tl", "nb": "no", "nn": "no"}
 # The detector confuses these, so within a group the page's own word counts.
@@ -31,11 +29,9 @@ def declared_language(document: Document) -> str | None:
 
 def language_of(text: str, declared: str | None) -> str | None:
     """What the page declares, unless its text is clearly something else: many templates say English."""
-    with suppress(Exception):  # whatever the detector makes of odd text, the article is kept
-        is_reliable, _, (best, *_) = pycld2.detect(text[:_SAMPLE_LENGTH], isPlainText=True)
-        detected = code_of_tag(best[1])
-        is_clear = is_reliable and best[2] >= 80 and not any({declared, detected} <= group for group in _NEIGHBOURS)
-        if detected and (is_clear or not declared):
+    if (guess := guess_language(text)) and (detected := code_of_tag(guess.tag)):
+        is_clear = guess.is_sure and not any({declared, detected} <= group for group in _NEIGHBOURS)
+        if is_clear or not declared:
             return detected
     return declared
 

@@ -1,0 +1,43 @@
+"""Guesses a text's language from its letters.
+
+CLD3 starts at once, but has no wheels past Python 3.14. There py3langid stands in, which is pure Python but costs each
+worker about 0.6 s and 75 MB.
+"""
+
+import sys
+from typing import NamedTuple
+
+_SAMPLE_LENGTH = 1000
+# Under this many bytes a detector only guesses, though it may claim to be sure.
+_FEWEST_BYTES = 50
+
+
+class Guess(NamedTuple):
+    tag: str
+    is_sure: bool
+
+
+if sys.version_info < (3, 15):
+    import gcld3
+
+    _CLD3 = gcld3.NNetLanguageIdentifier(min_num_bytes=_FEWEST_BYTES, max_num_bytes=_SAMPLE_LENGTH)
+
+    def _guess(sample: str) -> Guess | None:
+        (best,) = _CLD3.FindTopNMostFreqLangs(sample, 1)
+        # Lists of names and figures pass for Russian or Hindi in Latin letters.
+        if not best.is_reliable or best.language.endswith("-Latn"):
+            return None
+        return Guess(best.language, best.probability >= 0.99 and best.proportion >= 0.8)
+else:
+    from py3langid.langid import MODEL_FILE, LanguageIdentifier
+
+    _LANGID = LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
+
+    def _guess(sample: str) -> Guess | None:
+        tag, probability = _LANGID.classify(sample)
+        return Guess(tag, probability >= 0.8) if probability >= 0.3 else None
+
+
+def guess_language(text: str) -> Guess | None:
+    sample = text[:_SAMPLE_LENGTH].encode(errors="ignore")  # a lone surrogate would be refused
+    return _guess(sample.decode()) if len(sample) >= _FEWEST_BYTES else None
