@@ -1,6 +1,7 @@
 """What our commands have in common. It lives outside `commands/`, where Scrapy would list it as one."""
 
 import argparse
+import io
 import logging
 import os
 import re
@@ -41,6 +42,7 @@ class Base(ScrapyCommand):
         raise NotImplementedError
 
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
+        print_any_letter()
         if unknown := [arg for arg in args if arg.startswith("--") or arg == "-a"]:
             raise UsageError(f"unknown option {unknown[0]}")
         fewest = 0 if self.operands.startswith("[") else bool(self.operands)
@@ -109,6 +111,13 @@ class FeedCommand(Base):
         folder = cache_folder(self.settings)
         cache = SignalCache(folder / "signals", self.settings["GDELT_REDIS_URL"])
         return SignalService(Feed(self.settings["GDELT_BASE_URL"], FileCache(folder)), cache, patient=patient)
+
+
+def print_any_letter() -> None:
+    """On Windows, output that goes to a file or a pipe has a code page that lacks most of the world's letters."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding=stream.encoding if stream.isatty() else "utf-8", errors="backslashreplace")
 
 
 def as_path(text: str) -> Path:

@@ -3,6 +3,7 @@
 import asyncio
 import itertools
 import logging
+import sys
 import time
 from contextlib import suppress
 
@@ -81,6 +82,8 @@ class Renderer:
             await self._discard(self._chromium, _CLOSE_SECONDS)
 
     async def _running_chromium(self) -> Chromium:
+        if sys.platform == "win32":  # its driver needs an event loop of another kind than Scrapy's
+            raise NoBrowserError("on Windows the browser needs WSL")
         async with self._launching:
             if self._chromium and not self._chromium.is_alive:
                 await self._discard(self._chromium)

@@ -7,6 +7,7 @@ import gc
 from scrapy.commands import crawl
 from scrapy.exceptions import UsageError
 
+from gdelt_scraper.command_base import print_any_letter
 from gdelt_scraper.config.unknown_settings import warn_of_unknown_settings
 from gdelt_scraper.errors import UserError
 
@@ -15,6 +16,7 @@ class Command(crawl.Command):
     def process_options(self, args: list[str], opts: argparse.Namespace) -> None:
         from gdelt_scraper.extensions.logs import install_handler
 
+        print_any_letter()
         super().process_options(args, opts)
         assert self.settings is not None
         try:

@@ -39,7 +39,9 @@ class _Worker:
             stdout=subprocess.PIPE,
             # Our own path, since under scrapyd the package is in an egg.
             env={**os.environ, "PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path)), "OMP_NUM_THREADS": "1"},
-            start_new_session=True,  # out of Ctrl-C's reach
+            # Out of Ctrl-C's reach, on Unix and on Windows.
+            start_new_session=True,
+            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
         )
         self.options = options
         self.is_overdue = False

@@ -1,33 +1,19 @@
 """An extraction worker: pickled pages on standard input, pickled verdicts on standard output."""
 
-import ctypes
 import gc
 import logging
-import os
 import pickle
-import signal
 import sys
 import traceback
 from contextlib import suppress
 
+from gdelt_scraper.extraction import lifetime
 from gdelt_scraper.outcomes import Failure, Reason
-
-_PR_SET_PDEATHSIG = 1
-
-
-def _die_with(parent: int) -> None:
-    """A closed pipe ends an idle worker anywhere. On Linux this also ends one that is stuck in a page."""
-    if sys.platform == "linux":
-        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
-    if os.getppid() != parent:
-        sys.exit()
 
 
 def main() -> None:
-    _die_with(int(sys.argv[1]))
-    # A signal to the whole service must not look like a crash on the page in hand.
-    for stop in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(stop, signal.SIG_IGN)
+    lifetime.ignore_stop_signals()
+    lifetime.die_with(int(sys.argv[1]))
     answers, sys.stdout = sys.stdout.buffer, sys.stderr
     logging.disable()
     from gdelt_scraper.extraction.extract import extract

@@ -1,6 +1,8 @@
 """Sets up libcurl for one request."""
 
+import ctypes
 import os
+import sys
 from urllib.parse import urlsplit
 
 import certifi
@@ -34,7 +36,7 @@ class CurlOptions:
     def __init__(self, settings: BaseSettings) -> None:
         self.timeout = settings.getfloat("DOWNLOAD_TIMEOUT")
         self.verifies = settings.getbool("DOWNLOAD_VERIFY_CERTIFICATES")
-        self.roots = os.environ.get("SSL_CERT_FILE") or certifi.where()
+        self.roots = _as_libcurl_opens(os.environ.get("SSL_CERT_FILE") or certifi.where())
         address = settings["DOWNLOAD_BIND_ADDRESS"]
         self.bind_address = address[0] if isinstance(address, tuple | list) else address
 
@@ -68,6 +70,17 @@ class CurlOptions:
         for option, value in options.items():
             curl.setopt(option, value)
         return curl
+
+
+def _as_libcurl_opens(path: str) -> str:
+    """On Windows it takes names in the system's code page, which may lack the letters of the user's own folder."""
+    if sys.platform == "win32" and not path.isascii():
+        short_name = ctypes.create_unicode_buffer(2**15)
+        if ctypes.windll.kernel32.GetShortPathNameW(path, short_name, len(short_name)):
+            path = short_name.value
+        # If letters are still lacking, the file is not found, and the crawl says so.
+        return path.encode("mbcs", "replace").decode("mbcs")
+    return path
 
 
 def _header_lines(request: Request, imitation: Imitation | None) -> list[bytes]:

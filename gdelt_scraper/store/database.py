@@ -14,6 +14,7 @@ from gdelt_scraper.text import hash_text
 from gdelt_scraper.urls import site_of, stable_hash
 
 _BUSY_SECONDS = 30
+_OLDEST_SQLITE = (3, 35)
 
 
 def first_tone(scores: object) -> float | None:
@@ -129,7 +130,19 @@ def _fold_wal_in(path: Path) -> None:
 
 
 def _uri(path: Path, way: access.Way) -> str:
-    return f"{path.resolve().as_uri()}?{way.parameters}"
+    uri = path.resolve().as_uri()
+    if not uri.startswith("file:///"):  # a Windows network share, whose server SQLite wants in the path
+        uri = uri.replace("file://", "file:////", 1)
+    return f"{uri}?{way.parameters}"
+
+
+def _require_recent_sqlite() -> None:
+    if sqlite3.sqlite_version_info < _OLDEST_SQLITE:
+        found, needed = (".".join(map(str, version)) for version in (sqlite3.sqlite_version_info, _OLDEST_SQLITE))
+        raise UserError(
+            f"This Python has SQLite {found}, and {needed} or later is needed. "
+            "Use a Python that brings its own, such as conda's or uv's."
+        )
 
 
 def _require_file(path: Path) -> None:
@@ -138,6 +151,7 @@ def _require_file(path: Path) -> None:
 
 
 def _open(name: str) -> sqlite3.Connection:
+    _require_recent_sqlite()
     db = sqlite3.connect(name, _BUSY_SECONDS, isolation_level=None, check_same_thread=False, uri=True)
     db.row_factory = sqlite3.Row
     for function in (site_of, stable_hash, hash_text, first_tone):

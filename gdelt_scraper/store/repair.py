@@ -3,6 +3,7 @@
 import mmap
 import os
 import sqlite3
+import sys
 import zlib
 from contextlib import suppress
 from pathlib import Path
@@ -23,16 +24,18 @@ def mend_killed_runs(db: sqlite3.Connection, folders: list[Path]) -> None:
 
 
 def _cut_torn_end(path: Path, known_length: int) -> None:
+    if sys.platform == "win32":
+        path.rename(path)  # in place of a claim: Windows refuses this while another program has the file open
     with path.open("r+b") as file:
         pages.claim(file.fileno())
         size, whole_length = os.fstat(file.fileno()).st_size, known_length
         if size > known_length:
             with mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
                 whole_length = _end_of_last_record(content, known_length)
-        if not whole_length:
-            path.unlink()
-        elif whole_length < size:
+        if whole_length < size:
             file.truncate(whole_length)
+    if not whole_length:
+        path.unlink()  # Windows cannot remove an open file
 
 
 def _end_of_last_record(content: mmap.mmap, start: int) -> int:
