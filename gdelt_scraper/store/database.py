@@ -125,7 +125,7 @@ def _begin_reading(path: Path, leave_no_trace: bool) -> tuple[sqlite3.Connection
 
 def _fold_wal_in(path: Path) -> None:
     """A crawl that ended while we read had to leave its last rows in the -wal file, where a copy would miss them."""
-    with suppress(sqlite3.Error), closing(sqlite3.connect(_uri(path, access.USUAL), 0, uri=True)) as db:
+    with suppress(sqlite3.Error), closing(sqlite3.connect(_uri(path, access.USUAL), timeout=0, uri=True)) as db:
         schema.version_of(db)  # the last connection to close does the folding
 
 
@@ -152,7 +152,7 @@ def _require_file(path: Path) -> None:
 
 def _open(name: str) -> sqlite3.Connection:
     _require_recent_sqlite()
-    db = sqlite3.connect(name, _BUSY_SECONDS, isolation_level=None, check_same_thread=False, uri=True)
+    db = sqlite3.connect(name, timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False, uri=True)
     db.row_factory = sqlite3.Row
     for function in (site_of, stable_hash, hash_text, first_tone):
         db.create_function(function.__name__, 1, function, deterministic=True)
