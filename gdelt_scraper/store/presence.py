@@ -25,7 +25,7 @@ def crawling(path: Path) -> Iterator[None]:
     _remove(mark)  # a killed crawl's may belong to another user
     try:
         with database.explaining(path):
-            lock = sqlite3.connect(mark, _PATIENCE_SECONDS, isolation_level=None, check_same_thread=False)
+            lock = sqlite3.connect(mark, timeout=_PATIENCE_SECONDS, isolation_level=None, check_same_thread=False)
         with closing(lock):
             with database.explaining(path):
                 lock.execute("PRAGMA journal_mode = MEMORY")
