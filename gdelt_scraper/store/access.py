@@ -40,6 +40,13 @@ def ways_to_read(path: Path, *, leave_no_trace: bool) -> Iterator[Way]:
         yield _FILE_AND_WAL if _has_content(wal) else _FILE_ALONE
 
 
+def uri_of(path: Path) -> str:
+    uri = path.resolve().as_uri()
+    if not uri.startswith("file:///"):  # a Windows network share, whose server SQLite wants in the path
+        uri = uri.replace("file://", "file:////", 1)
+    return uri
+
+
 def stamp_of(path: Path, suffix: str = "") -> tuple[int, int] | None:
     """Changes when the file is written."""
     with suppress(OSError):

@@ -130,10 +130,7 @@ def _fold_wal_in(path: Path) -> None:
 
 
 def _uri(path: Path, way: access.Way) -> str:
-    uri = path.resolve().as_uri()
-    if not uri.startswith("file:///"):  # a Windows network share, whose server SQLite wants in the path
-        uri = uri.replace("file://", "file:////", 1)
-    return f"{uri}?{way.parameters}"
+    return f"{access.uri_of(path)}?{way.parameters}"
 
 
 def _require_recent_sqlite() -> None:

@@ -10,6 +10,7 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from gdelt_scraper.store import database
+from gdelt_scraper.store.access import uri_of
 
 _PATIENCE_SECONDS = 30
 
@@ -37,7 +38,7 @@ def crawling(path: Path) -> Iterator[None]:
 
 def is_crawling(path: Path) -> bool:
     try:
-        with closing(sqlite3.connect(f"{_mark_of(path).as_uri()}?mode=ro", 0, uri=True)) as lock:
+        with closing(sqlite3.connect(f"{uri_of(_mark_of(path))}?mode=ro", timeout=0, uri=True)) as lock:
             lock.execute("PRAGMA schema_version")
     except sqlite3.Error as error:
         return error.sqlite_errorcode == sqlite3.SQLITE_BUSY
