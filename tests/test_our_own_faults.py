@@ -162,7 +162,7 @@ def test_turning_off_a_middleware_does_no_harm_whether_or_not_it_still_exists(pr
 
 
 def test_workers_that_cannot_start_blame_no_url(project, articles):
-    (project.folder / "selectolax.py").write_text("raise ImportError('a broken installation')")
+    (project.folder / "numpy.py").write_text("raise ImportError('a broken installation')")
     project.env["PYTHONPATH"] += os.pathsep + str(project.folder)
     result = project.finish(project.start(project.seeds(articles(5))), status=1)
     assert "Extraction cannot start" in result.err

@@ -100,7 +100,6 @@ def test_a_merge_keeps_either_sides_exclusion_and_a_second_changes_nothing(path,
     corpora.make(target, numbers)
     exclude(path.with_name(excluded_in), [ONE], "an advert")
     sql(path, "UPDATE urls SET title = 'Seen'")
-    sql(path, "UPDATE articles SET flags = 'headline'")
     sql(path, "INSERT INTO audit_marks VALUES ('sheet', ?, 'hash', 'cut', '2024')", TWO)
     merge(target, [path])
     before = dump(target)
@@ -108,7 +107,7 @@ def test_a_merge_keeps_either_sides_exclusion_and_a_second_changes_nothing(path,
     assert dump(target) == before
     assert state(target) == OUT
     assert sql(target, "SELECT DISTINCT title FROM urls") == [("Seen",)]
-    assert sql(target, "SELECT flags FROM articles WHERE url = ?", corpora.url_of(3)) == [("headline",)]
+    assert sql(target, "SELECT flags FROM articles WHERE url = ?", corpora.url_of(3)) == [("unlike_title",)]
     assert sql(target, "SELECT mark FROM audit_marks") == [("cut",)]
     assert (set(recorded(target)), recorded(target)["merge"]["articles"]) == ({"exclude", "merge"}, 1)
     undo(target, [ONE])

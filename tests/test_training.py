@@ -9,8 +9,8 @@ import numpy as np
 import pytest
 
 from demo import pages
+from gdelt_scraper.extraction.learned import FILE_NAME
 from gdelt_scraper.extraction.learned.forest import Forest
-from gdelt_scraper.extraction.learned.models import FILE_NAME
 from tests.harness import ROOT
 from training.learners import fit_forest
 

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 from gdelt_scraper.extraction import learned
 from gdelt_scraper.extraction.extract import extract
-from gdelt_scraper.extraction.learned.models import FILE_NAME
+from gdelt_scraper.extraction.learned import FILE_NAME
 from gdelt_scraper.extraction.options import Options
 from gdelt_scraper.items import Article, Part
 from training.fit import Example, example_of, fit

@@ -4,14 +4,13 @@ import hashlib
 from importlib import metadata
 from importlib.resources import files
 
+from gdelt_scraper.extraction import learned
 from gdelt_scraper.extraction.options import MODEL, Options
 
 
 def extractor_versions(options: Options) -> dict[str, str]:
     """The model is always there, since it judges each page even where another extractor finds the text."""
-    from gdelt_scraper.extraction.learned import models
-
-    packed = files(models.__package__).joinpath(models.FILE_NAME).read_bytes()
+    packed = files(learned).joinpath(learned.FILE_NAME).read_bytes()
     others = {name: _installed(name) for name in options.extractors if name != MODEL}
     return {MODEL: hashlib.sha256(packed).hexdigest(), **others}
 

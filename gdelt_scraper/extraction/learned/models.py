@@ -9,9 +9,9 @@ from importlib.resources import files
 from itertools import repeat
 from math import fsum
 
+from gdelt_scraper.extraction.learned import FILE_NAME
 from gdelt_scraper.extraction.learned.forest import Forest
 
-FILE_NAME = "models.json.gz"
 Weights = dict[str, float]
 
 
