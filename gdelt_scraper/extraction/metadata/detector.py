@@ -5,6 +5,7 @@ worker about 0.6 s and 75 MB.
 """
 
 import sys
+from functools import cache
 from typing import NamedTuple
 
 _SAMPLE_LENGTH = 1000
@@ -31,10 +32,13 @@ if sys.version_info < (3, 15):
 else:
     from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
-    _LANGID = LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
+    @cache
+    def _langid() -> LanguageIdentifier:
+        """Loading it writes a temporary file, which a command that only reads must not need."""
+        return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
 
     def _guess(sample: str) -> Guess | None:
-        tag, probability = _LANGID.classify(sample)
+        tag, probability = _langid().classify(sample)
         return Guess(tag, probability >= 0.8) if probability >= 0.3 else None
 
 
