@@ -9,7 +9,9 @@ _STILL_SECONDS = 1.0
 _BETWEEN_PARTS_SECONDS = 3.0
 # if a timer or a request is under way that the page has not made before;
 _AWAITED_SECONDS = 6.0
-# if the page is an empty shell or a notice to wait. One of those that awaits something has the whole limit.
+# the same for a refusal that shows its notice and promises nothing;
+_AWAITED_AFTER_REFUSAL_SECONDS = 1.5
+# if the page is an empty shell or a notice to wait. With good cause to expect more, it has the whole limit.
 _SHELL_SECONDS = 10.0
 
 _SHELL_BYTES = 100
@@ -57,7 +59,7 @@ class Settling:
             self._changed_at, self._was_idle = now, False
 
         is_shell = self._is_shell(glance)
-        longest = until if is_shell else self._changed_at + _AWAITED_SECONDS
+        longest = self._longest_wait(glance, is_shell, until)
         refresh = self._refresh_seconds(glance)
         will_refresh = refresh is not None and refresh <= _SHELL_SECONDS
         if will_refresh and glance.prose_bytes < _NOTICE_BYTES:
@@ -73,6 +75,14 @@ class Settling:
         if (was_awaiting or self._was_awaiting) and now < longest:
             return False
         return now - self._changed_at >= self._patience(is_shell)
+
+    def _longest_wait(self, glance: Glance, is_shell: bool, until: float) -> float:
+        """Many pages have some script that never arrives, so that alone earns no long wait."""
+        if is_shell:
+            has_cause = glance.is_blank or glance.promises_more or glance.next_timer is not None
+            return until if has_cause else self._changed_at + _SHELL_SECONDS
+        is_plain_refusal = self._is_refusal and len(self._sizes) == 1 and glance.next_timer is None
+        return self._changed_at + (_AWAITED_AFTER_REFUSAL_SECONDS if is_plain_refusal else _AWAITED_SECONDS)
 
     def _is_shell(self, glance: Glance) -> bool:
         if glance.promises_more and glance.prose_bytes < _NOTICE_BYTES:

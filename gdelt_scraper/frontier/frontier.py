@@ -12,7 +12,7 @@ from gdelt_scraper.frontier.turn import Turn
 from gdelt_scraper.frontier.visits import History, Visit
 from gdelt_scraper.store.queue import Queue
 
-BROWSER_PAGES = 4
+BROWSER_PAGES = 6
 # Retries wait in memory for their site's first tries, but no more than this many.
 _MOST_WAITING_RETRIES = 500
 _SOON_SECONDS = 1

@@ -113,8 +113,8 @@ def _shorter_than_declared(clues: Clues) -> str | None:
 
 
 def filler_after_teaser(clues: Clues) -> str | None:
-    """The filler may have been taken as story, or left to follow it."""
-    paragraphs = clues.story.paragraphs
+    """The filler may have been taken as story, left to follow it, or be all that there is."""
+    paragraphs = clues.story.paragraphs or clues.lines
     if clues.story.blocks and clues.story.length <= _USUAL_TEASER:
         end = clues.story.blocks[-1].index + 1
         after = (
