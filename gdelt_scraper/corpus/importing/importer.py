@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections import Counter, deque
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass, field
 from itertools import islice
@@ -19,9 +19,10 @@ from gdelt_scraper.errors import UnusableStoreError, UserError
 from gdelt_scraper.extraction.pool import ExtractionPool, core_count
 from gdelt_scraper.frontier.next_step import named_if_paywalled
 from gdelt_scraper.items import Article, KeptPage, Outcome, Page, Seed, Verdict, utc_now
-from gdelt_scraper.outcomes import Failure, Status
+from gdelt_scraper.outcomes import Failure, Reason, Status
 from gdelt_scraper.store import articles, database, exclusions, lookup, pages, reading, seeds, steps, walls
 from gdelt_scraper.store.spool import Spool
+from gdelt_scraper.urls import locate
 
 _BATCH_SIZE = 50
 
@@ -51,14 +52,14 @@ def import_pages(path: Path, inputs: Inputs, config: Config, *, only_seeds: bool
             path.parent.mkdir(parents=True, exist_ok=True)
         stack.enter_context(database.exclusive(path))
         spool = stack.enter_context(closing(Spool()))
-        for capture in tqdm(inputs.captures(), "Reading", unit="page", disable=None, leave=False):
-            spool.add(capture)
+        inputs.read_into(spool)
         if not spool.count_urls():
             raise UserError(" ".join(["Found no page to import.", *inputs.problems]))
         db = stack.enter_context(database.opened(path, create=True))
         pool = stack.enter_context(closing(ExtractionPool(config.extraction, core_count())))
         keeper = pages.PageKeeper(pages.folder_for(path, config.warc_dir), f"{utc_now()[:10]}-{uuid4().hex[:12]}")
         stack.enter_context(closing(keeper))
+        new_seeds = set() if only_seeds else _load_seeds(db, inputs.seeds())
         spool.link(db)
         tally = Tally()
         folders = pages.folders_of(db, path, config.warc_dir)
@@ -68,8 +69,22 @@ def import_pages(path: Path, inputs: Inputs, config: Config, *, only_seeds: bool
             "only_seeds": only_seeds,
             "settings": {**extraction_for_record(config.extraction), "GDELT_WARC_DIR": config.warc_dir},
         }
-        _Storing(db, keeper if config.keep_pages else None, tally).store(judged, details)
+        _Storing(db, keeper if config.keep_pages else None, tally, new_seeds).store(judged, details)
     return tally
+
+
+def _load_seeds(db: sqlite3.Connection, listed: Iterable[Seed]) -> set[int]:
+    """Returns the URLs that are new to the corpus, as hashes, which take less room."""
+    new = set()
+
+    def noted(seed: Seed) -> Seed:
+        if not lookup.url_row(db, seed.url):
+            new.add(hash(seed.url))
+        return seed
+
+    with database.transaction(db):
+        seeds.add_seeds(db, map(noted, listed), lambda: None)
+    return new
 
 
 @dataclass
@@ -136,8 +151,10 @@ def _is_better(verdict: Verdict | None, other: Verdict | None) -> bool:
 
 
 class _Storing:
-    def __init__(self, db: sqlite3.Connection, keeper: pages.PageKeeper | None, tally: Tally) -> None:
-        self.db, self.keeper, self.tally = db, keeper, tally
+    def __init__(
+        self, db: sqlite3.Connection, keeper: pages.PageKeeper | None, tally: Tally, new_seeds: set[int]
+    ) -> None:
+        self.db, self.keeper, self.tally, self._new_seeds = db, keeper, tally, new_seeds
         # The first and the last capture time of the articles.
         self._span: list[str] = []
         self._last_old_id = reading.last_article_id(db)
@@ -159,12 +176,15 @@ class _Storing:
         """A URL that has ended keeps its reason, unless there is an article for it now."""
         if isinstance(verdict, Article) and walls.is_known(self.db, verdict):
             verdict = walls.failure_at(verdict.final_url)
-        row = lookup.url_row(self.db, url)
+        row = None if hash(url) in self._new_seeds else lookup.url_row(self.db, url)
         has_ended = row is not None and row["status"] in (Status.FAILED, Status.SKIPPED)
         if (row and verdict is None) or (has_ended and isinstance(verdict, Failure)):
             self.tally.unchanged += 1
             return
         seeds.add_seeds(self.db, [Seed(url)], lambda: None)
+        if not locate(url):
+            self.tally.reasons[Reason.INVALID_URL] += 1
+            return
         if verdict is None:
             self.tally.pending += 1
             return

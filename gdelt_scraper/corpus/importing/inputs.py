@@ -5,13 +5,19 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
+from tqdm import tqdm
+
 from gdelt_scraper.advice import count_of
 from gdelt_scraper.corpus.importing import saved_files
 from gdelt_scraper.corpus.importing.records import WarcFile, is_warc
-from gdelt_scraper.corpus.importing.responses import captures_in
+from gdelt_scraper.corpus.importing.responses import Revisit, captures_in
+from gdelt_scraper.corpus.importing.revisits import add_revisits
 from gdelt_scraper.errors import UserError
-from gdelt_scraper.sources.files import naming_errors
-from gdelt_scraper.store.spool import Capture
+from gdelt_scraper.items import Seed
+from gdelt_scraper.sources.files import SeedFile, naming_errors
+from gdelt_scraper.sources.filters import SeedFilter
+from gdelt_scraper.sources.tables import read_table
+from gdelt_scraper.store.spool import Capture, Spool
 
 _TABLE_ENDINGS = (".csv", ".tsv", ".tab", ".txt", ".json", ".jsonl", ".ndjson")
 
@@ -26,10 +32,22 @@ class Inputs:
         self.problems: list[str] = []
         # The files that a table named, as hashes, which take less room.
         self._listed: set[int] = set()
+        self._revisits: list[Revisit] = []
         for path in set(self.paths) - {*self.folders, *self.tables}:
             with naming_errors(path):
                 if not saved_files.is_page_file(path) and not is_warc(path):
                     raise UserError(f"{path} is no WARC file, HTML page or text table. Unpack it, or save it as CSV.")
+
+    def seeds(self) -> Iterator[Seed]:
+        for table in self.tables:
+            yield from read_table(SeedFile(table), SeedFilter())
+
+    def read_into(self, spool: Spool) -> None:
+        for capture in tqdm(self.captures(), "Reading", unit="page", disable=None, leave=False):
+            spool.add(capture)
+        if lacking := add_revisits(spool, self._revisits):
+            which = f"{count_of(len(lacking), 'URL')}, such as {lacking[0]}"
+            self.problems.append(f"Found only a revisit record for {which}. Name the earlier WARC files too.")
 
     def captures(self) -> Iterator[Capture]:
         for table in self.tables:
@@ -70,7 +88,11 @@ class Inputs:
 
     def _in_warc(self, path: Path) -> Iterator[Capture]:
         warc = WarcFile(path, self.limit)
-        yield from captures_in(warc.records(), self.limit)
+        for found in captures_in(warc.records(), self.limit):
+            if isinstance(found, Revisit):
+                self._revisits.append(found)
+            else:
+                yield found
         if warc.first_damage is not None:
             whole = count_of(warc.whole_records, "whole record")
             self.problems.append(f"{path} is cut short or damaged after byte {warc.first_damage:,}. It gave {whole}.")

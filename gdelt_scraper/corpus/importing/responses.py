@@ -3,7 +3,9 @@
 import io
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
+from typing import NamedTuple
 
 from scrapy.http import Response
 
@@ -15,12 +17,14 @@ from gdelt_scraper.net.answers import failure, verdict_at_a_glance
 from gdelt_scraper.net.requests import VisitError, header
 from gdelt_scraper.net.transfer import Transfer
 from gdelt_scraper.outcomes import Failure, Reason, Via
-from gdelt_scraper.sources.dates import iso_date
+from gdelt_scraper.sources.dates import AmbiguousDateError, iso_date
 from gdelt_scraper.store.pages import FURTHER_HEADER
 from gdelt_scraper.store.spool import Capture
 from gdelt_scraper.urls import locate, without_login
 
 _STATUS_LINE = re.compile(rb"HTTP/[\d.]+ +\d{3}\b")
+_HAS_A_PAGE = re.compile(rb"\S+ +(?:2\d\d|304)\b")
+_ABOUT_THE_BODY = re.compile(rb"^(?:content-length|\w+-encoding):.*\n", re.IGNORECASE | re.MULTILINE)
 _END_OF_HEADERS = re.compile(rb"\r?\n\r?\n")
 _CHUNK_SIZE = re.compile(rb"([0-9a-fA-F]{1,15})[ \t]*(?:;.*)?\r?\n")
 _CHUNKED = re.compile(rb"^transfer-encoding:.*chunked.*\n", re.IGNORECASE | re.MULTILINE)
@@ -34,12 +38,22 @@ _REQUISITE_PATH = re.compile(
 )
 
 
-def captures_in(records: Iterable[Record], limit: int) -> Iterator[Capture]:
+class Revisit(NamedTuple):
+    """A page that was not saved again, since an earlier capture has the same body."""
+
+    url: str
+    captured_at: str
+    earlier_url: str
+    # Not every archiver gives it.
+    earlier_time: str | None
+
+
+def captures_in(records: Iterable[Record], limit: int) -> Iterator[Capture | Revisit]:
     """A request with no response beside it, whether before or after, is a capture with no answer."""
     unanswered, last_answered = None, None
     for record in records:
-        kind, url = record.headers["WARC-Type"], without_login((record.headers["WARC-Target-URI"] or "").strip("<>"))
-        if kind not in ("request", "response") or "://" not in url or not locate(url):
+        kind, url = record.headers["WARC-Type"], _url_in(record, "WARC-Target-URI")
+        if kind not in ("request", "response", "revisit") or "://" not in url or not locate(url):
             continue
         if unanswered and unanswered.url != url:
             yield unanswered
@@ -47,16 +61,42 @@ def captures_in(records: Iterable[Record], limit: int) -> Iterator[Capture]:
         if kind == "response":
             last_answered = url
             yield _capture(url, record, limit)
+        elif kind == "revisit":
+            last_answered = url
+            yield _revisited(url, record, limit)
         elif url != last_answered:
             unanswered = Capture(url, None, is_requisite=bool(_REQUISITE_PATH.search(url)))
     if unanswered:
         yield unanswered
 
 
+def _url_in(record: Record, name: str) -> str:
+    return without_login((record.headers[name] or "").strip("<>"))
+
+
+def _time_in(record: Record, name: str) -> str | None:
+    with suppress(AmbiguousDateError):
+        return iso_date(record.headers[name] or "")
+    return None
+
+
+def _revisited(url: str, record: Record, limit: int) -> Capture | Revisit:
+    """Its own headers are all that is needed of a redirect, an error or a file that is no page."""
+    head, _ = _split(record.block)
+    capture = _capture(url, record._replace(block=_ABOUT_THE_BODY.sub(b"", head) + b"\r\n"), limit)
+    is_file = isinstance(capture.answer, Failure) and capture.answer.reason is Reason.NOT_HTML
+    if is_file or (_STATUS_LINE.match(head) and not _HAS_A_PAGE.match(head)):
+        return capture
+    if capture.is_requisite:
+        return replace(capture, answer=None)
+    earlier = _url_in(record, "WARC-Refers-To-Target-URI") or url, _time_in(record, "WARC-Refers-To-Date")
+    return Revisit(url, _time_in(record, "WARC-Date") or utc_now(), *earlier)
+
+
 def _capture(url: str, record: Record, limit: int) -> Capture:
     headers = record.headers
     head, body = _split(record.block)
-    answer = read_answer(url, head, body, iso_date(headers["WARC-Date"] or "") or utc_now(), limit)
+    answer = read_answer(url, head, body, _time_in(record, "WARC-Date") or utc_now(), limit)
     if isinstance(answer, Page) and headers["WARC-Truncated"]:
         answer = failure(Reason.HTTP_ERROR, "the body was cut short when it was saved", url, answer.http_status)
     if further := headers[FURTHER_HEADER]:

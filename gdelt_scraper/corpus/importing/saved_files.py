@@ -1,10 +1,11 @@
 """Pages that were saved one to a file, with their URLs from a table or from the pages themselves."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
+from functools import cache
 from pathlib import Path
 
 import lxml.html
@@ -20,7 +21,7 @@ from gdelt_scraper.items import Page, utc_now
 from gdelt_scraper.net.answers import failure
 from gdelt_scraper.net.compression import unpack
 from gdelt_scraper.outcomes import Failure, Reason
-from gdelt_scraper.sources.dates import iso_date
+from gdelt_scraper.sources.dates import AmbiguousDateError, iso_date, shows_day_first
 from gdelt_scraper.sources.files import SeedFile
 from gdelt_scraper.sources.rows import TableReader, value_in
 from gdelt_scraper.store.spool import Capture
@@ -37,6 +38,9 @@ _HEADERS = {
     "size": "bodysize",
 }
 _MINETS_FOLDER = "downloaded"
+# Those that web pages use. Left to itself, the guess often takes a code page of DOS for a German page.
+_WEB_ENCODINGS = """cp1252 cp1250 cp1251 cp1253 cp1254 cp1255 cp1256 cp1257 cp1258 iso8859_2 koi8_r tis_620
+    cp932 euc_jp cp949 gb18030 big5"""
 _WESTERN = "cp1252"
 # Chromium's and SingleFile's notes of where a page was saved from.
 _SAVED_FROM = re.compile(r"<!--\s*(?:saved from url=\(\d+\)|Page saved with SingleFile\s+url: )(\S+)")
@@ -50,7 +54,37 @@ def is_page_file(path: Path) -> bool:
 
 
 def rows_of(table: Path) -> Iterator[tuple[str, Facts]]:
-    for row in TableReader(SeedFile(table)).rows():
+    reader = TableReader(SeedFile(table))
+
+    @cache
+    def day_first() -> bool | None:
+        orders = (shows_day_first(facts.get("time", "")) for _, facts in _as_written(reader))
+        return next((order for order in orders if order is not None), None)
+
+    for url, facts in _as_written(reader):
+        if "size" in facts:  # pandas writes 2196.0 in a column with gaps, and a spreadsheet 2,196
+            facts["size"] = re.sub(r"[.,]00?$|\D", "", facts["size"])
+        if "time" in facts:
+            facts["time"] = _time_of(facts["time"], day_first, f"{table}, in the row of {url}")
+        yield url, facts
+
+
+def _time_of(text: str, day_first: Callable[[], bool | None], place: str) -> str:
+    """A day stands for its midnight."""
+    fix = "Save the times as YYYY-MM-DD HH:MM:SS, or remove their column"
+    try:
+        time = iso_date(text)
+    except AmbiguousDateError:
+        if day_first() is None:
+            raise UserError(f"{place}: cannot tell the day from the month in {text!r}. {fix}.") from None
+        time = iso_date(text, day_first())
+    if not time or len(time) < len("YYYY-MM-DD"):
+        raise UserError(f"{place}: {text!r} does not say when the page was saved. {fix}.")
+    return time if "T" in time else f"{time}T00:00:00Z"
+
+
+def _as_written(reader: TableReader) -> Iterator[tuple[str, Facts]]:
+    for row in reader.rows():
         if not row.columns or row.is_comment or not (url := value_in(row.texts, (row.columns.url,))):
             continue
         names = [re.sub(r"[\W_]", "", name.lower()) for name in row.names]
@@ -59,7 +93,8 @@ def rows_of(table: Path) -> Iterator[tuple[str, Facts]]:
             for fact, headers in _HEADERS.items()
         }
         if not places["file"]:
-            raise UserError(f"{table} has no column that names each page's file. Name it 'path'.")
+            other_use = "If it lists the URLs of a WARC file, load it first, by a crawl with -a limit=0"
+            raise UserError(f"{reader.file} has no column that names each page's file. Name it 'path'. {other_use}.")
         yield url, {fact: value for fact, indexes in places.items() if (value := value_in(row.texts, indexes))}
 
 
@@ -70,13 +105,13 @@ def find_file(name: str, table: Path, folders: Sequence[Path]) -> Path | None:
 
 
 def listed_capture(url: str, facts: Facts, path: Path | None, limit: int) -> Capture:
-    status = facts.get("status", "").removesuffix(".0")
-    status = status if re.fullmatch(r"[2-5]\d\d", status) else "200"
-    if not locate(url) or (not path and status == "200"):
+    status = code[0] if (code := re.match(r"[2-5]\d\d\b", facts.get("status", ""))) else "200"
+    was_empty = "file" in facts and facts.get("size") == "0"  # minet writes no file for it
+    if not locate(url) or (not path and status == "200" and not was_empty):
         return Capture(url, None)
     final_url = facts["final_url"] if locate(facts.get("final_url", "")) else url
     content = _read(path, limit) if path else (b"", True)
-    captured_at = iso_date(facts.get("time", "")) or (_modified_at(path) if path else utc_now())
+    captured_at = facts.get("time") or (_modified_at(path) if path else utc_now())
     return Capture(url, _answer(final_url, *content, captured_at, {**facts, "status": status}, limit))
 
 
@@ -120,11 +155,16 @@ def _encoding_of(body: bytes, listed: str | None = None) -> str | None:
     stray_bytes = len(body) - len(as_utf_8.encode())
     if characters > stray_bytes:
         return "utf-8"
-    declared = resolve_encoding(listed or "") or html_body_declared_encoding(body)
-    if declared != "utf-8":
-        return declared
-    guess = from_bytes(body).best()
-    return guess.encoding if guess and _WESTERN not in guess.could_be_from_charset else _WESTERN
+    # The page's own word comes first, since minet lists only its guess.
+    named = (html_body_declared_encoding(body), resolve_encoding(listed or ""))
+    return next((name for name in named if name not in (None, "utf-8")), None) or _guessed_encoding(body)
+
+
+def _guessed_encoding(body: bytes) -> str:
+    """A tie goes to the commonest."""
+    guesses = list(from_bytes(body, cp_isolation=_WEB_ENCODINGS.split()))
+    best = [each for each in guesses if (each.chaos, each.coherence) == (guesses[0].chaos, guesses[0].coherence)]
+    return best[0].encoding if best and all(_WESTERN not in each.could_be_from_charset for each in best) else _WESTERN
 
 
 def _modified_at(path: Path) -> str:
