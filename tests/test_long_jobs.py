@@ -94,8 +94,11 @@ def test_status_says_when_the_last_article_was_stored(tmp_path, time_machine):
         ("GDELT_BROWSER", "GDELT_BROWSER_ENABLED"),
         ("gdelt_warc_dir", "GDELT_WARC_DIR"),
         ("GDELT_DOWNLOAD_DELAY", "DOWNLOAD_DELAY"),
+        ("closespider_timeout", "CLOSESPIDER_TIMEOUT"),
+        ("DOWNLOAD_DELAI", "DOWNLOAD_DELAY"),
+        ("ROBOTS_TXT_OBEY", "ROBOTSTXT_OBEY"),
     ],
 )
 def test_an_unknown_setting_is_named_with_the_nearest(caplog, name, nearest):
-    warn_of_unknown_settings([*dir(settings), "MY_OWN", name])
+    warn_of_unknown_settings([*dir(settings), "MY_OWN", "REDIS_URL", "RETRY_TIMES", "ROTATING_PROXY_LIST_PATH", name])
     assert caplog.messages == [f"The setting {name} is unknown, and has no effect. The nearest is {nearest}."]
