@@ -6,6 +6,7 @@ import pytest
 
 from demo import pages
 from demo.web import Reply
+from gdelt_scraper.errors import UserError
 from gdelt_scraper.sources.feed import Feed
 from gdelt_scraper.sources.feed_cache import FileCache
 from gdelt_scraper.sources.listing import BadDownloadError, FeedDownError, Listing, MissingSlotError
@@ -115,12 +116,26 @@ def test_the_cache_is_trimmed_by_count_age_and_free_space(feed, server, plain_we
         ("2024-03-01", 96, "20240301000000"),
         ("2024-03-01..2024-03-02", 192, "20240301000000"),
         ("2024-03-01T00:05..2024-03-01T00:45", 3, "20240301001500"),
+        ("20240301001500", 1, "20240301001500"),
+        ("20240301..202403020030", 99, "20240301000000"),
         ("2015-02-18", 4, "20150218230000"),
     ],
 )
 def test_periods(text, count, first):
     slots = list(parse_period(text).slots(False))
     assert (len(slots), slots[0]) == (count, Slot.at(first))
+
+
+@pytest.mark.parametrize("text", ["2024-03", "2024-03-01...2024-03-02", "2024-03-01 to 2024-03-02", "01/03/2024"])
+def test_slots_in_another_spelling_are_not_taken_for_a_missing_file(text):
+    with pytest.raises(UserError, match="Write slots as"):
+        parse_period(text)
+
+
+def test_a_folder_may_be_named_like_a_day(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "20240301").mkdir()
+    assert [parse_period(text) for text in ("20240301", "20240301*.zip")] == [None, None]
 
 
 def test_a_range_lists_its_gaps_and_loads_a_slot_once_for_the_same_filters(project, server):

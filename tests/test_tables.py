@@ -69,6 +69,8 @@ def test_a_table_as_users_save_it_reads_like_a_clean_one(read, content):
             Seed(A, "a", "2019-01-21T22:00:00Z", "X;Y", "1,2,3"),
         ),
         (f"SQLDATE;AvgTone;DATEADDED;SOURCEURL\n20180101;-1,5;2,01901E+13;{A}", Seed(A, None, "2019-01", None, "-1.5")),
+        (f"url;tone\n{A};-1,8E-01", Seed(A, tone_scores="-1.8E-01")),
+        (f'url\n"{A}\n"\n', Seed(A)),
         (f"SQLDATE,SOURCEURL\n20180101,{A}", Seed(A, None, "2018-01-01")),
         (f"MentionType,MentionIdentifier,MentionDocTone\n2,A citation,1\n1,{A},3", Seed(A, tone_scores="3")),
         (raw(61, c1="20180101", c59="20190121220000", c60=A), Seed(A, None, "2019-01-21T22:00:00Z")),
@@ -85,7 +87,7 @@ def test_a_table_as_users_save_it_reads_like_a_clean_one(read, content):
         ("url;date;tone\nb.example/a;20.240.301;−1,8", Seed("b.example/a", None, "2024-03-01", None, "-1.8")),
         (raw(17, c2="20190121", c3="1", c4="a", c5=A), Seed(A, "a", "2019-01-21")),
     ],
-    ids=range(14),
+    ids=range(16),
 )
 def test_each_kind_of_table(read, content, seed):
     assert read(content) == [seed]

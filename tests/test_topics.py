@@ -85,6 +85,11 @@ def test_rows_with_no_title_are_counted_and_left_out_even_by_not(tmp_path):
     assert (urls, notes) == (["https://a.example/"], ["1 of 3 rows had no title, and title= leaves such rows out."])
 
 
+def test_a_query_that_no_title_matches_is_named(tmp_path):
+    urls, notes = load(tmp_path, "url,title\nhttps://a.example/,Floods\n", title="floods,storms")
+    assert (urls, notes[-1]) == ([], "No title matches title=. To take any of several words, put OR between them.")
+
+
 def test_a_bad_title_query_or_a_table_with_no_titles_is_named(tmp_path):
     with pytest.raises(UserError, match=r"title= is not understood.*never closed"):
         wanted(title="(flood OR rain")

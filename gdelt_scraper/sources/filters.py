@@ -87,8 +87,9 @@ class SeedFilter:
         )
 
     def _has_title(self, query: TitleQuery, title: str | None) -> bool:
-        self.misses.note_title(title)
-        return bool(title and query.matches(title))
+        matches = bool(title and query.matches(title))
+        self.misses.note_title(title, matches)
+        return matches
 
     def has_domain(self, url: str) -> bool:
         place = locate(url)

@@ -45,12 +45,18 @@ def _split(
 ) -> Iterator[Row]:
     """Blank lines are dropped, except inside a quoted cell."""
     if separator is None:
-        return ([unquote(line.strip())] for line in lines if not line.isspace())
+        return ([cell] for line in lines if (cell := _only_cell(line)))
     if not quoted:
         return (line.rstrip("\r\n").split(separator) for line in lines if not line.isspace())
     if separator == "\t":
         return tab_rows(lines, url_column)
     return iter(CommaRows(lines, separator, url_column, warn))
+
+
+def _only_cell(line: str) -> str:
+    """A quoted cell that holds a line break leaves one of its quotes on each line."""
+    line = line.strip()
+    return line.strip('"') if line.count('"') % 2 else unquote(line)
 
 
 def _width(rows: list[Row]) -> int:

@@ -18,7 +18,7 @@ from gdelt_scraper.sources.rows import TableReader, value_in
 logger = logging.getLogger(__name__)
 
 _DOC_API_MOST_ARTICLES = 250
-_ONE_NUMBER = re.compile(r"(?P<before>[-−(]?)(?P<digits>\d+(?:[.,]\d+)?)(?P<after>[-)]?)")
+_ONE_NUMBER = re.compile(r"(?P<before>[-−(]?)(?P<digits>\d+(?:[.,]\d+)?(?:[eE][-+]?\d+)?)(?P<after>[-)]?)")
 
 
 def read_table(file: SeedFile, wanted: SeedFilter) -> Iterator[Seed]:
