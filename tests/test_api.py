@@ -1,5 +1,6 @@
 """The Python API, as far as it needs no crawl."""
 
+import io
 import subprocess
 import sys
 from dataclasses import replace
@@ -56,6 +57,14 @@ def seeds_in(given, folder):
 @pytest.mark.parametrize("kind", [list, iter, pandas.Series, lambda urls: pandas.DataFrame({"link": urls})])
 def test_urls_come_in_any_container(kind, tmp_path):
     assert [seed.url for seed in seeds_in(kind([URL, None, ODD_URL]), tmp_path)] == [URL, ODD_URL]
+    untidy = [f" {URL}\n", pandas.NA, float("nan"), f"\r\n{ODD_URL}"]
+    assert [seed.url for seed in seeds_in(kind(untidy), tmp_path)] == [URL, ODD_URL]
+
+
+@pytest.mark.parametrize("opened", [io.StringIO, lambda text: io.BytesIO(text.encode())])
+def test_an_open_file_is_read_as_a_table(opened, tmp_path):
+    [seed] = seeds_in(opened(f'url,date\n"{ODD_URL}",2024-03-01\n'), tmp_path)
+    assert (seed.url, seed.publish_date) == (ODD_URL, "2024-03-01")
 
 
 def test_a_data_frame_keeps_its_facts(tmp_path):
@@ -71,6 +80,9 @@ def test_a_data_frame_keeps_its_facts(tmp_path):
         ({"urls": []}, "holds no URL"),
         ({"urls": pandas.DataFrame({"url": []})}, "has no rows"),
         ({"csv": [Path("a.csv")]}, "folder or a glob"),
+        ({"csv": [__file__]}, "holds the file"),
+        ({"csv": "http://127.0.0.1/20240301.export.CSV.zip", "limit": 0}, "Download it"),
+        ({"csv": "a.csv", "title": ["flood", "storm"]}, "one query as text"),
         ({"urls": {"url": [URL]}}, "are a dict"),
         ({"urls": URL, "limt": 3}, "Did you mean limit="),
         ({"settings": ["DOWNLOAD_DELAY=5"]}, "must be a dict"),
@@ -122,11 +134,17 @@ def test_a_frame_takes_the_filters_of_export(corpus, filters, ids):
     assert corpus.to_pandas(**filters).article_id.tolist() == ids
 
 
+def test_a_corpus_stands_for_its_path(corpus):
+    assert values.as_text(corpus) == str(gdelt_scraper.Corpus(corpus).path) == str(corpus.path)
+
+
 def test_a_corpus_names_what_is_wrong(corpus, monkeypatch):
     with pytest.raises(UserError, match=r"absent\.db"):
         gdelt_scraper.Corpus(corpus.path.with_name("absent.db"))
     with pytest.raises(UserError, match="since=soon is not a date"):
         corpus.to_pandas(since="soon")
+    with pytest.raises(UserError, match="match= takes one query"):
+        corpus.to_pandas(match=["flood", "storm"])
     with pytest.raises(UserError, match="site= has no value"):
         corpus.to_pandas(site=[])
     monkeypatch.setitem(sys.modules, "pandas", None)
@@ -149,13 +167,14 @@ def test_text_and_bytes_give_the_same_article(encode):
     ("html", "url", "reason", "next_url"),
     [
         (pages.teaser(1), URL, "paywall", None),
+        (pages.article(1).rpartition(" percent")[0], URL, "http_error", None),
         (b"%PDF-1.7", URL, "not_html", None),
         ("saved/page.html", URL, "not_html", None),
         ('<html><meta http-equiv="refresh" content="0; url=/moved">', URL, "meta_refresh", f"{SITE}/moved"),
         (numbered(1, 3), URL, "first_page", f"{URL}?page=2"),
         (numbered(2, 3), f"{URL}?page=2", "later_page", URL),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_what_is_no_whole_article_is_false_and_says_why(html, url, reason, next_url):
     result = gdelt_scraper.extract(html, url=url)

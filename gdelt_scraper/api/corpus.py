@@ -28,6 +28,9 @@ class Corpus:
     def __repr__(self) -> str:
         return f"Corpus({str(self.path)!r})"
 
+    def __fspath__(self) -> str:
+        return str(self.path)
+
     def status(self) -> dict[str, Any]:
         """The counts by status and reason, and the time left: what `status --json` prints."""
         from scrapy.settings import Settings
@@ -60,7 +63,7 @@ class Corpus:
 
         selection = parse_selection(
             "{}=",
-            match=match,
+            match=checked_query("match", match),
             since=None if since is None else as_text(since),
             until=None if until is None else as_text(until),
             sites=_names("site", site),
@@ -68,6 +71,13 @@ class Corpus:
             one_per_story=one_per_story,
         )
         return frame_of(selected_articles(self.path, selection))
+
+
+def checked_query(name: str, query: object) -> str | None:
+    """Other filters take lists. Joined by commas, a list of words would be read as one phrase."""
+    if not isinstance(query, str | None):
+        raise UserError(f'{name}= takes one query as text, such as "flood* OR storm".')
+    return query
 
 
 def _names(filter_name: str, value: Names | None) -> list[str]:

@@ -7,7 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TypedDict, Unpack
 
-from gdelt_scraper.api.corpus import Corpus, Names, PathName
+from gdelt_scraper.api.corpus import Corpus, Names, PathName, checked_query
 from gdelt_scraper.api.parent import run_crawl
 from gdelt_scraper.api.seeds import write_table
 from gdelt_scraper.api.values import as_setting, as_text
@@ -52,6 +52,7 @@ def crawl(
         raise UserError("The seeds are given twice. Give either urls or csv=.")
     if not isinstance(settings, Mapping | None):
         raise UserError('settings= must be a dict, such as {"DOWNLOAD_DELAY": 5}.')
+    checked_query("title", arguments.get("title"))
     given = {name: as_text(value) for name, value in arguments.items() if value is not None}
     plain_settings = {name: as_setting(name, value) for name, value in (settings or {}).items()}
     with TemporaryDirectory(prefix="gdelt-scraper-") as folder:
@@ -65,5 +66,7 @@ def crawl(
 
 def _table_of(seeds: Seeds, folder: Path) -> str:
     if isinstance(seeds, str) and seeds.strip().lower().startswith(("http://", "https://")):
+        if seeds.strip().lower().endswith((".csv", ".tsv", ".zip", ".gz")):
+            raise UserError("The seeds are a file on the web. Download it, and give its path.")
         seeds = seeds.split()
     return as_text(seeds if isinstance(seeds, str | os.PathLike) else write_table(seeds, folder))
