@@ -163,6 +163,14 @@ def test_a_time_of_capture_is_never_guessed(tmp_path, time, words):
         pages_saved_at(tmp_path, time)
 
 
+@pytest.mark.parametrize("status", ["404.0", "404,00", "4.04E+02"])
+def test_a_status_is_read_however_its_number_is_written(tmp_path, status):
+    (tmp_path / "a.html").write_bytes(HTML)
+    (tmp_path / "a.csv").write_text(f"url;path;status\nhttps://a.example/a;a.html;{status}\n")
+    (capture,) = Inputs([tmp_path / "a.csv"], LIMIT).captures()
+    assert capture.answer.reason == "not_found"
+
+
 def test_wgets_revisit_records_give_their_redirects_and_ask_for_the_earlier_file(project, plain_web):
     page = plain_web.add("127.0.0.1/here", pages.article(1))
     moved = plain_web.add("127.0.0.1/moved", redirect(page))

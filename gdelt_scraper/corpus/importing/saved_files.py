@@ -105,7 +105,7 @@ def find_file(name: str, table: Path, folders: Sequence[Path]) -> Path | None:
 
 
 def listed_capture(url: str, facts: Facts, path: Path | None, limit: int) -> Capture:
-    status = code[0] if (code := re.match(r"[2-5]\d\d\b", facts.get("status", ""))) else "200"
+    status = _status_in(facts.get("status", ""))
     was_empty = "file" in facts and facts.get("size") == "0"  # minet writes no file for it
     if not locate(url) or (not path and status == "200" and not was_empty):
         return Capture(url, None)
@@ -113,6 +113,14 @@ def listed_capture(url: str, facts: Facts, path: Path | None, limit: int) -> Cap
     content = _read(path, limit) if path else (b"", True)
     captured_at = facts.get("time") or (_modified_at(path) if path else utc_now())
     return Capture(url, _answer(final_url, *content, captured_at, {**facts, "status": status}, limit))
+
+
+def _status_in(cell: str) -> str:
+    """However the number is written, and whatever words follow it. With none, the page itself decides."""
+    with suppress(ValueError):
+        if 200 <= (code := float(cell.partition(" ")[0].replace(",", "."))) < 600:
+            return str(int(code))
+    return "200"
 
 
 def unlisted_capture(path: Path, limit: int) -> Capture | None:
