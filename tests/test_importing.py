@@ -186,6 +186,14 @@ def test_wgets_revisit_records_give_their_redirects_and_ask_for_the_earlier_file
     assert project.texts() == {moved: "\n\n".join(pages.story(1))}
 
 
+def test_a_revisited_redirect_does_not_swallow_a_url_that_was_asked_for_too(project, plain_web):
+    page = plain_web.add("127.0.0.1/here", pages.article(1))
+    moved = plain_web.add("127.0.0.1/moved", redirect(page))
+    first = wget(project.folder, [moved, page], "--warc-cdx").rename(project.folder / "first.warc.gz")
+    project.run("import", first, wget(project.folder, [moved, page], "--warc-dedup=saved.cdx"))
+    assert project.endings() == {moved: "success", page: "success"}
+
+
 def test_a_revisit_record_may_refer_to_another_url(project):
     site, days = "https://post.example", [f"2024-03-0{day}T00:00:00Z" for day in (1, 2, 3)]
 

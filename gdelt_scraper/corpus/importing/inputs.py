@@ -11,7 +11,7 @@ from gdelt_scraper.advice import count_of
 from gdelt_scraper.corpus.importing import saved_files
 from gdelt_scraper.corpus.importing.records import WarcFile, is_warc
 from gdelt_scraper.corpus.importing.responses import Revisit, captures_in
-from gdelt_scraper.corpus.importing.revisits import add_revisits
+from gdelt_scraper.corpus.importing.revisits import add_captures
 from gdelt_scraper.errors import UserError
 from gdelt_scraper.items import Seed
 from gdelt_scraper.sources.files import SeedFile, naming_errors
@@ -32,7 +32,6 @@ class Inputs:
         self.problems: list[str] = []
         # The files that a table named, as hashes, which take less room.
         self._listed: set[int] = set()
-        self._revisits: list[Revisit] = []
         for path in set(self.paths) - {*self.folders, *self.tables}:
             with naming_errors(path):
                 if not saved_files.is_page_file(path) and not is_warc(path):
@@ -43,13 +42,11 @@ class Inputs:
             yield from read_table(SeedFile(table), SeedFilter())
 
     def read_into(self, spool: Spool) -> None:
-        for capture in tqdm(self.captures(), "Reading", unit="page", disable=None, leave=False):
-            spool.add(capture)
-        if lacking := add_revisits(spool, self._revisits):
+        if lacking := add_captures(spool, tqdm(self.captures(), "Reading", unit="page", disable=None, leave=False)):
             which = f"{count_of(len(lacking), 'URL')}, such as {lacking[0]}"
             self.problems.append(f"Found only a revisit record for {which}. Name the earlier WARC files too.")
 
-    def captures(self) -> Iterator[Capture]:
+    def captures(self) -> Iterator[Capture | Revisit]:
         for table in self.tables:
             yield from self._in_table(table)
         nameless, example = 0, None
@@ -86,13 +83,9 @@ class Inputs:
             files = count_of(missing, "file")
             self.problems.append(f"Cannot find {files} of {table}, such as {example}. Name the pages' folder too.")
 
-    def _in_warc(self, path: Path) -> Iterator[Capture]:
+    def _in_warc(self, path: Path) -> Iterator[Capture | Revisit]:
         warc = WarcFile(path, self.limit)
-        for found in captures_in(warc.records(), self.limit):
-            if isinstance(found, Revisit):
-                self._revisits.append(found)
-            else:
-                yield found
+        yield from captures_in(warc.records(), self.limit)
         if warc.first_damage is not None:
             whole = count_of(warc.whole_records, "whole record")
             self.problems.append(f"{path} is cut short or damaged after byte {warc.first_damage:,}. It gave {whole}.")
