@@ -76,7 +76,7 @@ class Reading:
 def extract(page: Page, options: Options, models: Models | None = None) -> Finding:
     if not is_html(page.body, page.content_type):
         return _failure(page, Reason.NOT_HTML, f"the body starts with {page.body[:12]!r}")
-    if len(page.body) > MOST_TAGS and page.body.count(b"<") > MOST_TAGS:
+    if len(page.body) > MOST_TAGS * len("<p>") and page.body.count(b"<") > MOST_TAGS:
         return _failure(page, Reason.TOO_LARGE, f"over the limit of {MOST_TAGS:,} tags")
     # The signs compare where a page is with what was asked for.
     asked = replace(page, url=page.further.url) if page.further else page

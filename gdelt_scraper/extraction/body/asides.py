@@ -72,4 +72,4 @@ def is_caption(block: Block) -> bool:
 def appeal_signs(block: Block) -> int:
     if block.length > _LONGEST_ASIDE:
         return 0
-    return bool(_OPENS_APPEAL.match(block.text)) + any(sign in block.text for sign in _SIGNS_OFF)
+    return bool(_OPENS_APPEAL.match(block.text)) + any(map(block.text.__contains__, _SIGNS_OFF))

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ from gdelt_scraper.extraction.body.asides import appeal_signs
 from gdelt_scraper.extraction.body.marks import BIT, FURNITURE, marks_of
 from gdelt_scraper.extraction.body.outline import Numbers, Outline
 from gdelt_scraper.extraction.learned.forest import Floats
-from gdelt_scraper.extraction.page.blocks import Block
+from gdelt_scraper.extraction.page.blocks import Block, Box
 from gdelt_scraper.extraction.page.document import Document
 
 Columns = dict[str, Any]
@@ -20,6 +21,8 @@ _SENTENCE_ENDS = tuple(".!?。！？؟۔।\"”“»«’')）」")
 _TAG_KINDS = {"p": 0, "li": 1, "blockquote": 2, "tr": 3, "pre": 3, "h1": 9} | {f"h{n}": 10 - n for n in range(2, 7)}
 _WORD = re.compile(r"[^\W\d]+|[^\w\s]")
 _LINKS_NEAR_PROSE = 3
+_IN_MARK = {f"in_{name}": bit for name, bit in BIT.items() if name != "main"}
+_IN_MARK_BITS = np.array(list(_IN_MARK.values()))[:, None]
 
 
 @dataclass
@@ -41,9 +44,10 @@ def find_candidates(document: Document, outline: Outline) -> Candidates:
     is_near_prose = np.convolve(outline.prose, np.ones(2 * _LINKS_NEAR_PROSE + 1))[_LINKS_NEAR_PROSE:-_LINKS_NEAR_PROSE]
     is_in_main = outline.container == outline.main.index
     numbers = np.flatnonzero((outline.linked <= 0.8) | (is_near_prose > 0) | is_in_main)
-    blocks = [outline.blocks[number] for number in numbers]
-    around = _surroundings(outline) | _landmarks(outline) | _marks(outline)
-    columns = {name: values[numbers] for name, values in around.items()} | _wording(document, blocks)
+    blocks = [outline.blocks[number] for number in numbers.tolist()]
+    around = _surroundings(outline) | _landmarks(outline)
+    columns = {name: values[numbers] for name, values in around.items()}
+    columns |= _marks(outline, outline.box[numbers]) | _wording(document, blocks)
     container = outline.container[numbers]
     groups = {
         "container": container,
@@ -82,7 +86,7 @@ def _wording(document: Document, blocks: list[Block]) -> Columns:
             copies[text],
             len(text) > 25 and bool(description) and (text[:40] in description or description[:40] in text),
             text[-30:] in declared if len(declared) > 300 else 0.5,
-            marks_of("", block.names)[0] & ~BIT["story"] > 0,
+            marks_of(block.names).bits & ~BIT["story"] > 0,
             block.box.end - block.box.start,
             block.box.images,
             block.box.parent.buttons if block.box.parent else 0,
@@ -90,7 +94,8 @@ def _wording(document: Document, blocks: list[Block]) -> Columns:
 
     names = """tag italic bold opens_with_link links_within_page ends_sentence ends_colon breaks_off sentences commas
         spaces capitals digits appeal copies in_description in_declared_text inline_mark lines_in_box images buttons"""
-    return dict(zip(names.split(), np.array(list(map(facts, blocks))).reshape(-1, 21).T, strict=True))
+    table = np.fromiter(chain.from_iterable(map(facts, blocks)), float).reshape(-1, 21)
+    return dict(zip(names.split(), table.T, strict=True))
 
 
 def shifted(values: Floats, by: int) -> Floats:
@@ -141,7 +146,7 @@ def _landmarks(outline: Outline) -> Columns:
     first, last = (core[0], core[-1]) if len(core) else (main.start, main.end - 1)
     levels_up, depth = outline.levels_up_from(main), outline.box_depth[outline.box]
     at = heading.index if heading else first
-    titles_so_far = np.cumsum([block.tag == "h1" for block in outline.blocks])
+    titles_so_far = np.cumsum([block.box.tag == "h1" for block in outline.blocks])
     return {
         "in_main": outline.container == main.index,
         "in_main_place": in_main_place,
@@ -166,28 +171,27 @@ def _further_from(outline: Outline, heading: Block | None, first: int) -> Number
     return further
 
 
-def _marks(outline: Outline) -> Columns:
-    below_main = outline.marks_below(outline.main)[outline.box]
-    columns: Columns = {f"in_{name}": below_main & bit > 0 for name, bit in BIT.items() if name != "main"}
-    apart = outline.marks_apart[outline.box]
+def _marks(outline: Outline, boxes: Numbers) -> Columns:
+    below_main, apart = outline.marks_below(outline.main)[boxes], outline.marks_apart[boxes]
+    columns: Columns = dict(zip(_IN_MARK, below_main & _IN_MARK_BITS > 0, strict=True))
     columns |= {f"apart_in_{name}": apart & BIT[name] > 0 for name in ("comments", "article", "aside", "related")}
     return columns | {"in_furniture": apart & FURNITURE > 0}
 
 
 def _name_words(outline: Outline, blocks: list[Block]) -> list[frozenset[str]]:
     """The words in the names of a block's boxes. Those around the main container say nothing of one block in it."""
-    known: dict[int, frozenset[str]] = {box.index: frozenset() for box in outline.main.lineage()}
+    known: dict[Box, frozenset[str]] = dict.fromkeys(outline.main.lineage(), frozenset())
     bags = []
     for block in blocks:
-        unknown = []
-        for box in block.box.lineage():
-            if box.index in known:
-                break
+        box, unknown = block.box, []
+        while box.parent and box not in known:
             unknown.append(box)
-        words = known[box.index]
+            box = box.parent
+        words = known[box]
         for box in reversed(unknown):
-            words = known[box.index] = words | outline.box_marks[box.index][1]
-        bags.append(words | marks_of("", block.names)[1] if block.names else words)
+            own = outline.box_marks[box.index].words
+            words = known[box] = words | own if own else words
+        bags.append(words | marks_of(block.names).words if block.names else words)
     return bags
 
 

@@ -25,7 +25,8 @@ def live_updates(document: Document, outline: Outline) -> list[Block]:
 
 
 def _has_live_name(outline: Outline) -> bool:
-    return any(words & {"liveblog", "liveticker"} or words >= {"live", "blog"} for _, words in outline.box_marks)
+    bags = {marks.words for marks in outline.box_marks}
+    return any("liveblog" in bag or "liveticker" in bag or ("live" in bag and "blog" in bag) for bag in bags)
 
 
 def _declared_updates(blogs: list[dict[str, object]], blocks: list[Block]) -> list[Block]:
@@ -53,7 +54,7 @@ def start_of_next_story(outline: Outline, chosen: list[Block]) -> int:
     """The number of the first further story's headline: an h1 that is linked, or heads an article of its own."""
     heading = outline.heading
     for block in outline.blocks[heading.index + 1 :] if heading else ():
-        if block.tag == "h1" and heading and block.text != heading.text:
+        if block.box.tag == "h1" and heading and block.text != heading.text:
             is_apart = any(box.tag == "article" and not box.holds(heading) for box in block.box.lineage())
             leads_away = block.is_link and not (block.href or "").startswith("#")
             before = sum(own.length for own in chosen if own.index < block.index)

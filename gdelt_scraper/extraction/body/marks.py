@@ -1,7 +1,9 @@
 """What a box's tag and names suggest that it is. These are hints for the model: none decides anything alone."""
 
 import re
+from dataclasses import dataclass
 from functools import lru_cache
+from itertools import chain
 
 _TAGS = {
     "nav": "nav menu",
@@ -40,23 +42,36 @@ BIT = {name: 1 << number for number, name in enumerate({**_TAGS, **_WORDS})}
 # What is seldom the story, however much prose it holds.
 FURNITURE = sum(BIT[name] for name in "nav aside footer dialog comments consent related".split())
 
-_BIT_OF_TAG = {tag: BIT[name] for name, tags in _TAGS.items() for tag in tags.split()}
+BIT_OF_TAG = {tag: BIT[name] for name, tags in _TAGS.items() for tag in tags.split()}
 _BIT_OF_WORD = {word: BIT[name] for name, words in _WORDS.items() for word in words.split()}
 _WORD = re.compile(r"[A-Z]?[a-z]{2,}|[A-Z]{2,}(?![a-z])")
+_END_OF_FIRST_NAME = re.compile(r"[\s\d]")
 # Such a class says what an element has, or which topic it is filed under, not what it is.
-_DESCRIBES_CONTENTS = re.compile(r"(?:^|[-_])(?:has|with|no|is|without|category|tag)[-_]|[:\[]")
+_DESCRIBES_CONTENTS = frozenset("has with no is without category tag".split())
+
+
+@dataclass(slots=True)
+class Marks:
+    """What an element's names say."""
+
+    # Those of BIT that apply.
+    bits: int
+    words: frozenset[str]
+    # Up to any number in it, so that it is equal for the elements that a template repeats.
+    first_name: str
 
 
 @lru_cache(maxsize=32768)
 def _words_of_name(name: str) -> tuple[str, ...]:
-    return () if _DESCRIBES_CONTENTS.search(name) else tuple(map(str.lower, _WORD.findall(name)))
+    if ":" in name or "[" in name or not _DESCRIBES_CONTENTS.isdisjoint(name.replace("_", "-").split("-")[:-1]):
+        return ()
+    return tuple(map(str.lower, _WORD.findall(name)))
 
 
 @lru_cache(maxsize=16384)
-def marks_of(tag: str, names: str) -> tuple[int, frozenset[str]]:
-    """The bits of BIT that apply, and the words of the names."""
-    words = frozenset(word for name in names.split() for word in _words_of_name(name))
-    bits = _BIT_OF_TAG.get(tag, 0)
-    for word in words:
-        bits |= _BIT_OF_WORD.get(word, 0)
-    return bits, words
+def marks_of(names: str) -> Marks:
+    words = frozenset(chain.from_iterable(map(_words_of_name, names.split())))
+    bits = 0
+    for word in _BIT_OF_WORD.keys() & words:
+        bits |= _BIT_OF_WORD[word]
+    return Marks(bits, words, _END_OF_FIRST_NAME.split(names, maxsplit=1)[0])

@@ -1,13 +1,11 @@
 """A page's structure as arrays: where its headline stands, and where most of its prose does."""
 
-import re
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from gdelt_scraper.extraction.body.marks import BIT, FURNITURE, marks_of
+from gdelt_scraper.extraction.body.marks import BIT, BIT_OF_TAG, FURNITURE, marks_of
 from gdelt_scraper.extraction.learned.forest import Floats
 from gdelt_scraper.extraction.page.blocks import HEADINGS, Block, Box, Layout
 from gdelt_scraper.extraction.page.document import Document, key, plain
@@ -26,16 +24,23 @@ class Outline:
     def __init__(self, document: Document, layout: Layout) -> None:
         self.blocks, self.boxes = blocks, boxes = layout
         self.heading = _headline_block(document, blocks)
-        facts = np.array([(block.length, block.linked, block.is_heading) for block in blocks], float).reshape(-1, 3)
-        self.length, self.linked, self.is_heading = facts.T
+        self.length = np.array([block.length for block in blocks], float)
+        self.linked = np.array([block.linked for block in blocks], float)
+        self.is_heading = np.array([block.box.tag in HEADINGS for block in blocks], float)
         self.prose = self.length * ((self.length >= PROSE_LENGTH) & (self.linked < 0.5) & (self.is_heading == 0))
 
         self.box = np.array([block.box.index for block in blocks], np.intp)
         self.container = np.array([_container(block.box).index for block in blocks], np.intp)
-        self.box_parent = np.array([box.parent.index if box.parent else 0 for box in boxes], np.intp)
-        self.box_start, self.box_end = np.array([(box.start, box.end) for box in boxes], np.intp).T
-        self.box_marks = [marks_of(box.tag, box.names) for box in boxes]
-        self.box_place, self.box_depth = _places(boxes)
+        self._parents = [box.parent.index if box.parent else 0 for box in boxes]
+        self.box_parent = np.array(self._parents, np.intp)
+        self.box_start = np.array([box.start for box in boxes], np.intp)
+        self.box_end = np.array([box.end for box in boxes], np.intp)
+        self.box_marks = [marks_of(box.names) for box in boxes]
+        self._own_bits = [
+            marks.bits | BIT_OF_TAG.get(box.tag, 0) | (BIT["hidden"] if box.is_hidden else 0)
+            for box, marks in zip(boxes, self.box_marks, strict=True)
+        ]
+        self.box_place, self.box_depth = self._places()
 
         self.marks_apart = self.marks_below(self.heading.box if self.heading else boxes[0])
         self.main = self._main_container()
@@ -48,11 +53,11 @@ class Outline:
 
     def marks_below(self, anchor: Box) -> Numbers:
         """For each box, the marks that it and those around it have, leaving out the boxes that hold the anchor too."""
-        shared = {box.index for box in anchor.lineage()}
-        marks = [0] * len(self.boxes)
-        for box, (own, _) in zip(self.boxes, self.box_marks, strict=True):
-            if box.parent and box.index not in shared:
-                marks[box.index] = marks[box.parent.index] | own | BIT["hidden"] * box.is_hidden
+        marks = self._own_bits.copy()
+        for box in anchor.lineage():
+            marks[box.index] = 0
+        for index, parent in enumerate(self._parents):
+            marks[index] |= marks[parent]
         return np.array(marks, np.intp)
 
     def levels_up_from(self, anchor: Box) -> Numbers:
@@ -62,6 +67,18 @@ class Outline:
         is_outside = (self.box_start[around, None] > positions) | (self.box_end[around, None] <= positions)
         levels: Numbers = is_outside.sum(axis=0)
         return levels
+
+    def _places(self) -> tuple[Numbers, Numbers]:
+        """A number that is equal for boxes that the page's template lays out alike, and each box's depth."""
+        numbers: dict[tuple[int, str], int] = {}
+        paths: dict[tuple[int, str], int] = {}
+        places, tag_paths, depths = [0], [0], [0]
+        for box, parent, marks in zip(self.boxes[1:], self._parents[1:], self.box_marks[1:], strict=True):
+            path = paths.setdefault((tag_paths[parent], box.tag), len(paths) + 1)
+            tag_paths.append(path)
+            places.append(numbers.setdefault((path, marks.first_name), len(numbers) + 1))
+            depths.append(depths[parent] + 1)
+        return np.array(places, np.intp), np.array(depths, np.intp)
 
     def _main_container(self) -> Box:
         """A first guess at where the story stands: the kind of container with most prose, soon after the headline."""
@@ -88,25 +105,6 @@ def _container(box: Box) -> Box:
     return box
 
 
-def _places(boxes: list[Box]) -> tuple[Numbers, Numbers]:
-    """A number that is equal for boxes that the page's template lays out alike, and each box's depth."""
-    numbers: dict[tuple[int, str, str], int] = {}
-    paths: dict[tuple[int, str], int] = {}
-    places, tag_paths, depths = [0], [0], [0]
-    for box in boxes[1:]:
-        assert box.parent
-        outer = tag_paths[box.parent.index]
-        places.append(numbers.setdefault((outer, box.tag, _first_name(box.names)), len(numbers) + 1))
-        tag_paths.append(paths.setdefault((outer, box.tag), len(paths) + 1))
-        depths.append(depths[box.parent.index] + 1)
-    return np.array(places, np.intp), np.array(depths, np.intp)
-
-
-@lru_cache(maxsize=16384)
-def _first_name(names: str) -> str:
-    return re.split(r"[\s\d]", names, maxsplit=1)[0]
-
-
 def _headline_block(document: Document, blocks: list[Block]) -> Block | None:
     """The heading that best repeats the page's title. It is a landmark here, and need not be the stored headline."""
     titles = key(f"{document.title} {document.meta('og:title')} {plain(document.article.get('headline'))}")
@@ -121,5 +119,5 @@ def _headline_block(document: Document, blocks: list[Block]) -> Block | None:
             - block.box.is_hidden
         )
 
-    best = max((block for block in blocks if block.tag in ("h1", "h2", "h3")), key=likeness, default=None)
+    best = max((block for block in blocks if block.box.tag in ("h1", "h2", "h3")), key=likeness, default=None)
     return best if best and likeness(best) > 0 else None

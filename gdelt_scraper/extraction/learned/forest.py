@@ -1,6 +1,7 @@
 """Boosted decision trees, run with NumPy alone."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -31,17 +32,25 @@ class Forest:
         }
         return {"names": self.names, **{part: array.tolist() for part, array in arrays.items()}}
 
+    @cached_property
+    def _levels(self) -> list[tuple[NDArray[np.intp], Floats]]:
+        """From the roots down, the features and thresholds of all the trees' nodes at that depth."""
+        spans = [slice(2**depth - 1, 2 ** (depth + 1) - 1) for depth in range(self.features.shape[1].bit_length())]
+        return [(self.features[:, span].ravel(), self.thresholds[:, span].ravel()) for span in spans]
+
     def chances(self, columns: dict[str, Any]) -> Floats:
         """The probability of each row, given a column of values for each feature."""
         values = np.array([columns[name] for name in self.names], np.float32)
-        rows, (trees, splits) = values.shape[1], self.features.shape
-        row_numbers, roots = np.arange(rows), np.arange(trees)[:, None] * splits
-        feature_starts = self.features.ravel() * rows
-        nodes = np.zeros((trees, rows), np.intp)
-        for _ in range(splits.bit_length()):
-            at = nodes + roots
-            goes_right = values.take(feature_starts.take(at) + row_numbers) > self.thresholds.take(at)
-            nodes += nodes + goes_right + 1
-        log_odds = self.leaves.take(nodes + (np.arange(trees)[:, None] * (splits + 1) - splits)).sum(axis=0)
+        rows, row_numbers = values.shape[1], np.arange(values.shape[1])
+        (features, thresholds), *lower = self._levels
+        # For each tree and row, its node among all those of a level. Node `n` leads to `2n` or `2n + 1` of the next.
+        nodes = 2 * np.arange(len(features))[:, None] + (values[features] > thresholds[:, None])
+        for features, thresholds in lower:
+            places = (features * rows).take(nodes)
+            places += row_numbers
+            goes_right = values.take(places) > thresholds.take(nodes)
+            nodes += nodes
+            nodes += goes_right
+        log_odds = self.leaves.take(nodes).sum(axis=0)
         chances: Floats = 1 / (1 + np.exp(-log_odds))
         return chances

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from selectolax.lexbor import LexborNode
 
+from gdelt_scraper.extraction.metadata.language import LikelyLanguages
 from gdelt_scraper.extraction.metadata.lead_ins import LeadIns, is_lead_in, without_certain_lead_in
 from gdelt_scraper.extraction.metadata.names import distinct_names
 from gdelt_scraper.extraction.metadata.site_name import is_the_site
@@ -38,11 +39,11 @@ def find_authors(
     place: range | None,
     lines: list[Block],
     site_names: set[str],
-    languages: tuple[str, ...],
+    languages: LikelyLanguages,
 ) -> list[str]:
     """People come before a desk, an account or the site's own name, which templates give where no one is named."""
     fallback: list[str] = []
-    for names in _candidates(document, blocks, place, lines, frozenset(languages)):
+    for names in _candidates(document, blocks, place, lines, languages):
         others = [name for name in names if not is_the_site(name, site_names)]
         people = [name for name in others if not _ACCOUNT.search(name)]
         if people and (not fallback or _is_full_name(people[0])):
@@ -58,7 +59,7 @@ def _is_full_name(text: str) -> bool:
 
 
 def _candidates(
-    document: Document, blocks: list[Block], place: range | None, lines: list[Block], languages: frozenset[str]
+    document: Document, blocks: list[Block], place: range | None, lines: list[Block], languages: LikelyLanguages
 ) -> Iterator[list[str]]:
     as_declared, as_shown = LeadIns(languages, is_shown=False), LeadIns(languages, is_shown=True)
 

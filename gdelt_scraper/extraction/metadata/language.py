@@ -1,6 +1,8 @@
 """The language of a story, as ISO 639-1."""
 
 import re
+from dataclasses import dataclass
+from functools import cached_property
 
 from gdelt_scraper.extraction.metadata.detector import guess_language
 from gdelt_scraper.extraction.page.blocks import Block
@@ -36,7 +38,16 @@ def language_of(text: str, declared: str | None) -> str | None:
     return declared
 
 
-def likely_languages(blocks: list[Block], declared: str | None) -> tuple[str, ...]:
-    """For use before the story is found: what the longest block is written in, and what the page declares."""
-    longest = max((block.text for block in blocks), key=len, default="")
-    return tuple(dict.fromkeys(filter(None, (language_of(longest[:_SHORT_SAMPLE_LENGTH], declared), declared))))
+@dataclass
+class LikelyLanguages:
+    """For use before the story is found. Detection is slow, and most bylines and dates read the same without it."""
+
+    blocks: list[Block]
+    declared: str | None
+
+    @cached_property
+    def codes(self) -> tuple[str, ...]:
+        """What the longest block is written in, and what the page declares."""
+        longest = max((block.text for block in self.blocks), key=len, default="")
+        written = language_of(longest[:_SHORT_SAMPLE_LENGTH], self.declared)
+        return tuple(dict.fromkeys(filter(None, (written, self.declared))))

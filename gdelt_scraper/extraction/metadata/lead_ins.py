@@ -3,6 +3,8 @@
 import re
 from dataclasses import dataclass
 
+from gdelt_scraper.extraction.metadata.language import LikelyLanguages
+
 _ROLE_BEFORE_BY = r"(?:written|posted|reported|reporting|story|words|text|edited|analysis|published|guide|review)\s+"
 _ALWAYS_BY = "|".join(
     (
@@ -48,7 +50,7 @@ _PARTICLES = {"da", "de", "del", "dem", "den", "der", "la"}
 @dataclass(frozen=True)
 class LeadIns:
     # What the page declares and what its text shows, since either can be wrong.
-    languages: frozenset[str]
+    languages: LikelyLanguages
     # A byline that readers see often starts with "by". A name declared in metadata seldom does.
     is_shown: bool
 
@@ -59,7 +61,7 @@ class LeadIns:
         return rest if word.lower() in _BY_OR_NAME and rest and self._means_by(word, rest) else text
 
     def _means_by(self, word: str, rest: str) -> bool:
-        is_at_home = bool(self.languages & _BY_OR_NAME[word.lower()])
+        is_at_home = not _BY_OR_NAME[word.lower()].isdisjoint(self.languages.codes)
         if is_at_home and (word.islower() or _NEWSROOM.search(rest)):
             return True
         name = _END_OF_NAME.split(rest)[0]

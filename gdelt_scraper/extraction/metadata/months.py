@@ -5,6 +5,8 @@ import unicodedata
 from contextlib import suppress
 from functools import cache
 
+from gdelt_scraper.extraction.metadata.language import LikelyLanguages
+
 # Where one language has several sets of names.
 _LOCALES = {
     "ar": ("ar", "ar_SY", "ar_IQ", "ar_DZ", "ar_MA", "ar_MR"),  # Egypt and the Gulf, the Levant, the Maghreb
@@ -25,20 +27,34 @@ _ALSO = {
     "hi": {"अक्टूबर": 10, "अक्तूबर": 10, "सितम्बर": 9, "नवम्बर": 11, "दिसम्बर": 12},
     "bn": {"জানুয়ারি": 1, "ফেব্রুয়ারি": 2, "জানুয়ারী": 1, "ফেব্রুয়ারী": 2},
 }
+# Written out, so that an English date needs neither the CLDR nor the page's language.
+_ENGLISH = "january february march april may june july august september october november december"
+# Another month in Sesotho, Finnish and Manx.
+_FALSE_FRIENDS = ("jan", "mar", "may")
 # "Of" or "in" before the name: Spanish, Portuguese, Catalan, English, Hebrew.
 _PREPOSITION = re.compile(r"^(?:de |d['’]|of |ב)")
 _SHORTEST_ABBREVIATION = 3
 
 
-def month_number(name: str, languages: tuple[str, ...]) -> int | None:
+def month_number(name: str, languages: LikelyLanguages) -> int | None:
     """By the first of these languages that knows the name, or else by English."""
     folded = _fold(name)
-    return next(filter(None, (_months(language).get(folded) for language in (*languages, "en"))), None)
+    english = _english_months().get(folded)
+    if english and folded not in _FALSE_FRIENDS:
+        return english
+    others = (_months(language).get(folded) for language in languages.codes if language != "en")
+    return next(filter(None, others), english)
 
 
 def _fold(name: str) -> str:
     letters = unicodedata.normalize("NFKD", _PREPOSITION.sub("", name.casefold()))
     return "".join(letter for letter in letters if letter not in " .,'’׳" and not unicodedata.combining(letter))
+
+
+@cache
+def _english_months() -> dict[str, int]:
+    names = {name: number for number, name in enumerate(_ENGLISH.split(), 1)}
+    return _abbreviations(names) | names
 
 
 @cache

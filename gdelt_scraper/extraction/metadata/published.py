@@ -6,6 +6,7 @@ from datetime import date, datetime, timedelta, timezone
 from itertools import islice
 from typing import NamedTuple
 
+from gdelt_scraper.extraction.metadata.language import LikelyLanguages
 from gdelt_scraper.extraction.metadata.surroundings import is_other_matter
 from gdelt_scraper.extraction.metadata.written_dates import DateReader, may_hold_date
 from gdelt_scraper.extraction.page.blocks import Block
@@ -45,11 +46,11 @@ class Published(NamedTuple):
 
 
 def find_date(
-    document: Document, blocks: list[Block], place: range | None, lines: list[Block], languages: tuple[str, ...]
+    document: Document, blocks: list[Block], place: range | None, lines: list[Block], languages: LikelyLanguages
 ) -> Published:
     """`place` is the headline's, and `lines` are those around it."""
     visit = date.fromisoformat(document.page.captured_at[:10])
-    reader = DateReader(languages, _is_day_first(document, languages), visit + timedelta(days=2))
+    reader = DateReader(languages, lambda: _is_day_first(document, languages), visit + timedelta(days=2))
     datelines = [line for line in lines if _could_be_dateline(line.text)]
     shown: dict[str, Block] = {}
     for line in datelines:
@@ -107,9 +108,9 @@ def _is_above(line: Block, place: range | None) -> bool:
     return not any(box.tag == "article" and box.end > place.start for box in line.box.lineage())
 
 
-def _is_day_first(document: Document, languages: tuple[str, ...]) -> bool | None:
+def _is_day_first(document: Document, languages: LikelyLanguages) -> bool | None:
     """In English it depends on the country, and templates say "en-US" everywhere."""
-    if set(languages) - {"en"}:
+    if set(languages.codes) - {"en"}:
         return True
     country = site_of(document.page.final_url).rpartition(".")[2]
     if country in ("us", "gov", "edu", "ph"):

@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from gdelt_scraper.extraction.metadata.authors import find_authors
 from gdelt_scraper.extraction.metadata.headline import Headline, find_headline
-from gdelt_scraper.extraction.metadata.language import declared_language, likely_languages
+from gdelt_scraper.extraction.metadata.language import LikelyLanguages, declared_language
 from gdelt_scraper.extraction.metadata.published import Published, by_htmldate, find_date
 from gdelt_scraper.extraction.metadata.site_name import is_the_site, site_names
 from gdelt_scraper.extraction.metadata.surroundings import lines_by
@@ -35,7 +35,7 @@ def read_metadata(document: Document, layout: Layout) -> Metadata:
     blocks = layout.blocks
     names = _field(lambda: site_names(document), set[str]())
     language = _field(lambda: declared_language(document), None)
-    languages = likely_languages(blocks, language)
+    languages = LikelyLanguages(blocks, language)
     headline, place = _field(lambda: find_headline(document, layout, names), Headline())
     lines = lines_by(place, blocks)
     authors = _field(lambda: find_authors(document, blocks, place, lines, names, languages), list[str]())

@@ -2,13 +2,12 @@
 
 import re
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
 
-from dateutil import parser
-
+from gdelt_scraper.extraction.metadata.language import LikelyLanguages
 from gdelt_scraper.extraction.metadata.months import month_number
 
 _EARLIEST = date(1980, 1, 1)
@@ -46,9 +45,9 @@ _EITHER_ORDER = re.compile(r"(?<!\d)\d\d?[./-]\s?\d\d?[./-]\s?\d{4}")
 class DateReader:
     """Gives dates as ISO 8601, and only those on which a story could have been published."""
 
-    languages: tuple[str, ...]
+    languages: LikelyLanguages
     # Whether 5/3/2024 is in March. None if nothing tells.
-    is_day_first: bool | None
+    is_day_first: Callable[[], bool | None]
     latest: date
 
     def moment(self, text: str) -> str | None:
@@ -84,7 +83,7 @@ class DateReader:
         else:
             month = int(parts["month"])
         if "mark" in parts and day <= 12 and day != month:
-            is_day_first = month <= 12 and (parts["mark"] == "." or self.is_day_first)
+            is_day_first = month <= 12 and (parts["mark"] == "." or self.is_day_first())
             if is_day_first is None:
                 return None
             day, month = (day, month) if is_day_first else (month, day)
@@ -119,6 +118,8 @@ def _parse(text: str) -> tuple[datetime, bool] | None:
         return datetime.fromisoformat(text), len(text) > len("YYYY-MM-DD")
     if not _HAS_YEAR.search(text):
         return None
+    from dateutil import parser
+
     with suppress(ValueError, OverflowError, TypeError), warnings.catch_warnings(action="ignore"):
         zones = {name: hours * 3600 for name, hours in _ZONES.items()}
         # What differs between two readings came from the defaults, not from the text.

@@ -88,16 +88,10 @@ class Layout(NamedTuple):
     boxes: list[Box]
 
 
-class _Style(NamedTuple):
-    """What the inline elements around a piece of text make of it."""
-
-    href: str | None = None
-    is_italic: bool = False
-    is_bold: bool = False
-    names: str = ""
-
-
-_PLAIN = _Style()
+# What the inline elements around a piece of text make of it: its link, whether it is italic, whether it is bold, and
+# their names. A named tuple takes ten times as long to make.
+_Style = tuple[str | None, bool, bool, str]
+_PLAIN: _Style = (None, False, False, "")
 
 
 def read_layout(tree: LexborHTMLParser, removed: frozenset[int] = frozenset()) -> Layout:
@@ -126,34 +120,42 @@ class _Walk:
         # For each open element: the node after it, the style outside it, and whether it is a box.
         stack: list[tuple[LexborNode | None, _Style, bool]] = []
         node, style = self.box.node.first_child, _PLAIN
-        while node is not None or stack:
+        while True:
             if node is None:
+                if not stack:
+                    break
                 node, style, was_box = stack.pop()
                 if was_box:
                     self._close_box()
                 continue
-            tag, inner = node.tag or "", None
-            if tag == "-text":
-                text = node.text_content
+            if (text := node.text_content) is not None:
                 if text and (pieces or not text.isspace()):
                     pieces.append(text)
                     styles.append(style)
-            elif removed and node.mem_id in removed:
+                node = node.next
+                continue
+            tag, child, after = node.tag or "", node.first_child, node.next
+            if removed and node.mem_id in removed:
                 if tag in _BOX_TAGS:
                     self._end_block()
             elif tag in _BOX_TAGS or ("-" in tag and tag != "-comment" and self.box.tag != "p"):
-                self._open_box(node, tag, style)
-                inner = _Style(*style[:3]) if style.names else style
-                if tag in _MENU_TAGS and self._take_as_menu(node):
-                    self._close_box()
-                    inner = None
-            elif tag not in _NO_TEXT_TAGS:
-                inner = self._enter_inline(node, tag, style)
-            if inner is None:
-                node = node.next
-            else:
-                stack.append((node.next, style, self.box.node is node))
-                node, style = node.first_child, inner
+                if pieces:
+                    self._end_block()
+                if child is not None:
+                    self.box = Box(node, tag, style[3], self.box, len(self.boxes), len(self.blocks))
+                    self.boxes.append(self.box)
+                    stack.append((after, style, True))
+                    after = None if tag in _MENU_TAGS and self._take_as_menu(node) else child
+                    if style is not _PLAIN:
+                        style = (*style[:3], "")
+            elif tag == "br":
+                self._end_block()
+            elif tag == "img":
+                self.box.images += 1
+            elif tag not in _NO_TEXT_TAGS and (inner := self._enter_inline(node, tag, style)) and child is not None:
+                stack.append((after, style, False))
+                after, style = child, inner
+            node = after
         self._end_block()
         self.box.end = len(self.blocks)
         self._read_attributes()
@@ -163,16 +165,12 @@ class _Walk:
         """Only now, since many boxes turn out to hold no text. A hidden body is waiting for its scripts."""
         for box in self.boxes:
             attributes = box.node.attributes
-            if attributes:
+            if len(attributes) == 1 and "class" in attributes:  # as most are
+                box.names = (attributes["class"] or "") + box.names
+            elif attributes:
                 box.names = " ".join(filter(None, map(attributes.get, _NAMING_ATTRIBUTES))) + box.names
             if box.parent:
                 box.is_hidden = box.parent.is_hidden or (bool(attributes) and is_hidden(attributes))
-
-    def _open_box(self, node: LexborNode, tag: str, style: _Style) -> None:
-        if self.pieces:
-            self._end_block()
-        self.box = Box(node, tag, style.names, self.box, len(self.boxes), len(self.blocks))
-        self.boxes.append(self.box)
 
     def _close_box(self) -> None:
         if self.pieces:
@@ -200,12 +198,6 @@ class _Walk:
 
     def _enter_inline(self, node: LexborNode, tag: str, style: _Style) -> _Style | None:
         """The style within the element; None if its text does not count."""
-        if tag == "br":
-            self._end_block()
-            return None
-        if tag == "img":
-            self.box.images += 1
-            return None
         attributes = node.attributes
         if tag == "button" or (tag == "input" and attributes.get("type") in ("submit", "button")):
             self.box.buttons += 1
@@ -220,19 +212,19 @@ class _Walk:
             href = attributes.get("href", href) if tag == "a" else href
         if tag in ("button", "label", "time"):
             names = f"{names} {tag}"
-        return _Style(href, is_italic or tag in _ITALIC_TAGS, is_bold or tag in _BOLD_TAGS, names)
+        return href, is_italic or tag in _ITALIC_TAGS, is_bold or tag in _BOLD_TAGS, names
 
     def _end_block(self) -> None:
         pieces, styles = self.pieces, self.styles
         if text := tidy("".join(pieces)):
-            first = styles[0]
-            href, linked, italic, bold = first.href, float(first.href is not None), first.is_italic, first.is_bold
-            shares = (linked, float(italic), float(bold))
-            if len(pieces) > 1:
-                href = next((style.href for style in styles if style.href is not None), None)
-                shares = _shares(pieces, styles)
-            block = Block(self.box, len(self.blocks), text, fair_length(text), *shares, href, bool(linked), first.names)
-            self.blocks.append(block)
+            href, is_italic, is_bold, names = styles[0]
+            opens_with_link = href is not None
+            if styles.count(styles[0]) == len(styles):
+                linked, italic, bold = float(opens_with_link), float(is_italic), float(is_bold)
+            else:
+                href, linked, italic, bold = _link_and_shares(pieces, styles)
+            index, length = len(self.blocks), fair_length(text)
+            self.blocks.append(Block(self.box, index, text, length, linked, italic, bold, href, opens_with_link, names))
         pieces.clear()
         styles.clear()
 
@@ -245,16 +237,19 @@ def _is_hover_card(span: LexborNode) -> bool:
     return sum(child.tag == "a" for child in span.iter()) > 2 and not span.text(deep=False).strip(" |\n")
 
 
-def _shares(pieces: list[str], styles: list[_Style]) -> tuple[float, float, float]:
+def _link_and_shares(pieces: list[str], styles: list[_Style]) -> tuple[str | None, float, float, float]:
+    """The first link, and the shares of the text that are linked, italic and bold."""
+    first_link = None
     total = linked = italic = bold = 0
-    for piece, style in zip(pieces, styles, strict=True):
+    for piece, (href, is_italic, is_bold, _) in zip(pieces, styles, strict=True):
         length = len(piece.strip())
         total += length
-        if style is not _PLAIN:
-            linked += length * (style.href is not None)
-            italic += length * style.is_italic
-            bold += length * style.is_bold
-    return linked / total, italic / total, bold / total
+        if href is not None:
+            linked += length
+            first_link = href if first_link is None else first_link
+        italic += length * is_italic
+        bold += length * is_bold
+    return first_link, linked / total, italic / total, bold / total
 
 
 def is_hidden(attributes: dict[str, str | None]) -> bool:

@@ -5,11 +5,12 @@ import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from gdelt_scraper.extraction.page.decoding import decode
+from gdelt_scraper.extraction.page.decoding import decode, is_plain_utf8
 from gdelt_scraper.items import Page
 
 Node = dict[str, Any]
@@ -17,6 +18,7 @@ Node = dict[str, Any]
 _ARTICLE_TYPE = re.compile("Article|Posting|Report$|^Review$", re.IGNORECASE)
 _INVISIBLE = dict.fromkeys([*range(9), 11, *range(14, 28), 0x7F, 0xAD, 0x200B, 0x2060, 0xFEFF, 0xFFFE, 0xFFFF])
 _NOT_LETTERS = re.compile(r"[\W_]+")
+_ASCII_NOT_LETTERS = bytes(code for code in range(128) if not chr(code).isalnum())
 _NEVER_TEXT = ["script", "style", "noscript", "template", "svg"]
 
 
@@ -27,7 +29,11 @@ class Script(NamedTuple):
 
 
 def tidy(text: str | None) -> str:
-    text = " ".join((text or "").split())
+    text = (text or "").strip()
+    # Of all white space, only the space is printable.
+    if "  " not in text and text.isprintable():
+        return text
+    text = " ".join(text.split())
     if text.isprintable():
         return text
     return " ".join(text.translate(_INVISIBLE).encode(errors="ignore").decode().split())
@@ -35,6 +41,8 @@ def tidy(text: str | None) -> str:
 
 def key(text: str) -> str:
     """Equal for texts that differ only in letter case, spacing and punctuation."""
+    if text.isascii():
+        return text.encode().translate(None, _ASCII_NOT_LETTERS).decode().lower()
     # Most matches would be spaces, and `replace` is the faster.
     return _NOT_LETTERS.sub("", text.replace(" ", "")).lower()
 
@@ -55,18 +63,18 @@ def text_of(element: LexborNode) -> str:
     return tidy(element.text())
 
 
-def parse_html(text: str) -> LexborHTMLParser:
+def parse_html(source: str | bytes) -> LexborHTMLParser:
     """With scripting on, a <noscript> in the head cannot push the meta tags after it into the body."""
-    return LexborHTMLParser(text.encode(errors="ignore"), scripting=True)
+    utf8 = source.encode(errors="ignore") if isinstance(source, str) else source
+    return LexborHTMLParser(utf8, scripting=True)
 
 
 class Document:
     def __init__(self, page: Page) -> None:
         self.page = page
-        self.html = decode(page.body, page.content_type)
-        self.tree = parse_html(self.html)
+        self.tree = parse_html(page.body if is_plain_utf8(page.body, page.content_type) else self.html)
         self.scripts = [
-            Script((tag.attrs.get("type") or "").lower(), tag.id or "", text)
+            Script((tag.attributes.get("type") or "").lower(), tag.id or "", text)
             for tag in self.tree.tags("script")
             if (text := tag.text())
         ]
@@ -76,6 +84,10 @@ class Document:
         self.metas = self._read_metas()
         self.nodes = list(self._read_json_ld())
         self.article = self._choose_article()
+
+    @cached_property
+    def html(self) -> str:
+        return decode(self.page.body, self.page.content_type)
 
     @property
     def says_article(self) -> bool:
@@ -90,7 +102,10 @@ class Document:
 
     def meta(self, *names: str) -> str:
         """The first of these meta tags that the page has."""
-        return next((plain(self.metas[name][0]) for name in names if name in self.metas), "")
+        for name in names:
+            if name in self.metas:
+                return plain(self.metas[name][0])
+        return ""
 
     def resolve(self, value: object) -> object:
         """A JSON-LD node that is given only by its id."""
@@ -103,7 +118,7 @@ class Document:
         for tag in self.tree.tags("meta"):
             attributes = tag.attributes
             if content := (attributes.get("content") or "").strip():
-                for name in {attributes.get(key) for key in ("property", "name", "itemprop", "http-equiv")}:
+                for name in set(map(attributes.get, ("property", "name", "itemprop", "http-equiv"))):
                     if name:
                         metas.setdefault(name.lower(), []).append(content)
         return metas

@@ -79,7 +79,7 @@ def _blocks_near(outline: Outline, story: Numbers) -> list[Block]:
 
 
 def _names_of(outline: Outline, boxes: list[Box]) -> frozenset[str]:
-    return frozenset().union(*(outline.box_marks[box.index][1] for box in boxes))
+    return frozenset().union(*(outline.box_marks[box.index].words for box in boxes))
 
 
 def _declared(document: Document, metadata: Metadata) -> dict[str, float]:
@@ -111,8 +111,8 @@ def _headline(document: Document, metadata: Metadata, outline: Outline) -> dict[
         "heading_is_in_title": heading is not None and key(heading.text) in key(document.title),
         "heading_is_link": heading.linked if heading else 0,
         "heading_is_h1": heading is not None and heading.tag == "h1",
-        "h1_count": sum(block.tag == "h1" for block in outline.blocks),
-        "article_count": sum(box.tag == "article" for box in outline.boxes),
+        "h1_count": [block.box.tag for block in outline.blocks].count("h1"),
+        "article_count": [box.tag for box in outline.boxes].count("article"),
         "main_is_in_article": any(box.tag == "article" for box in outline.main.lineage()),
     }
 
@@ -153,9 +153,8 @@ def _shape(outline: Outline, candidates: Candidates, chances: Floats) -> dict[st
         values[f"largest_{name}"] = np.bincount(group, weight).max(initial=0) / total
     for name in _AVERAGED:
         values[f"story_{name}"] = (weight * columns[name]).sum() / total
-    values["story_quotations"] = (
-        sum(outline.blocks[n].text.count(mark) for n in story[:20] for mark in '"“»«„「') / total
-    )
+    opening = "".join(outline.blocks[number].text for number in story[:20])
+    values["story_quotations"] = sum(map(opening.count, '"“»«„「')) / total
     values["dates"] = sum("time" in block.names or "date" in block.box.names for block in outline.blocks[: last + 3])
     values["has_comments"] = (outline.marks_apart & BIT["comments"]).any()
     values["story_headings"] = (chances * (columns["tag"] > 3)).sum() / (len(story) + 1)
