@@ -202,6 +202,27 @@ def test_pages_are_decoded_as_scrapy_decodes_them(header, meta, codec):
     assert Document(Page(URL, URL, body, header)).html == expected
 
 
+@pytest.mark.parametrize("fault", [b"\xff", b"\xc3", b"\xe2\x82", b"\xed\xa0\x80", b"\xf0\x9f\x98"])
+@pytest.mark.parametrize("mark", [b"", b"\xef\xbb\xbf"])
+def test_a_faulty_byte_in_utf8_is_replaced(mark, fault):
+    html = page(TITLE, f"<h1>{TITLE} ~</h1><p>~ {STORY[0]} ~<b>~ x</b></p>{as_html(STORY[1:])}")
+    body = mark + html.encode().replace(b"~", fault)
+    verdict, expected = found(body), found(body.decode("utf-8-sig", errors="replace"))
+    assert verdict == expected and "\ufffd" in verdict.full_text
+
+
+def test_an_ordinary_article_loads_no_library_that_is_for_hard_cases():
+    script = f"""
+import sys
+from gdelt_scraper.extraction.extract import Options, Page, extract
+print(extract(Page({URL!r}, {URL!r}, sys.stdin.buffer.read(), "text/html"), Options()).publish_date)
+print(*sorted({{"babel", "dateutil", "htmldate", "lxml", "newspaper", "trafilatura"}} & set(sys.modules)))
+"""
+    body = page(TITLE, f"<h1>{TITLE}</h1><p>By Ada King</p><p>5 March 2024</p>{BODY}").encode()
+    result = subprocess.run([sys.executable, "-c", script], input=body, cwd=ROOT, capture_output=True)
+    assert result.stdout.split() == [b"2024-03-05"], result.stderr
+
+
 def test_a_worker_imports_no_scrapy_and_decodes_without_a_warning():
     script = f"""
 import sys, warnings

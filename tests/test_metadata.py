@@ -211,6 +211,13 @@ def test_the_texts_language_counts_where_the_template_says_english():
     assert found(html).authors == ["Zoë Müller"]
 
 
+@pytest.mark.parametrize(
+    "text", [GERMAN * 3, "市政府昨天宣布，连接两岸的渡轮将于下周恢复运营，票价也会有所下调。" * 30], ids=["de", "zh"]
+)
+def test_an_english_opening_does_not_make_a_story_english(text):
+    assert language_of(f"The best of the news from your town. {text}", "en") == language_of(text, None) != "en"
+
+
 def test_text_that_the_detector_refuses_keeps_the_declared_language():
     assert language_of("\ud800\x7f\x85" + GERMAN, "de") == "de"
 
@@ -277,6 +284,7 @@ def under_headline(html, language="en", url=URL):
         ("ru", "5 ноября 2023, 10:15"),
         ("el", "5 Νοεμβρίου 2023"),
         ("tr", "5 Kasım 2023"),
+        ("fi", "5. mar 2023"),
         ("he", "5 בנובמבר 2023"),
         ("ar", "الأحد 5 تشرين الثاني 2023"),
         ("ar", "٥ نوفمبر ٢٠٢٣"),

@@ -32,6 +32,8 @@ MOST_TAGS = 300_000
 LEAST_CHANCE = 0.42
 # Below this, no second opinion on the text could save it.
 _HOPELESS = 0.1
+# A page plainly has a story if this many characters are in blocks with at least this chance.
+_PLAIN_STORY_LENGTH, _SURE = 1000, 0.9
 _REFRESH = re.compile(r"\s*(\d+)[\d.]*\s*[;,]?\s*(?:url\s*=\s*)?['\"]?([^'\"]*)", re.IGNORECASE)
 # A later refresh reloads a page that is meant to be read.
 _LONGEST_REFRESH_SECONDS = 15
@@ -54,11 +56,18 @@ class Reading:
     def chance_of_article(self, model: Model, chances: Floats) -> float:
         if not len(chances):
             return 0.0
+        if self._is_plainly_an_article(chances):
+            return 1.0
         facts = page_facts(self.document, self.metadata, self.outline, self.candidates, chances)
         chance = float(model.forests[0].chances(facts.columns(model.words))[0])
         # A story with no word that the model knows gets the benefit of the doubt: twice the odds.
         is_unread = facts.words["text"] and facts.words["text"].isdisjoint(model.words["text"])
         return 2 * chance / (1 + chance) if is_unread else chance
+
+    def _is_plainly_an_article(self, chances: Floats) -> bool:
+        """True of most news. The page model would only agree, so its time is saved."""
+        is_declared = self.document.article and self.metadata.has_byline and self.metadata.declares_date
+        return bool(is_declared and self.candidates.columns["length"][chances > _SURE].sum() >= _PLAIN_STORY_LENGTH)
 
     def story(self, models: Models, options: Options) -> tuple[Story, float]:
         """The story that the page shows, and the chance that the page is an article."""
@@ -122,7 +131,7 @@ def judge(reading: Reading, shown: Story, chance: float, options: Options) -> Fi
         return Refresh(earlier, is_to_earlier_page=True)
     if embedded:
         return _article_or_part(clues, pager, embedded)
-    if short := shortness(shown.text, options.min_length):
+    if not clues.has_story and (short := shortness(shown.text, options.min_length)):
         reason, evidence = likely_reason(clues)
         if reason is not Reason.NOT_ARTICLE:
             return _failure(page, reason, evidence)

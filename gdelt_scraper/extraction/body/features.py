@@ -19,7 +19,8 @@ Columns = dict[str, Any]
 
 _SENTENCE_ENDS = tuple(".!?。！？؟۔।\"”“»«’')）」")
 _TAG_KINDS = {"p": 0, "li": 1, "blockquote": 2, "tr": 3, "pre": 3, "h1": 9} | {f"h{n}": 10 - n for n in range(2, 7)}
-_WORD = re.compile(r"[^\W\d]+|[^\w\s]")
+# A run of letters, or one mark. The first choice is only a quicker way to match the commonest words.
+_WORD = re.compile(r" ?([a-z]++(?= )|[^\W\d]+|[^\w\s])")
 _LINKS_NEAR_PROSE = 3
 _IN_MARK = {f"in_{name}": bit for name, bit in BIT.items() if name != "main"}
 _IN_MARK_BITS = np.array(list(_IN_MARK.values()))[:, None]
@@ -119,7 +120,7 @@ def _surroundings(outline: Outline) -> Columns:
 
     box_prose, box_length = outline.sum_by_box(prose), outline.sum_by_box(length) + 1
     box_linked, box_blocks = outline.sum_by_box(length * linked) / box_length, outline.box_end - outline.box_start
-    box_images = np.array([box.images for box in outline.boxes]) / box_length
+    box_images = np.array([box.images for box in outline.boxes], float) / box_length
     box_twins = np.bincount(outline.box_place)[outline.box_place]
     around = outline.container
     for level in ("container", "parent", "grandparent"):
@@ -133,7 +134,7 @@ def _surroundings(outline: Outline) -> Columns:
         columns[f"{name}_linked"] = (np.bincount(places, length * linked) / (np.bincount(places, length) + 1))[places]
     # A teaser's few lines share a small box with a linked headline.
     box_heads = outline.sum_by_box((linked > 0.8) * (length > 15) * (1 + outline.is_heading))
-    columns["linked_headlines"] = (box_heads / box_blocks.clip(1))[outline.container]
+    columns["linked_headlines"] = (box_heads / np.maximum(box_blocks, 1))[outline.container]
     return columns
 
 
@@ -146,7 +147,7 @@ def _landmarks(outline: Outline) -> Columns:
     first, last = (core[0], core[-1]) if len(core) else (main.start, main.end - 1)
     levels_up, depth = outline.levels_up_from(main), outline.box_depth[outline.box]
     at = heading.index if heading else first
-    titles_so_far = np.cumsum([block.box.tag == "h1" for block in outline.blocks])
+    titles_so_far = outline.is_h1.cumsum()
     return {
         "in_main": outline.container == main.index,
         "in_main_place": in_main_place,
@@ -199,7 +200,8 @@ def _opening_words(block: Block) -> frozenset[str]:
     """All of a short line, and the start and end of a long one."""
     text = block.text if len(block.text) <= 130 else f"{block.text[:90]} {block.text[-40:]}"
     words = _WORD.findall(text.lower())
-    return frozenset((*words, f"^{words[0] if words else ''}"))
+    words.append(f"^{words[0] if words else ''}")
+    return frozenset(words)
 
 
 def with_word_scores(candidates: Candidates, scores: dict[str, Any]) -> Columns:

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import chain
+from itertools import filterfalse
 
 _TAGS = {
     "nav": "nav menu",
@@ -47,7 +47,7 @@ _BIT_OF_WORD = {word: BIT[name] for name, words in _WORDS.items() for word in wo
 _WORD = re.compile(r"[A-Z]?[a-z]{2,}|[A-Z]{2,}(?![a-z])")
 _END_OF_FIRST_NAME = re.compile(r"[\s\d]")
 # Such a class says what an element has, or which topic it is filed under, not what it is.
-_DESCRIBES_CONTENTS = frozenset("has with no is without category tag".split())
+_DESCRIBES_CONTENTS = re.compile(r"(?:^|[-_])(?:has|with|no|is|without|category|tag)[-_]|[:\[]")
 
 
 @dataclass(slots=True)
@@ -61,16 +61,10 @@ class Marks:
     first_name: str
 
 
-@lru_cache(maxsize=32768)
-def _words_of_name(name: str) -> tuple[str, ...]:
-    if ":" in name or "[" in name or not _DESCRIBES_CONTENTS.isdisjoint(name.replace("_", "-").split("-")[:-1]):
-        return ()
-    return tuple(map(str.lower, _WORD.findall(name)))
-
-
 @lru_cache(maxsize=16384)
 def marks_of(names: str) -> Marks:
-    words = frozenset(chain.from_iterable(map(_words_of_name, names.split())))
+    own_names = " ".join(filterfalse(_DESCRIBES_CONTENTS.search, names.split()))
+    words = frozenset(map(str.lower, _WORD.findall(own_names)))
     bits = 0
     for word in _BIT_OF_WORD.keys() & words:
         bits |= _BIT_OF_WORD[word]

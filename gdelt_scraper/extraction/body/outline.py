@@ -26,7 +26,9 @@ class Outline:
         self.heading = _headline_block(document, blocks)
         self.length = np.array([block.length for block in blocks], float)
         self.linked = np.array([block.linked for block in blocks], float)
-        self.is_heading = np.array([block.box.tag in HEADINGS for block in blocks], float)
+        tags = [block.box.tag for block in blocks]
+        self.is_heading = np.array([tag in HEADINGS for tag in tags], float)
+        self.is_h1 = np.array([tag == "h1" for tag in tags], bool)
         self.prose = self.length * ((self.length >= PROSE_LENGTH) & (self.linked < 0.5) & (self.is_heading == 0))
 
         self.box = np.array([block.box.index for block in blocks], np.intp)

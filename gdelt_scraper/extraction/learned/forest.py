@@ -46,9 +46,9 @@ class Forest:
         # For each tree and row, its node among all those of a level. Node `n` leads to `2n` or `2n + 1` of the next.
         nodes = 2 * np.arange(len(features))[:, None] + (values[features] > thresholds[:, None])
         for features, thresholds in lower:
-            places = (features * rows).take(nodes)
+            places = (features * rows).take(nodes, mode="wrap")  # which skips the slower check of bounds
             places += row_numbers
-            goes_right = values.take(places) > thresholds.take(nodes)
+            goes_right = values.take(places, mode="wrap") > thresholds.take(nodes, mode="wrap")
             nodes += nodes
             nodes += goes_right
         log_odds = self.leaves.take(nodes).sum(axis=0)

@@ -2,6 +2,7 @@
 
 import gzip
 import json
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
@@ -14,10 +15,9 @@ from gdelt_scraper.extraction.learned.forest import Forest
 Weights = dict[str, float]
 
 
-def word_scores(weights: Weights, bags: list[frozenset[str]]) -> list[float]:
-    """An exact sum, since a set's order differs from one process to the next. Many blocks have the same bag."""
-    scores = {bag: fsum(map(weights.get, bag, repeat(0.0))) for bag in set(bags)}
-    return [scores[bag] for bag in bags]
+def word_scores(weights: Weights, bags: Iterable[Iterable[str]]) -> list[float]:
+    """An exact sum, since a set's order differs from one process to the next."""
+    return [fsum(map(weights.get, words, repeat(0.0))) for words in bags]
 
 
 @dataclass(frozen=True)

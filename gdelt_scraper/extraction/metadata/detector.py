@@ -8,7 +8,7 @@ import sys
 from functools import cache
 from typing import NamedTuple
 
-_SAMPLE_LENGTH = 1000
+SAMPLE_LENGTH = 1000
 # Under this many bytes a detector only guesses, though it may claim to be sure.
 _FEWEST_BYTES = 50
 
@@ -21,7 +21,7 @@ class Guess(NamedTuple):
 if sys.version_info < (3, 15):
     import gcld3
 
-    _CLD3 = gcld3.NNetLanguageIdentifier(min_num_bytes=_FEWEST_BYTES, max_num_bytes=_SAMPLE_LENGTH)
+    _CLD3 = gcld3.NNetLanguageIdentifier(min_num_bytes=_FEWEST_BYTES, max_num_bytes=SAMPLE_LENGTH)
 
     def _guess(sample: str) -> Guess | None:
         (best,) = _CLD3.FindTopNMostFreqLangs(sample, 1)
@@ -43,5 +43,5 @@ else:
 
 
 def guess_language(text: str) -> Guess | None:
-    sample = text[:_SAMPLE_LENGTH].encode(errors="ignore")  # a lone surrogate would be refused
+    sample = text[:SAMPLE_LENGTH].encode(errors="ignore")  # a lone surrogate would be refused
     return _guess(sample.decode()) if len(sample) >= _FEWEST_BYTES else None

@@ -73,11 +73,7 @@ class Document:
     def __init__(self, page: Page) -> None:
         self.page = page
         self.tree = parse_html(page.body if is_plain_utf8(page.body, page.content_type) else self.html)
-        self.scripts = [
-            Script((tag.attributes.get("type") or "").lower(), tag.id or "", text)
-            for tag in self.tree.tags("script")
-            if (text := tag.text())
-        ]
+        self._script_tags = self.tree.tags("script")
         self.tree.strip_tags(_NEVER_TEXT)
         title = self.tree.css_first("title")
         self.title = text_of(title) if title else ""
@@ -88,6 +84,11 @@ class Document:
     @cached_property
     def html(self) -> str:
         return decode(self.page.body, self.page.content_type)
+
+    @cached_property
+    def scripts(self) -> list[Script]:
+        """They can be most of a page, and are seldom needed."""
+        return [Script(_type_of(tag), tag.id or "", text) for tag in self._script_tags if (text := tag.text())]
 
     @property
     def says_article(self) -> bool:
@@ -124,10 +125,10 @@ class Document:
         return metas
 
     def _read_json_ld(self) -> Iterator[Node]:
-        for script in self.scripts:
-            if "ld+json" in script.type and (start := re.search(r"\{|\[\s*\{", script.text)):
+        for text in (tag.text() for tag in self._script_tags if "ld+json" in _type_of(tag)):
+            if start := re.search(r"\{|\[\s*\{", text):
                 with suppress(ValueError, RecursionError):
-                    yield from list(_nodes_in(json.JSONDecoder(strict=False).raw_decode(script.text, start.start())[0]))
+                    yield from list(_nodes_in(json.JSONDecoder(strict=False).raw_decode(text, start.start())[0]))
 
     def _choose_article(self) -> Node:
         """Of several, the one that is about this page."""
@@ -139,6 +140,10 @@ class Document:
         for node in own or ([] if is_listing else articles[:1]):
             merged = {key: value for key, value in node.items() if value not in (None, "", [], {})} | merged
         return merged
+
+
+def _type_of(script: LexborNode) -> str:
+    return (script.attrs.get("type") or "").lower()
 
 
 def _nodes_in(value: object) -> Iterator[Node]:

@@ -14,7 +14,8 @@ from gdelt_scraper.extraction.metadata.read import Metadata
 from gdelt_scraper.extraction.page.blocks import Block, Box
 from gdelt_scraper.extraction.page.document import Document, key
 
-_WORD = re.compile(r"[^\W\d]+|404")
+# The first choice is only a quicker way to match the commonest words.
+_WORD = re.compile(r" ?([a-z]++(?= )|[^\W\d]+|404)")
 _OWN_PATH = re.compile(r"(?:https?:)?//[^/?#]*")
 _SAMPLE_LENGTH = 1200
 _AVERAGED = (
@@ -111,7 +112,7 @@ def _headline(document: Document, metadata: Metadata, outline: Outline) -> dict[
         "heading_is_in_title": heading is not None and key(heading.text) in key(document.title),
         "heading_is_link": heading.linked if heading else 0,
         "heading_is_h1": heading is not None and heading.tag == "h1",
-        "h1_count": [block.box.tag for block in outline.blocks].count("h1"),
+        "h1_count": outline.is_h1.sum(),
         "article_count": [box.tag for box in outline.boxes].count("article"),
         "main_is_in_article": any(box.tag == "article" for box in outline.main.lineage()),
     }
@@ -131,7 +132,7 @@ def _shape(outline: Outline, candidates: Candidates, chances: Floats) -> dict[st
         "story_length": lengths.sum(),
         "story_blocks": len(story),
         "longest_paragraph": lengths.max(),
-        "mean_paragraph": lengths.mean(),
+        "mean_paragraph": lengths.sum() / len(lengths),
         "certainty": (weight * chances).sum() / total,
         "best_chance": chances.max(initial=0),
         "share_of_prose": total / (outline.prose.sum() + 1),
