@@ -17,6 +17,14 @@ _PHRASE = r'["“„][^"“”]*["”“]\*?'
 _WORD = r'(?:[^\s"“”„()]|(?<=\w)\(\w+\))+'
 _TOKEN = re.compile(rf"{_PHRASE}|(?:OR|NOT)(?=\()|{_WORD}|\S")
 _QUOTES = '"“”„'
+# Other search languages' operators. Here they are words or punctuation, so the answer is not the one that was meant.
+_SLIPS = {
+    r"(?<![^\s()])AND(?![^\s()])": "AND is searched for as a word. Leave it out: words side by side must all occur.",
+    r"(?<![^\s(])[-!](?:[^\W\d]|[(\"])": "A - or ! before a word is ignored, so that word must occur. Write NOT.",
+    r"\|": "A | is ignored, so the words on both sides must occur. Write OR.",
+    r"(?<![^\s(])['‘«]\s*\w.*\w\s.*['’»](?!\w)": 'Only double quotes make a phrase, as in "business climate".',
+    r"\w[*?]+\w|(?<![^\s(])\*\w": "The only wildcard is * at the end of a word.",
+}
 _LETTER = re.compile(r"[^\W_]")
 # SQLite limits the depth of an expression.
 _MOST_LEVELS = 10
@@ -70,6 +78,7 @@ def parse(query: str) -> Topic:
         raise BadQueryError("has a ) that closes nothing")
     if len(list(terms_of(topic))) > _MOST_TERMS:
         raise UserError(f"The query has more than {_MOST_TERMS} words and phrases. Shorten it with *.")
+    _warn_of_slips(query)
     return topic
 
 
@@ -109,12 +118,17 @@ def pattern_of(term: Term) -> re.Pattern[str]:
     return re.compile(pattern, re.IGNORECASE)
 
 
+def _warn_of_slips(query: str) -> None:
+    outside_phrases = re.sub(_PHRASE, '"phrase"', query)
+    for slip, advice in _SLIPS.items():
+        if re.search(slip, outside_phrases):
+            logger.warning(advice)
+
+
 def _tokens(query: str) -> Iterator[str]:
     for token in _TOKEN.findall(query):
         if token in _QUOTES:
             raise BadQueryError("has a quote that is never closed")
-        if token == "AND":
-            logger.warning("AND is searched for as a word. Leave it out: words side by side must all occur.")
         if token in "()" or _LETTER.search(token):
             yield token
 

@@ -125,6 +125,25 @@ def test_a_bad_query_writes_nothing(corpus, query):
     assert not list(corpus.parent.glob("*out*"))
 
 
+@pytest.mark.parametrize(
+    ("query", "advice"),
+    [
+        ("climate AND fund", "Leave it out"),
+        ("climate -business", "Write NOT"),
+        ('climate -"business climate"', "Write NOT"),
+        ("(climate|warming)", "Write OR"),
+        ("climate NOT 'business climate'", "double quotes"),
+        ("«business climate»", "double quotes"),
+        ("wom?n", "wildcard"),
+        ("*flood", "wildcard"),
+        ("""covid-19 -5 flood* farmers' o'neill's "AND -a | b" why?""", None),
+    ],
+)
+def test_another_search_languages_operator_gets_a_warning(corpus, caplog, query, advice):
+    run("export", "out.csv", "--match", query)
+    assert [advice in message for message in caplog.messages] == [True] * bool(advice)
+
+
 def test_search_counts_all_and_refuses_a_broken_operator(corpus):
     assert run("search", "climate", "OR", "warming seas", "--limit", "1").endswith("1 of 3 matching articles.")
     with pytest.raises(UserError, match="never closed"):
