@@ -4,6 +4,8 @@ import argparse
 import csv
 import importlib
 import json
+import sqlite3
+from contextlib import closing
 
 import pyarrow.parquet
 import pytest
@@ -116,6 +118,18 @@ def test_a_released_file_is_matched_and_joined_and_left_as_it_is(tmp_path, monke
     assert run("verify", "m.csv", *db) == "5 identical, 0 changed, 0 missing"
     assert json.loads(run("search", "percent NOT zebra", "--json", *db))["total"] == 5
     assert corpora.files_in(folder) == before
+
+
+def test_a_search_saves_its_index_in_a_released_file_that_is_too_large_to_read_each_time(tmp_path, monkeypatch):
+    copy_corpus(FOLDER, tmp_path)
+    with closing(sqlite3.connect(path := tmp_path / "articles.db")) as db, db:
+        db.execute("INSERT INTO search (search) VALUES ('delete-all')")
+        db.execute("UPDATE search_progress SET last_id = 0")
+    for many, backlog in ((5, 5), (4, 0)):
+        monkeypatch.setattr("gdelt_scraper.store.search._MANY_UNINDEXED", many)
+        assert search(path, "percent", 0).total == 5
+        with database.read_only(path) as db:
+            assert index.backlog(db) == backlog
 
 
 @pytest.mark.parametrize("query", ["", "*", "a OR", "OR a", "a NOT", "(a", "a)", "a ()", '"a b', "(" * 999 + "a"])

@@ -50,7 +50,7 @@ def search(path: Path, query: str, limit: int) -> Found:
         _update_index(path)
     with database.read_only(path) as db:
         if matcher.needs_index and index.backlog(db) > _MANY_UNINDEXED:
-            logger.warning("This is slow: no index can be saved in a file that is read-only, full or not yet upgraded.")
+            logger.warning("This is slow: no index can be saved in a file that is read-only or full.")
         scores: dict[int, float] = {}
         for part, ids in matcher.parts(db):
             scores |= _scores(part, ids, wanted)
@@ -62,8 +62,9 @@ def search(path: Path, query: str, limit: int) -> Found:
 def _update_index(path: Path) -> None:
     with database.read_only(path) as db:
         index.require_fts5(db)
-        may_write = schema.version_of(db) == schema.VERSION and os.access(path, os.W_OK)
-    if may_write:
+        # Writing upgrades an older file, so that is done only where every search would otherwise be slow.
+        is_worth_writing = schema.version_of(db) == schema.VERSION or index.backlog(db) > _MANY_UNINDEXED
+    if is_worth_writing and os.access(path, os.W_OK):
         with suppress(UnusableStoreError), database.opened(path) as db:
             index.catch_up(db)
 
