@@ -242,6 +242,29 @@ def test_a_manifest_loads_as_the_seeds_that_it_came_from(corpus, name):
     assert stamp_for(loaded[0].publish_date) == "20240302080000"
 
 
+def test_a_manifest_that_is_joined_to_an_earlier_export_holds_no_text(corpus):
+    run("export", "first.csv", "--join", table(corpus, f"url,Full Text,code\n{A},Copied by hand,010\n"))
+    (row,) = exported("--no-text", "--join", "first.csv")
+    assert row["code"] == "010"
+    assert {TEXTS[0], "Copied by hand"}.isdisjoint(map(str, row.values()))
+
+
+@pytest.mark.parametrize(("name", "cause"), [("", "name of the {} is empty"), ("absent.csv", "There is no {} at")])
+def test_a_table_that_is_not_there_is_named_for_what_it_is(corpus, name, cause):
+    run("export", "manifest.csv", "--no-text")
+    with pytest.raises(UserError, match=cause.format("manifest")):
+        run("verify", name)
+    with pytest.raises(UserError, match=cause.format("table to join")):
+        run("export", "out.csv", "--join", name)
+
+
+def test_list_may_stand_before_the_manifest(corpus, project):
+    manifest = corpus.parent / table(corpus, f"url,text_hash\n{GONE},{'a' * 64}\n")
+    listed = project.run("verify", "--db", corpus, "--list", manifest).out
+    assert listed == f"missing  {GONE}\n0 identical, 0 changed, 1 missing\n"
+    assert "--list takes one of" in project.run("verify", manifest, "--list", "chnaged", status=2).err
+
+
 def test_verify_counts_each_text_once_and_lists_those_that_differ(corpus):
     joined = table(corpus, "SOURCEURL,text_hash\n" + "".join(f"{url},theirs\n" for url in (*URLS, A, GONE)))
     run("export", "manifest.csv", "--no-text", "--include-lost", "--join", joined)

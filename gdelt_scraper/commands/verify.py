@@ -2,7 +2,11 @@ import argparse
 import json
 from collections.abc import Iterable
 
+from scrapy.exceptions import UsageError
+
 from gdelt_scraper import command_base
+
+_KINDS = ("identical", "changed", "missing", "differing")
 
 
 class Command(command_base.CorpusCommand):
@@ -17,9 +21,16 @@ class Command(command_base.CorpusCommand):
             "--list",
             nargs="?",
             const="differing",
-            choices=["identical", "changed", "missing", "differing"],
-            help="list these URLs too (default: differing, which is changed and missing)",
+            metavar="KIND",
+            help=f"list these URLs too: {', '.join(_KINDS)} (the default, which is changed and missing)",
         )
+
+    def run(self, args: list[str], opts: argparse.Namespace) -> None:
+        if opts.list not in (None, *_KINDS):
+            if args:
+                raise UsageError(f"--list takes one of {', '.join(_KINDS)}, not {opts.list}")
+            args, opts.list = [opts.list], "differing"  # as in `verify --list manifest.csv`
+        super().run(args, opts)
 
     def lines(self, args: list[str], opts: argparse.Namespace) -> Iterable[str]:
         from gdelt_scraper.corpus.verify import Comparison, verify

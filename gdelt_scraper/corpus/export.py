@@ -2,6 +2,7 @@
 
 import json
 import logging
+import re
 import sqlite3
 from collections.abc import Iterator
 from contextlib import suppress
@@ -11,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from gdelt_scraper.corpus.export_formats import Header, writer_for
-from gdelt_scraper.corpus.files import replacing
+from gdelt_scraper.corpus.files import replacing, table_at
 from gdelt_scraper.errors import UserError
 from gdelt_scraper.outcomes import Status
 from gdelt_scraper.sources.whole_rows import WholeRows
@@ -53,10 +54,11 @@ def export(
     with_text: bool = True,
 ) -> Tally:
     write = writer_for(output)
-    table = None if join is None else WholeRows(join)
+    table = None if join is None else table_at(join, "table to join")
     if table and output.resolve() in (file.path.resolve() for file in table.files):
         raise UserError(f"{output} is the table to join, and would be overwritten. Give the export another name.")
-    theirs = table.names() if table else []
+    # The user's table may be an earlier export, whose texts a manifest must not pass on either.
+    theirs = [name for name in table.names() if with_text or not is_column(name, "full_text")] if table else []
     columns = [name for name in COLUMNS if with_text or name != "full_text"]
     ours = [*columns, "status", "reason"] if include_lost else columns
     with database.read_only(path) as db:
@@ -75,6 +77,11 @@ def selected_articles(path: Path, selection: reading.Selection) -> list[Cells]:
         _check_stories(db, selection)
         stored = [name for name in COLUMNS if name != "publish_day"]
         return [_article(row) for row in reading.select_articles(db, stored, selection)]
+
+
+def is_column(name: str, ours: str) -> bool:
+    """Whether a header names this column of ours, as an export or a spreadsheet may have spelt it."""
+    return bool(re.fullmatch(rf"{ours.replace('_', '[ _.-]?')}(?:{SUFFIX})*", name.strip(), re.IGNORECASE))
 
 
 def _check_stories(db: sqlite3.Connection, selection: reading.Selection) -> None:

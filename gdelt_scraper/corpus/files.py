@@ -1,10 +1,21 @@
-"""Writes the files that commands make."""
+"""The files that commands are given, and those that they make."""
 
+import glob
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from gdelt_scraper.errors import UserError
+from gdelt_scraper.sources.whole_rows import WholeRows
+
+
+def table_at(pattern: str, what: str) -> WholeRows:
+    """An empty name, as an unset shell variable leaves, would otherwise mean every table in this folder."""
+    if not pattern.strip():
+        raise UserError(f"The name of the {what} is empty. Give its path.")
+    if not (path := Path(pattern).expanduser()).exists() and not glob.glob(str(path), recursive=True):
+        raise UserError(f"There is no {what} at {path.absolute()}. Check the path.")
+    return WholeRows(pattern)
 
 
 @contextmanager

@@ -5,16 +5,15 @@ from collections.abc import Iterator
 from enum import StrEnum, auto
 from pathlib import Path
 
-from gdelt_scraper.corpus.export import SUFFIX
+from gdelt_scraper.corpus.export import is_column
+from gdelt_scraper.corpus.files import table_at
 from gdelt_scraper.errors import UserError
 from gdelt_scraper.sources.rows import value_in
-from gdelt_scraper.sources.whole_rows import WholeRows
 from gdelt_scraper.store import database, reading
 from gdelt_scraper.text import hash_text
 from gdelt_scraper.urls import stable_hash
 
 _HASH = re.compile("[0-9a-f]{64}")
-_HASH_COLUMN = re.compile(rf"\s*text[ _-]?hash(?:{SUFFIX})*\s*", re.IGNORECASE)
 _REMEDY = "Make a manifest with `scrapy export manifest.csv --no-text`."
 
 
@@ -36,8 +35,8 @@ def verify(path: Path, manifest: str) -> Iterator[tuple[str, Comparison]]:
 
 def _texts(manifest: str) -> Iterator[tuple[str, str]]:
     """A joined manifest repeats URLs, and one with the losses has rows without a text."""
-    table = WholeRows(manifest)
-    columns = [name for name in table.names() if _HASH_COLUMN.fullmatch(name)]
+    table = table_at(manifest, "manifest")
+    columns = [name for name in table.names() if is_column(name, "text_hash")]
     if not columns:
         raise UserError(f"{manifest} has no column text_hash. {_REMEDY}")
     seen = set()
