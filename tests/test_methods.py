@@ -10,6 +10,7 @@ from gdelt_scraper.corpus.report import write_report
 from gdelt_scraper.corpus.stories import find_stories
 from gdelt_scraper.sources.files import SeedFile
 from gdelt_scraper.sources.tables import gdelt_table_of
+from gdelt_scraper.store import database
 from gdelt_scraper.store.merge import merge
 from tests.feed import StandInFeed, row
 from tests.harness import ROOT
@@ -85,3 +86,11 @@ def test_the_paragraph_of_a_released_file_claims_only_what_it_recorded(tmp_path)
     assert "recorded no hash of its seeds" in text
     assert "Any re-extraction, merge or grouping by an earlier release went unrecorded." in text
     assert [words for words in ("SHA-256", "model", "GDELT's", "error rate") if words in text] == []
+
+
+def test_a_sites_own_delay_is_told_only_if_the_corpus_has_that_site(tmp_path):
+    copy_corpus(FOLDER, tmp_path)
+    assert "left 0 s between visits to a site. " in paragraph(path := tmp_path / "articles.db")
+    with database.opened(path) as db:
+        db.execute("""UPDATE runs SET settings = json_set(settings, '$.GDELT_DOMAIN_DELAYS."daily.example"', 7.0)""")
+    assert "left 0 s between visits to a site (7 s for daily.example). " in paragraph(path)

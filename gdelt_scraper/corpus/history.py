@@ -1,6 +1,6 @@
 """A corpus's recorded steps as sentences. Nothing is said that the database did not record."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import groupby
 from pathlib import PurePath
@@ -95,11 +95,13 @@ def _seed_arguments(run: Run) -> str:
     return spelt({**sources, **filters_in(run["arguments"])})
 
 
-def how_fetched(runs: list[Run]) -> Iterator[str]:
+def how_fetched(runs: list[Run], sites: Container[str]) -> Iterator[str]:
     settings = [run["settings"] for run in runs]
     days = [time for run in runs for time in (run["started_at"], run["ended_at"]) if time]
     robots = _robots_policy([setting["ROBOTSTXT_OBEY"] for setting in settings])
-    own_delays = " (some sites had their own delay)" if any(s["GDELT_DOMAIN_DELAYS"] for s in settings) else ""
+    delays = (pair for setting in settings for pair in setting["GDELT_DOMAIN_DELAYS"].items())
+    own = dict.fromkeys(f"{float(delay):g} s for {site}" for site, delay in delays if site in sites)
+    own_delays = f" ({some_of(own)})" if own else ""
     yield (
         f"We fetched the pages {span(days)} with gdelt-scraper {_either(run['version'] for run in runs)}, which "
         f"{robots} and left {_either(s['DOWNLOAD_DELAY'] for s in settings)} s between visits to a site{own_delays}."

@@ -45,7 +45,7 @@ def _steps(history: History, counts: Counts) -> Iterator[str]:
     if counts.comparison.days:
         yield f"The URLs that we tried are dated {span(counts.comparison.days).removeprefix('on ')}."
     if visiting := [run for run in history.runs if run["last_visit"]]:
-        yield from how_fetched(visiting)
+        yield from how_fetched(visiting, counts.comparison.sites)
     yield from what_was_done(visiting, history.steps)
     if history.unrecorded_runs:
         yield "Any re-extraction, merge or grouping by an earlier release went unrecorded."
