@@ -87,6 +87,7 @@ def test_rules_are_read_as_editors_save_them(tmp_path, encoding):
         ('["a.com/news"]', "has a path"),
         ('["a b"]', "not a domain"),
         ('["a.com"]\n["www.a.com"]', "two tables"),
+        ("# Rules\n", "holds no rule"),
         (None, "Cannot read"),
     ],
 )

@@ -1,9 +1,9 @@
 """The file of `GDELT_SITE_RULES`, checked."""
 
-import codecs
 import tomllib
 from pathlib import Path
 
+from bs4.dammit import UnicodeDammit
 from selectolax.lexbor import LexborHTMLParser, SelectolaxError
 
 from gdelt_scraper.config.arguments import parse_domain
@@ -16,11 +16,14 @@ _EXAMPLE = '["example.com"]'
 
 def read_site_rules(path: Path) -> dict[str, SiteRule]:
     try:
-        tables = tomllib.loads(_decoded(path.read_bytes()))
+        text = UnicodeDammit(path.read_bytes() or b" ", user_encodings=["utf-8", "windows-1252"]).unicode_markup
+        tables = tomllib.loads(text or "")
     except OSError as error:
         raise UserError(f"Cannot read the site rules {path}: {error.strerror}. Check GDELT_SITE_RULES.") from error
     except ValueError as error:
         raise UserError(f"{path} is not valid TOML: {error}. Put each site and selector in straight quotes.") from error
+    if not tables:
+        raise UserError(f"{path} holds no rule. Start each site with a line such as {_EXAMPLE}.")
     rules: dict[str, SiteRule] = {}
     for name, table in tables.items():
         if not isinstance(table, dict):
@@ -33,16 +36,6 @@ def read_site_rules(path: Path) -> dict[str, SiteRule]:
             raise UserError(f"{path} has two tables for {domain}. Join them.")
         rules[domain] = rule
     return rules
-
-
-def _decoded(raw: bytes) -> str:
-    """Editors on Windows save UTF-8 with a BOM, UTF-16 or their own code page."""
-    if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return raw.decode("utf-16")
-    try:
-        return raw.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        return raw.decode("cp1252")
 
 
 def _rule(place: str, table: dict[str, object]) -> SiteRule:
