@@ -128,6 +128,25 @@ def test_reextract_keeps_to_a_site_and_records_its_step(path):
     assert step["settings"]["GDELT_SITE_RULES"]["site.example"]["body"] == "article p + p"
 
 
+def test_reextract_tells_of_rules_that_do_nothing_and_of_earlier_ones_that_it_lacks(path, caplog):
+    def warnings(rules, dry_run=True):
+        caplog.clear()
+        reextract(path, Options(site_rules=rules), None, dry_run=dry_run, remove=False, sites=["site.example"])
+        return caplog.messages
+
+    assert warnings({"stie.example": SiteRule("article")}) == [
+        "None of these pages is from a site that has a rule (stie.example)."
+    ]
+    assert warnings({"site.example": SiteRule("artcle")}) == [
+        "The body 'artcle' matched no text in any article of site.example, so they were read as usual."
+    ]
+    assert warnings(dict.fromkeys(("site.example", "other.example"), SiteRule("article")), dry_run=False) == []
+    assert warnings({}, dry_run=False) == [
+        "The rules used earlier for site.example are missing. Set GDELT_SITE_RULES to keep them."
+    ]
+    assert warnings({}) == []
+
+
 @pytest.mark.parametrize("dry_run", [True, False])
 def test_a_wall_counts_as_no_addition_in_a_dry_run_or_a_real_one(path, dry_run):
     urls = [corpora.url_of(number) for number in range(10, 17)]

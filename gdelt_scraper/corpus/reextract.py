@@ -1,5 +1,6 @@
 """Runs today's extraction over the kept pages."""
 
+import logging
 import sqlite3
 from collections import deque
 from collections.abc import Iterator, Sequence
@@ -13,6 +14,7 @@ from tqdm import tqdm
 
 from gdelt_scraper.config.options import extraction_for_record
 from gdelt_scraper.corpus.revision import NO_VERDICT, Changes, Revision
+from gdelt_scraper.corpus.rule_use import RuleUse
 from gdelt_scraper.errors import UserError
 from gdelt_scraper.extraction.body import joining
 from gdelt_scraper.extraction.options import Options
@@ -20,6 +22,8 @@ from gdelt_scraper.extraction.pool import ExtractionPool, core_count
 from gdelt_scraper.items import Article, Finding, KeptPage, Page, Part, Verdict
 from gdelt_scraper.outcomes import Failure, Reason
 from gdelt_scraper.store import articles, database, exclusions, pages, reading, steps
+
+logger = logging.getLogger(__name__)
 
 _BATCH_SIZE = 200
 
@@ -49,7 +53,9 @@ def reextract(
         db = stack.enter_context(database.read_only(path) if dry_run else database.opened(path))
         pool = stack.enter_context(closing(ExtractionPool(options, core_count())))
         revision = Revision(db, dry_run=dry_run, remove=remove)
-        verdicts = _verdicts(db, pages.folders_of(db, path, warc_dir), sites, pool, revision.changes)
+        rule_use = RuleUse(db, options, sites)
+        works = _works(db, pages.folders_of(db, path, warc_dir), sites, pool, revision.changes)
+        verdicts = _verdicts(works, pool, rule_use)
         progress = iter(tqdm(verdicts, total=total, unit="page", disable=None, leave=False))
         if dry_run:
             for url, verdict in progress:
@@ -57,6 +63,8 @@ def reextract(
         else:
             details = {"settings": extraction_for_record(options), "sites": list(sites), "remove": remove}
             _store(db, progress, revision, details)
+    for warning in rule_use.warnings():
+        logger.warning(warning)
     return revision.changes
 
 
@@ -77,9 +85,17 @@ def _store(
             steps.amend_step(db, uid, {**revision.counts(), "finished": is_finished})
 
 
-def _verdicts(
+def _verdicts(works: Iterator[_Work], pool: ExtractionPool, rule_use: RuleUse) -> Iterator[tuple[str, Verdict]]:
+    for work in works:
+        verdict = _best(work, pool)
+        rule_use.note([page for page, _ in work.firsts], verdict)
+        yield work.url, verdict
+
+
+def _works(
     db: sqlite3.Connection, folders: list[Path], sites: Sequence[str], pool: ExtractionPool, changes: Changes
-) -> Iterator[tuple[str, Verdict]]:
+) -> Iterator[_Work]:
+    """Each is given to the pool some way ahead, so that no worker waits."""
     waiting: deque[_Work] = deque()
     for url, kept in pages.kept_urls(db, sites):
         if exclusions.failure_of(db, url):
@@ -90,8 +106,8 @@ def _verdicts(
             further = [page for page in found if page.further]
             waiting.append(_Work(url, row["full_text"] if row else None, started, further, len(found) == len(kept)))
         if len(waiting) > 4 * pool.size:
-            yield _best(waiting.popleft(), pool)
-    yield from (_best(work, pool) for work in waiting)
+            yield waiting.popleft()
+    yield from waiting
 
 
 def _read(url: str, kept: list[KeptPage], folders: list[Path], changes: Changes) -> list[Page]:
@@ -112,18 +128,18 @@ def _candidates(row: sqlite3.Row | None, found: list[Page]) -> list[Page]:
     return sorted(found, key=lambda page: page.captured_at, reverse=True)
 
 
-def _best(work: _Work, pool: ExtractionPool) -> tuple[str, Verdict]:
+def _best(work: _Work, pool: ExtractionPool) -> Verdict:
     """A URL fails only if each of its pages was read and judged: the article may be in the one that was not."""
     verdicts = [_whole_story(page, future.result(), work, pool) for page, future in work.firsts]
     unread = Failure(Reason.INTERNAL_ERROR, "one of its kept pages cannot be read")
     for verdict in verdicts:
         if isinstance(verdict, Article):
             may_lack_a_page = not work.all_were_read and len(verdict.full_text) < len(work.stored_text or "")
-            return work.url, unread if may_lack_a_page else verdict
+            return unread if may_lack_a_page else verdict
     for verdict in verdicts:
         if isinstance(verdict, Failure) and verdict.reason in NO_VERDICT:
-            return work.url, verdict
-    return work.url, verdicts[0] if work.all_were_read else unread
+            return verdict
+    return verdicts[0] if work.all_were_read else unread
 
 
 def _whole_story(first: Page, finding: Finding, work: _Work, pool: ExtractionPool) -> Verdict:
