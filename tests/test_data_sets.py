@@ -258,6 +258,12 @@ def test_a_table_that_is_not_there_is_named_for_what_it_is(corpus, name, cause):
         run("export", "out.csv", "--join", name)
 
 
+def test_the_command_that_records_a_sheets_marks_names_its_database(corpus):
+    assert run("audit", "sheet.html").endswith("scrapy audit --marks marks.csv")
+    other = corpus.rename(corpus.with_name("my study.db"))
+    assert run("audit", "sheet.html", "--db", other.name).endswith(f"--marks marks.csv --db '{other}'")
+
+
 def test_list_may_stand_before_the_manifest(corpus, project):
     manifest = corpus.parent / table(corpus, f"url,text_hash\n{GONE},{'a' * 64}\n")
     listed = project.run("verify", "--db", corpus, "--list", manifest).out

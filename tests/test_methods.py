@@ -90,7 +90,8 @@ def test_the_paragraph_of_a_released_file_claims_only_what_it_recorded(tmp_path)
 
 def test_a_sites_own_delay_is_told_only_if_the_corpus_has_that_site(tmp_path):
     copy_corpus(FOLDER, tmp_path)
-    assert "left 0 s between visits to a site. " in paragraph(path := tmp_path / "articles.db")
+    path = tmp_path / "articles.db"
+    assert "left 0 s between visits to a site. " in paragraph(path)
     with database.opened(path) as db:
         db.execute("""UPDATE runs SET settings = json_set(settings, '$.GDELT_DOMAIN_DELAYS."daily.example"', 7.0)""")
     assert "left 0 s between visits to a site (7 s for daily.example). " in paragraph(path)

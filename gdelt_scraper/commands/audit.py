@@ -1,4 +1,5 @@
 import argparse
+import shlex
 from collections.abc import Iterable
 
 from scrapy.exceptions import UsageError
@@ -24,12 +25,14 @@ class Command(command_base.SelectingCommand):
 
     def _write(self, name: str, opts: argparse.Namespace) -> Iterable[str]:
         from gdelt_scraper.advice import count_of
+        from gdelt_scraper.config.arguments import DEFAULT_DB
         from gdelt_scraper.corpus.audit import write_sheet
 
         output = command_base.as_path(name)
         sample = write_sheet(opts.db, output, self.selection(opts), opts.n, opts.seed, self.settings["GDELT_WARC_DIR"])
         yield f"Audit sheet of {len(sample.urls):,} of {count_of(sample.population, 'article')}: {output}"
-        yield "Mark them in a browser and save, then run: scrapy audit --marks marks.csv"
+        db = "" if opts.db == command_base.as_path(DEFAULT_DB) else f" --db {shlex.quote(str(opts.db))}"
+        yield f"Mark them in a browser and save, then run: scrapy audit --marks marks.csv{db}"
 
     def _record(self, opts: argparse.Namespace) -> Iterable[str]:
         from gdelt_scraper.advice import count_of

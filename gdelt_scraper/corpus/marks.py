@@ -48,7 +48,7 @@ def _marks_in(db: sqlite3.Connection, file: SeedFile) -> Iterator[Mark]:
             continue
         if _key(given) not in names:
             raise UserError(f"{file}: {given[:40]!r} is not a mark, at {url}. Use one of: {', '.join(MARKS)}.")
-        if not marks.is_known_url(db, url):
+        if not reading.is_loaded(db, url):
             raise UserError(f"{file}: {url!r} is not in this database. Name the one that was sampled, with --db.")
         sheet = " ".join(row.get("sheet", "").split())
         yield Mark(sheet, url, _hash_seen(db, row, file), names[_key(given)])

@@ -29,7 +29,3 @@ def count_marks(db: sqlite3.Connection) -> list[sqlite3.Row]:
             total(substr(articles.text_hash, 1, length(marks.text_hash)) != marks.text_hash) AS changed
         FROM audit_marks AS marks LEFT JOIN articles USING (url) GROUP BY sheet, mark"""
     return db.execute(query).fetchall()
-
-
-def is_known_url(db: sqlite3.Connection, url: str) -> bool:
-    return db.execute("SELECT 1 FROM urls WHERE url = ?", (url,)).fetchone() is not None
