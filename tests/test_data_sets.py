@@ -264,6 +264,12 @@ def test_the_command_that_records_a_sheets_marks_names_its_database(corpus):
     assert run("audit", "sheet.html", "--db", other.name).endswith(f"--marks marks.csv --db '{other}'")
 
 
+def test_a_sheet_of_one_per_story_needs_the_stories(corpus):
+    with pytest.raises(UserError, match="Run `scrapy stories` first"):
+        run("audit", "sheet.html", "--one-per-story")
+    assert not (corpus.parent / "sheet.html").exists()
+
+
 def test_list_may_stand_before_the_manifest(corpus, project):
     manifest = corpus.parent / table(corpus, f"url,text_hash\n{GONE},{'a' * 64}\n")
     listed = project.run("verify", "--db", corpus, "--list", manifest).out

@@ -1,7 +1,6 @@
 """Streams the selected articles into a file, alone or beside the rows of the user's own table."""
 
 import json
-import logging
 import re
 import sqlite3
 from collections.abc import Iterator
@@ -19,7 +18,6 @@ from gdelt_scraper.sources.whole_rows import WholeRows
 from gdelt_scraper.store import database, reading
 from gdelt_scraper.urls import site_of
 
-logger = logging.getLogger(__name__)
 Cells = dict[str, Any]
 
 COLUMNS = """article_id url source site headline authors publish_date date_source full_text word_count language
@@ -62,7 +60,6 @@ def export(
     columns = [name for name in COLUMNS if with_text or name != "full_text"]
     ours = [*columns, "status", "reason"] if include_lost else columns
     with database.read_only(path) as db:
-        _check_stories(db, selection)
         rows = _Rows(db, selection, [name for name in columns if name != "publish_day"], include_lost)
         pairs = rows.joined(table) if table else rows.alone()
         with replacing(output) as partial:
@@ -74,7 +71,6 @@ def export(
 def selected_articles(path: Path, selection: reading.Selection) -> list[Cells]:
     """The rows that `export` would write."""
     with database.read_only(path) as db:
-        _check_stories(db, selection)
         stored = [name for name in COLUMNS if name != "publish_day"]
         return [_article(row) for row in reading.select_articles(db, stored, selection)]
 
@@ -82,13 +78,6 @@ def selected_articles(path: Path, selection: reading.Selection) -> list[Cells]:
 def is_column(name: str, ours: str) -> bool:
     """Whether a header names this column of ours, as an export or a spreadsheet may have spelt it."""
     return bool(re.fullmatch(rf"{ours.replace('_', '[ _.-]?')}(?:{SUFFIX})*", name.strip(), re.IGNORECASE))
-
-
-def _check_stories(db: sqlite3.Connection, selection: reading.Selection) -> None:
-    if selection.one_per_story and (unknown := reading.count_without_story(db)):
-        if unknown == reading.count_articles(db):
-            raise UserError("No article has a story_id yet. Run `scrapy stories` first.")
-        logger.warning("%d articles have no story_id, and are all kept. Run `scrapy stories` again.", unknown)
 
 
 def _header(theirs: list[str], ours: list[str]) -> Header:

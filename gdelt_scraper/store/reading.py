@@ -1,6 +1,7 @@
 """Reads and annotates a corpus's articles."""
 
 import json
+import logging
 import sqlite3
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -8,8 +9,11 @@ from dataclasses import dataclass
 from itertools import islice
 
 from gdelt_scraper import topics
+from gdelt_scraper.errors import UserError
 from gdelt_scraper.store.database import transaction
 from gdelt_scraper.store.matching import matching_ids
+
+logger = logging.getLogger(__name__)
 
 _BATCH_SIZE = 500
 # Dates are compared as text, as far as the less exact one goes: date() would shift them to UTC.
@@ -46,6 +50,8 @@ class Selected:
 
     def __init__(self, db: sqlite3.Connection, selection: Selection) -> None:
         self._db = db
+        if selection.one_per_story:
+            _check_stories(db)
         ids = [] if selection.match is None else matching_ids(db, topics.parse(selection.match))
         lists = {"sites": list(selection.sites), "languages": list(selection.languages), "match": ids}
         self._values = {"since": selection.since, "until": selection.until}
@@ -76,16 +82,20 @@ class Selected:
         }
 
 
+def _check_stories(db: sqlite3.Connection) -> None:
+    unknown = db.execute("SELECT count(*) FROM articles WHERE story_id IS NULL").fetchone()[0]
+    if unknown and unknown == count_articles(db):
+        raise UserError("No article has a story_id yet. Run `scrapy stories` first.")
+    if unknown:
+        logger.warning("%d articles have no story_id, and are all kept. Run `scrapy stories` again.", unknown)
+
+
 def select_articles(db: sqlite3.Connection, columns: Sequence[str], selection: Selection) -> Iterator[sqlite3.Row]:
     return Selected(db, selection).rows(columns)
 
 
 def count_articles(db: sqlite3.Connection) -> int:
     return int(db.execute("SELECT count(*) FROM articles").fetchone()[0])
-
-
-def count_without_story(db: sqlite3.Connection) -> int:
-    return int(db.execute("SELECT count(*) FROM articles WHERE story_id IS NULL").fetchone()[0])
 
 
 def commonest_languages(db: sqlite3.Connection, limit: int) -> list[str]:
