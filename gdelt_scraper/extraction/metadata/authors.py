@@ -149,10 +149,11 @@ def _signed_lines(lines: list[Block], lead_ins: LeadIns) -> Iterator[list[str]]:
 def _bare_names(lines: list[Block], blocks: list[Block], document: Document) -> Iterator[list[str]]:
     """A full name by the headline that a date follows on its line, or that a portrait or a note on the author has."""
     for line in lines:
-        name = before_date(line.text).strip(" ,-–—|•·")
+        undated = before_date(line.text)
+        name = undated.strip(" ,-–—|•·")
         if line.is_heading or line.is_link or not _FULL_NAME.fullmatch(name):
             continue
-        is_dated = before_date(line.text) != line.text and not re.search("/(?:categor|tag|topic)", line.href or "")
+        is_dated = undated != line.text and not re.search("/(?:categor|tag|topic)", line.href or "")
         if is_dated or f'alt="{name}"' in document.html or any(b.text.startswith(f"{name} is ") for b in blocks):
             yield [name]
 

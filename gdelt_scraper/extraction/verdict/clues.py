@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 from urllib.parse import SplitResult, unquote, urlsplit
 
 from gdelt_scraper.extraction.body.story import Story
@@ -13,6 +14,9 @@ from gdelt_scraper.extraction.page.document import Document
 from gdelt_scraper.urls import with_scheme
 
 _QUOTATION = re.compile(r"[\"“„«「][^\"“”»」]*[\"”“»」]")
+_MENU_NAME = re.compile(r"nav|menu|footer", re.IGNORECASE)
+# In characters.
+_SHORTEST_HEADLINE = 30
 # In blocks.
 _LONGEST_LEAD, _LONGEST_OPENING = 6, 40
 
@@ -24,6 +28,13 @@ def unquoted(text: str) -> str:
 
 def _split(url: str) -> SplitResult:
     return urlsplit(unquote(url).lower().replace("[", "").replace("]", ""))
+
+
+def _is_linked_headline(block: Block) -> bool:
+    if block.length < _SHORTEST_HEADLINE or not block.opens_with_link or (block.href or "#").startswith("#"):
+        return False
+    in_menu = (box.tag in ("nav", "footer") or _MENU_NAME.search(box.names) for box in islice(block.box.lineage(), 4))
+    return block.linked * block.length >= _SHORTEST_HEADLINE - 1 and not any(in_menu)
 
 
 @dataclass
@@ -76,6 +87,13 @@ class Clues:
     @cached_property
     def shown(self) -> list[Block]:
         return [block for block in self.layout.blocks if not block.box.is_hidden]
+
+    @cached_property
+    def headline_count(self) -> int:
+        """Of other stories. A card has a linked headline, or a plain one and then a link to the rest."""
+        plain_heads = (b for b in self.shown if b.is_heading and not b.is_link and b.length >= _SHORTEST_HEADLINE)
+        cards = (self.layout.blocks[box.start : box.end] for head in plain_heads if (box := head.box.parent))
+        return sum(map(_is_linked_headline, self.shown)) + sum(len(card) < 6 and card[-1].is_link for card in cards)
 
     @cached_property
     def titles(self) -> list[str]:

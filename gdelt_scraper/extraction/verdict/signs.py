@@ -12,7 +12,6 @@ from urllib.parse import SplitResult, parse_qs
 
 from selectolax.lexbor import LexborNode
 
-from gdelt_scraper.extraction.page.blocks import Block
 from gdelt_scraper.extraction.verdict import phrases
 from gdelt_scraper.extraction.verdict.clues import Clues, unquoted
 from gdelt_scraper.extraction.verdict.offers import blurred_text, filler_after_teaser, offer_after_teaser
@@ -20,14 +19,13 @@ from gdelt_scraper.outcomes import Reason
 from gdelt_scraper.text import fair_length
 
 # In characters.
-_LONGEST_NOTICE, _LONGEST_LINE, _SHORTEST_HEADLINE = 1800, 400, 30
+_LONGEST_NOTICE, _LONGEST_LINE = 1800, 400
 _HEADLINES_IN_A_LIST = 12
 _FRONT_PATH = re.compile(r"(?:/[a-z]{2}(?:[-_][a-z]{2})?)?(?:/(?:index|home|homepage|default|main)(?:\.\w+)?)?/?")
 _SEARCH_PATH = re.compile(r"/(?:search|suche|recherche|buscar|busca|cerca|ricerca|zoeken|szukaj|arama|sok)(?:[/.]|$)")
 _SEARCH_KEYS = {"q", "s", "query", "search", "keyword", "keywords"}
 _ID_KEY = re.compile(r"p|.*id|article|story|news|page|post|view|n|no")
 _CAPTCHA = re.compile("captcha|turnstile|challenge-(?:form|running|stage)|cf-chl|_Incapsula_", re.IGNORECASE)
-_MENU_NAME = re.compile(r"nav|menu|footer", re.IGNORECASE)
 
 
 def _segments(url: SplitResult) -> list[str]:
@@ -75,25 +73,10 @@ def _says(clues: Clues, pattern: re.Pattern[str], paragraphs: int = 2) -> str | 
     return _first_phrase(pattern, [*titles, *clues.lead, *clues.story.paragraphs[:paragraphs]])
 
 
-def _is_linked_headline(block: Block) -> bool:
-    if block.length < _SHORTEST_HEADLINE or not block.opens_with_link or (block.href or "#").startswith("#"):
-        return False
-    in_menu = (box.tag in ("nav", "footer") or _MENU_NAME.search(box.names) for box in list(block.box.lineage())[:4])
-    return block.linked * block.length >= _SHORTEST_HEADLINE - 1 and not any(in_menu)
-
-
-def _count_headlines(clues: Clues) -> int:
-    """A card has a linked headline, or a plain one and then a link to the rest."""
-    blocks = clues.shown
-    plain_heads = (b for b in blocks if b.is_heading and not b.is_link and b.length >= _SHORTEST_HEADLINE)
-    cards = (clues.layout.blocks[box.start : box.end] for head in plain_heads if (box := head.box.parent))
-    return sum(map(_is_linked_headline, blocks)) + sum(len(card) < 6 and card[-1].is_link for card in cards)
-
-
 def is_list_of_links(clues: Clues) -> bool:
     """An article's empty shell may have a long menu and a list of other stories, but then it says what it is."""
     is_shell = not clues.has_story and clues.has_markup
-    return not is_shell and _count_headlines(clues) >= _HEADLINES_IN_A_LIST
+    return not is_shell and clues.headline_count >= _HEADLINES_IN_A_LIST
 
 
 def consent_host(clues: Clues) -> str | None:
@@ -308,7 +291,7 @@ def likely_reason(clues: Clues) -> tuple[Reason, str]:
     if found := _first_to_show(_WEAK_SIGNS, clues):
         return found
     facts = [f"{clues.story.length} characters of prose"]
-    if headlines := _count_headlines(clues):
+    if headlines := clues.headline_count:
         facts.append(f"{headlines} linked headlines")
     if not clues.is_signed_or_dated:
         facts.append("no author or date")
