@@ -120,5 +120,15 @@ def print_any_letter() -> None:
             stream.reconfigure(encoding=stream.encoding if stream.isatty() else "utf-8", errors="backslashreplace")
 
 
+def set_up_crawl_log(settings: Settings) -> None:
+    from gdelt_scraper.extensions.logs import install_handler
+
+    try:
+        install_handler(settings)
+    except (ValueError, OSError) as error:
+        problem = f"cannot set up the log: {error}. Check the LOG_ settings and GDELT_LOG_JSON."
+        raise SystemExit(f"Error: {problem}") from error
+
+
 def as_path(text: str) -> Path:
     return Path(text).expanduser().absolute()

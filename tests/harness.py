@@ -105,7 +105,7 @@ def gaps(hits):
 def assert_never_early(hits, delay):
     """The allowance is for this server's own threads, which note a request a little late on a busy machine."""
     assert len(hits) > 1
-    assert min(gaps(hits)) >= delay - 0.05
+    assert min(gaps(hits)) >= delay - 0.05, [round(gap, 2) for gap in gaps(hits)]
 
 
 def children(process, word=""):

@@ -19,7 +19,7 @@ LAYERS = [
     "run",
     "middlewares spiders pipelines extensions",
     "corpus country_signals",
-    "commands command_base api __init__ __main__",
+    "commands command_base api cluster __init__ __main__",
 ]
 LAYER_OF = {part: number for number, parts in enumerate(LAYERS) for part in parts.split()}
 

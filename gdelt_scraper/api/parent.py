@@ -43,7 +43,7 @@ def _interruptible() -> Iterator[None]:
 def run_crawl(arguments: dict[str, str], settings: dict[str, object]) -> str | None:
     """Returns the error that ended the crawl, if one did."""
     display = _Display()
-    child = _Child(display)
+    child = Child(display)
     try:
         settings = {**settings, relay.ERRORS: True, relay.PROGRESS: display.has_bar}
         child.tell(json.dumps({"arguments": arguments, "settings": settings}))
@@ -85,8 +85,10 @@ class _Display:
             self._bar = None
 
 
-class _Child:
-    def __init__(self, display: _Display) -> None:
+class Child:
+    """A crawl's process. With no display, what it says is dropped."""
+
+    def __init__(self, display: _Display | None = None) -> None:
         self._display = display
         self._lines: SimpleQueue[tuple[str, str]] = SimpleQueue()
         self._error: str | None = None
@@ -99,6 +101,10 @@ class _Child:
         for reader in self._readers:
             reader.start()
 
+    @property
+    def is_running(self) -> bool:
+        return self._process.poll() is None
+
     def tell(self, line: str) -> None:
         assert self._process.stdin
         with suppress(OSError):  # it has ended, and `error` will say why
@@ -107,7 +113,7 @@ class _Child:
 
     def follow(self) -> None:
         """Shows the output until the crawl ends. It is this thread's output that a notebook puts under the cell."""
-        while self._process.poll() is None:
+        while self.is_running:
             with suppress(Empty):
                 self._show(*self._lines.get(timeout=_POLL_SECONDS))
         for reader in self._readers:
@@ -115,10 +121,14 @@ class _Child:
         while not self._lines.empty():
             self._show(*self._lines.get())
 
-    def kill(self) -> None:
+    def let_go(self) -> None:
+        """The crawl pauses as if we had died, and ends itself if the pause hangs."""
         assert self._process.stdin
         with suppress(OSError):
             self._process.stdin.close()
+
+    def kill(self) -> None:
+        self.let_go()
         self._process.kill()
         self._process.wait()
 
@@ -135,15 +145,17 @@ class _Child:
 
     def _show(self, stream_name: str, line: str) -> None:
         text, message = relay.split(line)
-        if text:
-            self._display.write(text, stream_name)
         if stream_name == "stderr" and text.strip():
             self._last_log_line = text.strip()
+        self._error = self._error or message.get("error")
+        if not self._display:
+            return
+        if text:
+            self._display.write(text, stream_name)
         if "progress" in message:
             self._display.draw(*message["progress"])
         if "progress_ended" in message:
             self._display.close()
-        self._error = self._error or message.get("error")
 
 
 def _start() -> "subprocess.Popen[str]":

@@ -7,24 +7,17 @@ import gc
 from scrapy.commands import crawl
 from scrapy.exceptions import UsageError
 
-from gdelt_scraper.command_base import print_any_letter
+from gdelt_scraper.command_base import print_any_letter, set_up_crawl_log
 from gdelt_scraper.config.unknown_settings import warn_of_unknown_settings
 from gdelt_scraper.errors import UserError
 
 
 class Command(crawl.Command):
     def process_options(self, args: list[str], opts: argparse.Namespace) -> None:
-        from gdelt_scraper.extensions.logs import install_handler
-
         print_any_letter()
         super().process_options(args, opts)
         assert self.settings is not None
-        try:
-            install_handler(self.settings)
-        except (ValueError, OSError) as error:
-            raise SystemExit(
-                f"Error: cannot set up the log: {error}. Check the LOG_ settings and GDELT_LOG_JSON."
-            ) from error
+        set_up_crawl_log(self.settings)
 
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
         from gdelt_scraper.config.options import read_config

@@ -4,9 +4,13 @@ import logging
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from pathlib import Path
 from urllib.parse import unquote
 
+from scrapy.settings import BaseSettings
+
 from gdelt_scraper.errors import UserError
+from gdelt_scraper.sources.files import SeedFile
 
 logger = logging.getLogger(__name__)
 
@@ -37,6 +41,18 @@ def _parse(line: str) -> Proxy:
     # Only in a URL is a password percent-encoded.
     user, password = ((unquote if has_scheme else str)(match[part] or "") for part in ("user", "password"))
     return Proxy(f"{scheme}://{match['host']}:{match['port']}", user, password)
+
+
+def configured_lines(settings: BaseSettings) -> list[str]:
+    if path := settings["ROTATING_PROXY_LIST_PATH"]:
+        with SeedFile(Path(path).expanduser()).open_text() as file:
+            return file.read().lstrip("\ufeff").splitlines()
+    return settings.getlist("ROTATING_PROXY_LIST")
+
+
+def configured_proxies(settings: BaseSettings) -> list[Proxy]:
+    lines, path = configured_lines(settings), settings["ROTATING_PROXY_LIST_PATH"]
+    return read_proxies(lines, path or "ROTATING_PROXY_LIST") if path or any(lines) else []
 
 
 def read_proxies(lines: Iterable[str], name: str) -> list[Proxy]:

@@ -1,10 +1,17 @@
 """The plan that a crawl prints first, and the summary that it prints last."""
 
+import sqlite3
+from collections import Counter
+from collections.abc import Mapping
+from itertools import islice
+from pathlib import Path
+
 from gdelt_scraper.advice import advice, count_of, duration
 from gdelt_scraper.outcomes import RULES, Reason, Status, Via
 from gdelt_scraper.run.run import Run
 from gdelt_scraper.store import coverage
 from gdelt_scraper.store.pages import TYPICAL_PAGE_BYTES
+from gdelt_scraper.store.runs import Ending
 
 _MOST_LISTED = 12
 
@@ -30,29 +37,36 @@ def plan(run: Run, counts: dict[str, int]) -> list[str]:
 
 def summary(run: Run) -> list[str]:
     db = run.job.reader
-    statuses, reasons = coverage.count_by_status(db), coverage.count_by_reason(db)
     by_via = coverage.count_added_by_via(db, run.job.run.run_id, run.last_older_id)
+    left = {name: site.record.left_because for name, site in run.frontier.sites.items() if site.record.left_because}
+    return standing(db, run.arguments.db, run.stop.ending, by_via, left, "the same command") + gaps(run)
+
+
+def standing(
+    db: sqlite3.Connection, path: Path, ending: Ending, by_via: Counter[str], left: Mapping[str, str], command: str
+) -> list[str]:
+    """What a run stored, what the database now holds, why sites were left, and what to try with `command`."""
+    statuses, reasons = coverage.count_by_status(db), coverage.count_by_reason(db)
     stored = by_via.total()
     # With a full disk, the URLs that were in hand could not be put back.
     pending = statuses[Status.PENDING] + statuses[Status.PROCESSING]
     helped = [f"{by_via[via]:,} by the {via}" for via in (Via.BROWSER, Via.ARCHIVE) if by_via[via]]
-    verb = "Finished" if run.stop.is_finished else "Stopped" if run.stop.error else "Paused"
+    verb = {Ending.FINISHED: "Finished", Ending.PAUSED: "Paused"}.get(ending, "Stopped")
     lines = [f"{verb}: this run stored {count_of(stored, 'article')}" + (f" ({', '.join(helped)})" if helped else "")]
-    lines.append(f"{run.arguments.db} has {count_of(statuses.total(), 'URL')}:")
+    lines.append(f"{path} has {count_of(statuses.total(), 'URL')}:")
     lines.append(f"{statuses[Status.SUCCESS]:>9,}  articles")
     for name, count in reasons.most_common():
         meaning = RULES[Reason(name)].meaning if name in RULES else ""
         lines.append(f"{count:>9,}  {name:<16} {meaning}")
     if pending:
         lines.append(f"{pending:>9,}  pending")
-    left = [site for site in run.frontier.sites.values() if site.record.left_because]
-    lines += [f"Left for a later run: {site.name}, since {site.record.left_because}" for site in left[:_MOST_LISTED]]
+    lines += [f"Left for a later run: {site}, since {why}" for site, why in islice(left.items(), _MOST_LISTED)]
     if len(left) > _MOST_LISTED:
         lines.append(f"Left for a later run: {len(left) - _MOST_LISTED:,} more sites")
     steps = advice(reasons, pending, coverage.count_unasked_of_archive(db))
     if steps:
-        lines += ["To try next, run the same command:", *(f"  {what}: {how}" for what, how in steps)]
-    return lines + gaps(run)
+        lines += [f"To try next, run {command}:", *(f"  {what}: {how}" for what, how in steps)]
+    return lines
 
 
 def gaps(run: Run) -> list[str]:

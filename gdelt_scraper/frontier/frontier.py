@@ -1,6 +1,7 @@
 """Hands out the next URL of a site that is due. It knows nothing of Scrapy, and never sleeps."""
 
 import heapq
+import math
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -41,6 +42,8 @@ class Frontier:
         self.sites: dict[str, Site] = {}
         self.visits = 0
         self.taken = 0
+        # A crawl with a bounded time starts no URL that could not have its visits by then.
+        self.last_call = math.inf
         # The last run may have asked any site just before it stopped.
         self._last_run_visit = clock() - seconds_since_last_visit
         self._open: set[str] = set()
@@ -59,6 +62,11 @@ class Frontier:
     @property
     def room(self) -> int | None:
         return None if self.capacity.limit is None else self.capacity.limit - self.taken
+
+    @property
+    def unfinished(self) -> set[str]:
+        """URLs that were taken from the queue, and have no stored outcome."""
+        return self._open | self._passed_over
 
     def site(self, name: str) -> Site:
         if name not in self.sites:
@@ -135,7 +143,9 @@ class Frontier:
         self.on_change()
 
     def _schedule(self, site: Site) -> None:
-        if site.record.left_because:
+        if site.due_at > self.last_call:
+            site.backlog = 0
+        if site.record.left_because or site.paused_until > self.last_call:
             self._leave(site)
         elif site.waiting and not site.is_busy and not site.is_queued:
             site.is_queued = True
@@ -189,6 +199,9 @@ class Frontier:
         )
 
     def _from_backlog(self, site: Site) -> History | None:
+        in_hand = site.waiting - site.backlog
+        if self.clock() + in_hand * max(site.delay, site.visit_seconds) > self.last_call:
+            site.backlog = 0
         if not site.backlog:
             return None
         history = self._next_lost() if site.name == ARCHIVE else self._next_pending(site)

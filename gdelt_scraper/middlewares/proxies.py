@@ -3,7 +3,6 @@
 import logging
 import random
 from collections import Counter
-from pathlib import Path
 from typing import Self
 
 from rotating_proxies.middlewares import RotatingProxyMiddleware
@@ -11,16 +10,14 @@ from scrapy import Request, signals
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 from scrapy.http import Response
-from scrapy.settings import BaseSettings
 
 from gdelt_scraper.clock import awake
-from gdelt_scraper.config.proxies import Proxy, read_proxies
+from gdelt_scraper.config.proxies import Proxy, configured_proxies
 from gdelt_scraper.errors import NoNetworkError
 from gdelt_scraper.frontier.visits import Contact, Visit
 from gdelt_scraper.net.answers import contact_of
 from gdelt_scraper.net.requests import TooEarlyError, VisitError, add_to_route, route_of, turn_of, visit_of
 from gdelt_scraper.outcomes import Via
-from gdelt_scraper.sources.files import SeedFile
 
 logger = logging.getLogger(__name__)
 
@@ -28,14 +25,6 @@ logger = logging.getLogger(__name__)
 _LAST_CHANCES_SECONDS = (1, 2, 4)
 # A proxy that has never answered is dead after silence on this many URLs.
 _MOST_SILENCES = 5
-
-
-def _configured(settings: BaseSettings) -> list[Proxy]:
-    if path := settings["ROTATING_PROXY_LIST_PATH"]:
-        with SeedFile(Path(path).expanduser()).open_text() as file:
-            return read_proxies(file.read().lstrip("\ufeff").splitlines(), path)
-    lines = settings.getlist("ROTATING_PROXY_LIST")
-    return read_proxies(lines, "ROTATING_PROXY_LIST") if any(lines) else []
 
 
 class ProxyMiddleware(RotatingProxyMiddleware):
@@ -59,7 +48,7 @@ class ProxyMiddleware(RotatingProxyMiddleware):
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        proxies = _configured(crawler.settings)
+        proxies = configured_proxies(crawler.settings)
         if not proxies:
             raise NotConfigured
         middleware = cls(crawler, proxies)

@@ -19,7 +19,7 @@ async def turns(
             stop.supervise(proof)
         is_done = frontier.is_finished and (not follows_feed or frontier.room == 0)
         has_room = not judge.is_swamped and not outage.needs_check
-        if (outage.needs_check and not frontier.visits) or (outage.is_suspected and is_done):
+        if (outage.needs_check and not frontier.visits) or (outage.needs_last_check and is_done):
             await outage.check(probe)
         elif has_room and (turn := frontier.take()):
             yield turn

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Awaitable, Callable, Coroutine
 from typing import Any
 
+from gdelt_scraper.advice import count_of
 from gdelt_scraper.clock import AwakeClock
 from gdelt_scraper.errors import NoNetworkError
 from gdelt_scraper.frontier.visits import Contact, Result
@@ -35,6 +36,8 @@ class OutageWatch:
         self.sites: set[str] = set()
         # How often the network has shown that it works: by an answer, or a check.
         self.proofs = 0
+        # Whether even one unexplained silence needs a check at the end, as on a machine that nobody watches.
+        self.is_strict = False
         self._other_urls, self._clock = other_urls, clock
         self._trusted_until = 0.0
         self._is_proof_wanted = False
@@ -49,6 +52,10 @@ class OutageWatch:
     @property
     def needs_check(self) -> bool:
         return self.is_suspected and self._clock.seconds() >= self._trusted_until
+
+    @property
+    def needs_last_check(self) -> bool:
+        return self.is_suspected or (self.is_strict and bool(self.urls))
 
     def want_proof(self) -> None:
         """A silent site may be given up only while the network is known to work."""
@@ -84,7 +91,7 @@ class OutageWatch:
         if await self._reaches_a_site(answers):
             self._pass()
         elif self._clock.suspensions() == suspensions:
-            problem = f"The network seems to be down: {len(self.sites)} sites in a row could not be reached"
+            problem = f"The network seems to be down: {count_of(len(self.sites), 'site')} in a row could not be reached"
             raise NoNetworkError(f"{problem}. Check the connection, then run the same command again.")
 
     async def _reaches_a_site(self, answers: Probe) -> bool:

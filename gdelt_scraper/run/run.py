@@ -67,7 +67,8 @@ class Run:
     async def end(self) -> None:
         self.hurry()
         self.judge.pool.close()
-        absolved = self.outage.urls if isinstance(self.stop.error, NoNetworkError) else ()
+        is_in_doubt = self.outage.is_strict or isinstance(self.stop.error, NoNetworkError)
+        absolved = self.outage.urls if is_in_doubt else ()
         try:
             await self.job.end(self.stop.ending, absolved)
         except UserError as error:

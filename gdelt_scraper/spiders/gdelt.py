@@ -65,7 +65,7 @@ class GdeltSpider(Spider):
             run = await self._open()
             console.say(self.settings, summary.plan(run, await run.backlog.load()))
             parts = {"judge": run.judge, "ledger": run.ledger, "tally": run.tally, "frontier": run.frontier}
-            self.crawler.signals.send_catch_log(run_started, stop=run.stop, **parts)
+            self.crawler.signals.send_catch_log(run_started, stop=run.stop, outage=run.outage, **parts)
             async for turn in run.turns(self._answers):
                 step = run.dispatcher.advance(turn)
                 if isinstance(step, Visit):

@@ -180,6 +180,13 @@ def _reject_if_repeated(db: sqlite3.Connection, article: Article, spare_ids_up_t
     return failure
 
 
+def learn_wall(db: sqlite3.Connection, site: str, text_hash: str) -> None:
+    """For a wall that was found elsewhere. Its copies here go."""
+    walls.remember(db, site, text_hash)
+    for _, url, final_url in walls.copies_of(db, site, text_hash):
+        _take_wall_back(db, url, walls.failure_at(final_url))
+
+
 def _keep_former_text(db: sqlite3.Connection, article: Article) -> None:
     """The text that is about to replace it may yet turn out to be a wall."""
     query = f"SELECT {', '.join(_REPLACED_COLUMNS)} FROM articles WHERE url = ? AND text_hash IS NOT ?"

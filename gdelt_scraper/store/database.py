@@ -73,6 +73,12 @@ def connect(path: Path, *, create: bool = False) -> sqlite3.Connection:
     return db
 
 
+def in_memory() -> sqlite3.Connection:
+    db = _open(":memory:")
+    schema.migrate(db)
+    return db
+
+
 @contextmanager
 def opened(path: Path, *, create: bool = False) -> Iterator[sqlite3.Connection]:
     """For commands that write."""

@@ -11,6 +11,13 @@ from gdelt_scraper.store import articles, database, pages, presence, queue, repa
 from gdelt_scraper.store.writer import Writer
 
 
+def put_in_order(db: sqlite3.Connection, path: Path, pages_folder: Path) -> None:
+    """Mends what a killed run or a user's edits left behind."""
+    repair.mend_killed_runs(db, pages.folders_of(db, path, str(pages_folder)))
+    articles.reconcile(db)
+    queue.reset(db)
+
+
 class Job:
     def __init__(self, path: Path, pages_folder: Path, *, may_create: bool) -> None:
         self.path, self.pages_folder = path, pages_folder
@@ -28,9 +35,7 @@ class Job:
 
     async def begin(self, arguments: Mapping[str, object], settings: Mapping[str, object], keep_pages: bool) -> None:
         def begin(db: sqlite3.Connection) -> runs.Run:
-            repair.mend_killed_runs(db, pages.folders_of(db, self.path, str(self.pages_folder)))
-            articles.reconcile(db)
-            queue.reset(db)
+            put_in_order(db, self.path, self.pages_folder)
             return runs.begin_run(db, arguments, settings)
 
         self.run = await self.writer.write_alone(begin)

@@ -77,6 +77,14 @@ def merge(target: Path, sources: list[Path], warc_dir: str | None = None) -> Mer
     return merged
 
 
+def merge_outcomes(db: sqlite3.Connection, other: sqlite3.Connection, folder: Path, run_id: int) -> None:
+    """Takes only the URLs, articles and pages, as the work of one of the target's runs. The WARC files are in place."""
+    source = _Source(Path("a batch"), other)
+    _merge_pages(db, source, folder, Merged())
+    _merge_urls(db, source)
+    _merge_articles(db, source, run_id)
+
+
 def _merge_source(db: sqlite3.Connection, source: _Source, folder: Path) -> Merged:
     merged = Merged()
     _merge_pages(db, source, folder, merged)
@@ -148,15 +156,15 @@ def _merge_urls(db: sqlite3.Connection, source: _Source) -> int:
     return db.executemany(upsert, source.rows(f"SELECT {columns}, {_INCOMING_STATUS} FROM urls")).rowcount
 
 
-def _merge_articles(db: sqlite3.Connection, source: _Source) -> int:
+def _merge_articles(db: sqlite3.Connection, source: _Source, run_id: int | None = None) -> int:
     # A story's id means something only in the database that gave it.
     columns, marks = source.shared_columns(db, "articles", "article_id", "run_id", "story_id")
-    query = f"""SELECT {columns}, (SELECT uid FROM runs WHERE runs.run_id = articles.run_id), url, url, url
+    query = f"""SELECT {columns}, (SELECT uid FROM runs WHERE runs.run_id = articles.run_id), ?, url, url, url
         FROM articles ORDER BY article_id"""
     insert = f"""INSERT INTO articles ({columns}, run_id, article_id)
-        SELECT {marks}, (SELECT run_id FROM runs WHERE uid = ?), ({exclusions.FORMER_ID})
+        SELECT {marks}, coalesce((SELECT run_id FROM runs WHERE uid = ?), ?), ({exclusions.FORMER_ID})
         WHERE NOT EXISTS (SELECT 1 FROM articles WHERE url = ?) AND ? NOT IN (SELECT url FROM exclusions)"""
-    return db.executemany(insert, source.rows(query)).rowcount
+    return db.executemany(insert, source.rows(query, run_id)).rowcount
 
 
 def _merge_exclusions(db: sqlite3.Connection, source: _Source) -> int:

@@ -129,6 +129,17 @@ class PageKeeper:
         return self._file
 
 
+def put_file(folder: Path, name: str, content: bytes) -> None:
+    """A WARC file that was made elsewhere. It is on the disk, whole, before the database points to it."""
+    path = folder / Path(name).name
+    folder.mkdir(parents=True, exist_ok=True)
+    with (partial := path.with_suffix(".part")).open("wb") as file:
+        file.write(content)
+        file.flush()
+        os.fsync(file.fileno())
+    partial.replace(path)
+
+
 def read_page(folder: Path, url: str, kept: KeptPage) -> Page:
     try:
         return _read_record(folder, url, kept)

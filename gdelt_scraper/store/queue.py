@@ -80,6 +80,19 @@ def mark_processing(db: sqlite3.Connection, url: str) -> None:
     db.execute("UPDATE urls SET status = 'processing' WHERE url = ? AND status = 'pending'", (url,))
 
 
+def take(db: sqlite3.Connection, site: str, count: int) -> list[sqlite3.Row]:
+    """A site's next pending rows, which are marked as in hand."""
+    rows = db.execute(f"SELECT * FROM {_PENDING} AND site = ? ORDER BY shuffle LIMIT ?", (site, count)).fetchall()
+    for row in rows:
+        mark_processing(db, row["url"])
+    return rows
+
+
+def put_back(db: sqlite3.Connection, urls: Iterable[str]) -> None:
+    update = "UPDATE urls SET status = 'pending' WHERE url = ? AND status = 'processing'"
+    db.executemany(update, ((url,) for url in urls))
+
+
 def requeue(db: sqlite3.Connection, names: Collection[str], is_wanted: Callable[[str], bool]) -> None:
     """Queues again the wanted URLs with these statuses or reasons."""
     db.create_function("is_wanted", 1, is_wanted)

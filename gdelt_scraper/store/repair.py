@@ -20,6 +20,7 @@ def mend_killed_runs(db: sqlite3.Connection, folders: list[Path]) -> None:
         for path in (path for folder in folders for path in folder.glob(f"{run.uid}-*.warc.gz")):
             with suppress(OSError):  # in use or read-only, so not ours to repair
                 _cut_torn_end(path, pages.known_length(db, path.name))
+        runs.note_orphans(db, run)
         runs.end_run(db, run, runs.Ending.KILLED)
 
 

@@ -12,6 +12,10 @@ from uuid import uuid4
 from gdelt_scraper import __version__
 from gdelt_scraper.items import utc_now
 
+# The tasks of a cluster may visit for this long after their command has died. See cluster/lease.py.
+ORPHAN_SECONDS = 15
+_IS_ON_CLUSTER = "json_extract(arguments, '$.cluster') NOT NULL"
+
 
 class Ending(StrEnum):
     FINISHED = auto()
@@ -41,9 +45,18 @@ def note_visit(db: sqlite3.Connection, run: Run) -> None:
     db.execute("UPDATE runs SET last_visit = ? WHERE run_id = ?", (time.time(), run.run_id))
 
 
+def note_orphans(db: sqlite3.Connection, run: Run) -> None:
+    """If the run was a cluster's, some of its tasks may still be visiting."""
+    update = f"UPDATE runs SET last_visit = ? WHERE run_id = ? AND last_visit NOT NULL AND {_IS_ON_CLUSTER}"
+    db.execute(update, (time.time() + ORPHAN_SECONDS, run.run_id))
+
+
 def seconds_since_last_visit(db: sqlite3.Connection) -> float:
+    """It is negative while a cluster's orphans may still visit."""
+    if db.execute(f"SELECT 1 FROM runs WHERE ending IS NULL AND last_visit NOT NULL AND {_IS_ON_CLUSTER}").fetchone():
+        return -ORPHAN_SECONDS
     last = db.execute("SELECT max(last_visit) FROM runs").fetchone()[0]
-    return max(0.0, time.time() - (last or 0))
+    return max(-ORPHAN_SECONDS, time.time() - (last or 0))
 
 
 def end_run(db: sqlite3.Connection, run: Run, ending: Ending) -> None:

@@ -1,0 +1,53 @@
+"""The connection to Dask's scheduler, and one line for each way that it can fail."""
+
+import logging
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from distributed import Client
+
+from gdelt_scraper.cluster.versions import difference, versions_here
+from gdelt_scraper.errors import UserError
+
+_CONNECT_SECONDS = 10
+
+
+@contextmanager
+def connected(address: str) -> Iterator[Client]:
+    _quieten_dask()
+    try:
+        client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+    except Exception as error:  # Dask has no one error for an address that leads nowhere
+        raise UserError(
+            f"Cannot reach a Dask scheduler at {address}: {str(error).rstrip('.')}. "
+            "Start one with `dask scheduler`, and give the address that it prints."
+        ) from error
+    try:
+        _check_scheduler(client, address)
+        yield client
+    except OSError as error:
+        raise UserError(
+            f"Lost the Dask scheduler at {address}. What has arrived is stored; run the same command to resume."
+        ) from error
+    finally:
+        with suppress(OSError):
+            client.close(timeout=_CONNECT_SECONDS)
+
+
+def _check_scheduler(client: Client, address: str) -> None:
+    """It unpacks each task, and so needs our code too."""
+    try:
+        theirs = client.run_on_scheduler(versions_here)
+    except ImportError as error:
+        theirs = error
+    if problem := difference(versions_here(), theirs):
+        raise UserError(f"The scheduler at {address} cannot be used. {problem}")
+
+
+def _quieten_dask() -> None:
+    """It would print tracebacks and tables for what we say in a line."""
+    warnings.filterwarnings("ignore", module="distributed")
+    if not logging.getLogger("gdelt_scraper").isEnabledFor(logging.DEBUG):
+        for name in ("distributed", "distributed.client", "tornado", "asyncio"):
+            logging.getLogger(name).setLevel(logging.CRITICAL + 1)

@@ -1,0 +1,102 @@
+"""One run over a cluster, from its plan to its summary."""
+
+import logging
+import signal
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from scrapy.settings import BaseSettings
+from tqdm import tqdm
+
+from gdelt_scraper.advice import count_of
+from gdelt_scraper.cluster import home as homes
+from gdelt_scraper.cluster.connection import connected
+from gdelt_scraper.cluster.coordinator import Coordinator
+from gdelt_scraper.cluster.orders import make_orders
+from gdelt_scraper.cluster.roster import Roster
+from gdelt_scraper.config.options import read_config, settings_for_record
+from gdelt_scraper.extensions import console, relay, summary
+from gdelt_scraper.run.ledger import Tally
+from gdelt_scraper.store.pages import folder_for
+from gdelt_scraper.store.runs import Ending
+
+logger = logging.getLogger(__name__)
+
+_LOG_SECONDS = 30
+
+
+def crawl_on_cluster(address: str, path: Path, settings: BaseSettings, batch_seconds: float) -> None:
+    def say(*lines: str) -> None:
+        console.say(settings, list(lines))
+
+    config = read_config(settings)
+    orders = make_orders(settings, config)
+    with homes.opened(path, folder_for(path, config.warc_dir)) as home, connected(address) as client:
+        urls, sites = count_of(home.tally.planned, "URL"), count_of(len(home.pending), "site")
+        say(f"Database: {path}", f"Plan: {urls} on {sites}")
+        if home.seconds_to_hold_back:
+            say(f"Waiting {home.seconds_to_hold_back:.0f} s, until the last run's tasks have stopped.")
+        roster = Roster(home.pending, config.delays, batch_seconds)
+        coordinator = Coordinator(client, home, roster, orders, say)
+        home.begin(settings_for_record(settings, config))
+        ending = Ending.ERROR
+        try:
+            ending = _run(coordinator, home.tally, settings.getfloat("CLOSESPIDER_TIMEOUT"))
+        finally:
+            coordinator.pause()
+            home.end(ending, has_orphans=coordinator.has_tasks_out)
+        say(*summary.standing(home.db, path, ending, home.added_by_via(), roster.left, "`scrapy crawl gdelt`"))
+
+
+def _run(coordinator: Coordinator, tally: Tally, most_seconds: float) -> Ending:
+    def on_signal(*_: object) -> None:
+        if coordinator.is_pausing:
+            raise KeyboardInterrupt
+        coordinator.pause()
+        logger.info("Pausing, once the workers have sent what they have. A second Ctrl-C leaves that behind.")
+
+    def on_round() -> None:
+        progress.show()
+        if most_seconds and time.monotonic() - began > most_seconds:
+            coordinator.pause()
+
+    began = time.monotonic()
+    try:
+        with _handling_signals(on_signal), closing(_Progress(tally)) as progress:
+            return coordinator.run(on_round)
+    except KeyboardInterrupt:
+        return Ending.PAUSED
+
+
+@contextmanager
+def _handling_signals(handler: Callable[..., None]) -> Iterator[None]:
+    before = {number: signal.signal(number, handler) for number in (signal.SIGINT, signal.SIGTERM)}
+    try:
+        yield
+    finally:
+        for number, old in before.items():
+            signal.signal(number, old)
+
+
+class _Progress:
+    """A bar on a terminal; elsewhere, a log line now and then."""
+
+    def __init__(self, tally: Tally) -> None:
+        self._tally = tally
+        self._bar = tqdm(total=tally.total, bar_format=relay.BAR_FORMAT, leave=False, disable=not sys.stderr.isatty())
+        self._logged_at = time.monotonic()
+
+    def show(self) -> None:
+        tally, articles = self._tally, count_of(self._tally.articles, "article")
+        if not self._bar.disable:
+            self._bar.n = tally.done
+            self._bar.set_description_str(articles)
+        elif time.monotonic() - self._logged_at > _LOG_SECONDS:
+            self._logged_at = time.monotonic()
+            logger.info("%s of %s URLs done, %s", f"{tally.done:,}", f"{tally.total:,}", articles)
+
+    def close(self) -> None:
+        self._bar.close()

@@ -1,0 +1,81 @@
+"""The user's database, as the job of a cluster: rows go out in batches, and come back with their outcomes."""
+
+import sqlite3
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+
+from gdelt_scraper.cluster.messages import Harvest
+from gdelt_scraper.run.ledger import Tally
+from gdelt_scraper.run.outage import MOST_WITNESSES
+from gdelt_scraper.store import batches, coverage, database, pages, presence, queue, reading, runs
+from gdelt_scraper.store.batches import Rows
+from gdelt_scraper.store.job import put_in_order
+
+# A URL that so many batches began and could not finish is left for a later run, or this one would never end.
+MOST_STRIKES = 3
+
+
+class Home:
+    def __init__(self, db: sqlite3.Connection, path: Path, pages_folder: Path) -> None:
+        self.db, self.path, self._pages_folder = db, path, pages_folder
+        with database.transaction(db):
+            put_in_order(db, path, pages_folder)
+        waiting = queue.Queue(db, None, with_lost=False)
+        self.pending = waiting.pending_by_site()
+        self.witnesses = waiting.answered_sites(MOST_WITNESSES)
+        self.tally = Tally(planned=sum(self.pending.values()))
+        self.seconds_to_hold_back = max(0.0, -runs.seconds_since_last_visit(db))
+        self._last_older_id = reading.last_article_id(db)
+        self._strikes: Counter[str] = Counter()
+        self._run = runs.Run(0, "")
+
+    def begin(self, settings: Mapping[str, object]) -> None:
+        with database.transaction(self.db):
+            self._run = runs.begin_run(self.db, {"cluster": "yes"}, settings)
+
+    def hand_out(self, counts: Mapping[str, int]) -> Rows:
+        with database.transaction(self.db):
+            runs.note_visit(self.db, self._run)
+            return [dict(row) for site, count in counts.items() for row in queue.take(self.db, site, count)]
+
+    def take_in(self, sent: Mapping[str, str], harvest: Harvest) -> Counter[str]:
+        """`sent` has each URL's site. Returns how many of each site's URLs are pending again."""
+        ended = {row["url"] for row in harvest.tables.get("urls", ()) if row["status"] != "pending"}
+        if not harvest.was_paused and not harvest.report.error:
+            self._strikes.update(harvest.report.unfinished - ended)
+        # One that is struck out stays marked as in hand until the run ends, so that no batch takes it.
+        again = [url for url in sent if url not in ended and self._strikes[url] < MOST_STRIKES]
+        try:
+            for name, content in harvest.warc_files.items():
+                pages.put_file(self._pages_folder, name, content)
+        except OSError as error:
+            raise database.explain(self.path, error) from error
+        with database.transaction(self.db):
+            if harvest.tables:
+                batches.take_in(self.db, harvest.tables, self._pages_folder, self._run.run_id)
+            queue.put_back(self.db, again)
+            runs.note_visit(self.db, self._run)
+        self.tally.done += len(ended)
+        self.tally.articles += len(harvest.tables.get("articles", ()))
+        self.witnesses = dict([*(self.witnesses | harvest.report.witnesses).items()][-MOST_WITNESSES:])
+        return Counter(sent[url] for url in again)
+
+    def end(self, ending: runs.Ending, *, has_orphans: bool) -> None:
+        with database.transaction(self.db):
+            queue.reset(self.db)
+            if has_orphans:
+                runs.note_orphans(self.db, self._run)
+            runs.end_run(self.db, self._run, ending)
+
+    def added_by_via(self) -> Counter[str]:
+        return coverage.count_added_by_via(self.db, self._run.run_id, self._last_older_id)
+
+
+@contextmanager
+def opened(path: Path, pages_folder: Path) -> Iterator[Home]:
+    with database.read_only(path):  # so that a wrong name leaves no lock file behind
+        pass
+    with database.exclusive(path), presence.crawling(path), database.opened(path) as db:
+        yield Home(db, path, pages_folder)

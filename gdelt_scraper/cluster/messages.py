@@ -1,0 +1,68 @@
+"""What travels between the user's machine and a task. Dask prints a task's arguments, so these show nothing."""
+
+from dataclasses import dataclass, field
+
+from gdelt_scraper.frontier.record import SiteRecord
+from gdelt_scraper.store.batches import Rows
+
+
+@dataclass(frozen=True)
+class Pace:
+    """What one task learnt of a site, for the next. Times are spans, since the machines' clocks may differ."""
+
+    delay: float
+    wait: float = 0
+    refusals: int = 0
+    record: SiteRecord = field(default_factory=SiteRecord)
+
+
+@dataclass(frozen=True, repr=False)
+class Orders:
+    """The same for all of a run's tasks."""
+
+    lease: str
+    versions: dict[str, str]
+    settings: dict[str, object]
+    site_rules: bytes | None
+    # These say how long a URL that is in hand at a batch's last call may still need.
+    tries: int
+    timeout: float
+
+
+@dataclass(frozen=True)
+class Brief:
+    """What a task's crawl is told, beside its rows and settings."""
+
+    seconds: float
+    paces: dict[str, Pace]
+    # A URL of each of a few sites that have answered, to tell dead sites from a worker with no network.
+    witnesses: dict[str, str]
+
+
+@dataclass(frozen=True, repr=False)
+class Batch:
+    orders: Orders
+    brief: Brief
+    urls: Rows
+
+
+@dataclass(frozen=True)
+class Report:
+    """What a task's crawl tells, beside its rows."""
+
+    paces: dict[str, Pace] = field(default_factory=dict)
+    witnesses: dict[str, str] = field(default_factory=dict)
+    # URLs that were visited, and came to no outcome.
+    unfinished: frozenset[str] = frozenset()
+    warnings: tuple[str, ...] = ()
+    error: str | None = None
+    has_no_network: bool = False
+
+
+@dataclass(frozen=True, repr=False)
+class Harvest:
+    worker: str
+    report: Report
+    tables: dict[str, Rows] = field(default_factory=dict)
+    warc_files: dict[str, bytes] = field(default_factory=dict)
+    was_paused: bool = False
