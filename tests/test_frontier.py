@@ -150,6 +150,25 @@ def test_first_tries_go_before_retries_and_urls_that_hung_go_last(frontier_of):
     assert order[1:] == [erred, hung]
 
 
+def test_near_the_last_call_the_urls_in_hand_are_finished_and_no_other_is_begun(frontier_of, clock):
+    frontier = frontier_of(a=5)
+    frontier.last_call = clock.now + 5
+    erred = come_back(frontier, frontier.take(), Failure(Reason.HTTP_ERROR, ""))
+    retry = frontier.take()
+    assert retry.history.url == erred
+    finish(frontier, retry)
+    assert frontier.is_finished
+
+
+def test_a_wait_past_the_last_call_is_not_sat_out(frontier_of, clock):
+    frontier = frontier_of(a=5)
+    frontier.last_call = clock.now + 60
+    turn = frontier.take()
+    turn.note_result(Result(visit_of(turn), Contact.ANSWER, SLOW_DOWN, wait=100))
+    url = come_back(frontier, turn, SLOW_DOWN)
+    assert frontier.is_finished and frontier.unfinished == {url}
+
+
 def test_the_next_free_page_of_the_browser_goes_to_a_likely_render(frontier_of):
     frontier = frontier_of(renders=2, a=1, b=1, z=1)
     turns = {turn.site.name[0]: turn for turn in iter(frontier.take, None)}
