@@ -187,10 +187,11 @@ def test_a_lost_scheduler_is_one_line_and_stops_the_tasks(project, cluster, web,
     assert set(project.endings().values()) == {"pending"}
 
 
-@pytest.mark.parametrize("address", ["tcp://127.0.0.1:{}", "ftp://127.0.0.1:{}"])
-def test_a_scheduler_that_cannot_be_reached_is_one_line(project, articles, address):
+@pytest.mark.parametrize("address", ["tcp://127.0.0.1:{free}", "ftp://127.0.0.1:{free}", "127.0.0.1:{web}"])
+def test_a_scheduler_that_cannot_be_reached_is_one_line(project, articles, plain_web, address):
     load(project, articles(1))
-    (line,) = project.run("cluster", address.format(free_port()), status=1).err.splitlines()
+    address = address.format(free=free_port(), web=plain_web.port)
+    (line,) = project.run("cluster", address, status=1).err.splitlines()
     assert line.startswith("Error: Cannot reach a Dask scheduler at")
     assert project.count("runs") == 1
 

@@ -79,8 +79,9 @@ def test_ctrl_c_does_not_wait_for_a_slow_site(project, web):
 @pytest.mark.parametrize(("fate", "reason"), [("kill", "internal_error"), ("hang", "too_large")])
 def test_a_worker_that_crashes_or_hangs_costs_one_url(project, web, articles, fate, reason):
     crawl = project.start(project.seeds(articles(60, sites=3)), DOWNLOAD_DELAY=0.2)
-    wait_until(project.count)
-    worker = children(crawl, "extraction.worker")[0]
+    wait_until(lambda: project.count() > 5)
+    # One that is still starting has only its warm-up to lose.
+    worker = max(children(crawl, "extraction.worker"), key=lambda worker: worker.io_counters().write_chars)
     worker.suspend()
     if fate == "kill":
         stored = project.count()

@@ -1,6 +1,7 @@
 """A job with a time limit, and what a script can learn of it."""
 
 import json
+import os
 import subprocess
 import sys
 import threading
@@ -102,3 +103,13 @@ def test_status_says_when_the_last_article_was_stored(tmp_path, time_machine):
 def test_an_unknown_setting_is_named_with_the_nearest(caplog, name, nearest):
     warn_of_unknown_settings([*dir(settings), "MY_OWN", "REDIS_URL", "RETRY_TIMES", "ROTATING_PROXY_LIST_PATH", name])
     assert caplog.messages == [f"The setting {name} is unknown, and has no effect. The nearest is {nearest}."]
+
+
+def test_a_crawl_goes_on_when_nobody_reads_its_output(project, articles):
+    def close_the_pipe():
+        reading, writing = os.pipe()
+        os.close(reading)
+        os.dup2(writing, 1)
+
+    result = project.finish(project.start(project.seeds(articles(2)), preexec_fn=close_the_pipe))
+    assert (project.count(), result.err) == (2, "")

@@ -13,6 +13,7 @@ import pytest
 from demo.web import Reply
 from gdelt_scraper import topics
 from gdelt_scraper.config.arguments import parse_arguments
+from gdelt_scraper.config.languages import parse_language
 from gdelt_scraper.corpus import themes
 from gdelt_scraper.errors import UserError
 from gdelt_scraper.run.downloads import AT_ONCE, downloads
@@ -216,3 +217,10 @@ def test_the_query_takes_a_country_and_not_the_us_state_with_its_letters():
 def test_the_querys_sample_does_not_depend_on_the_order_of_the_table():
     rows = [(f"https://a.example/{number:03}", PARIS) for number in range(200)]
     assert run_query(rows, "FR", 10) == run_query(rows[::-1], "FR", 10) != [url for url, _ in rows[:10]]
+
+
+@pytest.mark.parametrize(
+    ("given", "code"), [("eng", "en"), ("FRA", "fr"), ("ger", "de"), ("zho", "zh"), ("nob", "no"), ("Lao", "lo")]
+)
+def test_a_language_may_be_given_by_gdelts_code(given, code):
+    assert parse_language("--language ", given) == code

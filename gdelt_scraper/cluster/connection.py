@@ -1,11 +1,13 @@
 """The connection to Dask's scheduler, and one line for each way that it can fail."""
 
+import asyncio
 import logging
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from distributed import Client
+from distributed import Client, Security
+from distributed.comm import connect
 
 from gdelt_scraper.cluster.versions import difference, versions_here
 from gdelt_scraper.errors import UserError
@@ -17,6 +19,7 @@ _CONNECT_SECONDS = 10
 def connected(address: str) -> Iterator[Client]:
     _quieten_dask()
     try:
+        asyncio.run(_knock(address))
         client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except Exception as error:  # Dask has no one error for an address that leads nowhere
         raise UserError(
@@ -33,6 +36,12 @@ def connected(address: str) -> Iterator[Client]:
     finally:
         with suppress(OSError):
             client.close(timeout=_CONNECT_SECONDS)
+
+
+async def _knock(address: str) -> None:
+    """A `Client` that fails on a malformed address hangs when it is deleted."""
+    line = await connect(address, timeout=_CONNECT_SECONDS, **Security().get_connection_args("client"))
+    await line.close()
 
 
 def _check_scheduler(client: Client, address: str) -> None:

@@ -1,6 +1,7 @@
 """Messages that the user must see at any log level."""
 
 import logging
+import os
 import sys
 
 from scrapy.settings import BaseSettings
@@ -21,8 +22,11 @@ def say(settings: BaseSettings, lines: list[str]) -> None:
     if settings["LOG_FILE"] or _logs_json(settings):
         logger.info("%s", "\n".join(lines))
     if settings["LOG_FILE"] or not _logs_json(settings):
-        tqdm.write("\n".join(lines), file=sys.stderr if feed_has_stdout else sys.stdout)
-        sys.stdout.flush()
+        try:
+            tqdm.write("\n".join(lines), file=sys.stderr if feed_has_stdout else sys.stdout)
+            sys.stdout.flush()
+        except BrokenPipeError:  # as after `| head`, which is no reason to end a crawl
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def complain(settings: BaseSettings, error: UserError) -> None:
