@@ -48,7 +48,7 @@ def made_up(batch: Batch) -> Harvest:
         ],
         "repeated_texts": [],
     }
-    if not batch.orders.settings["GDELT_KEEP_PAGES"]:
+    if batch.orders.settings["GDELT_KEEP_PAGES"] == "False":
         return Harvest(get_worker().address, Report(), tables | {"pages": []})
     return Harvest(get_worker().address, Report(), tables, {file: PAGE * len(batch.urls)})
 

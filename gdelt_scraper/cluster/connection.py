@@ -22,8 +22,9 @@ def connected(address: str) -> Iterator[Client]:
         asyncio.run(_knock(address))
         client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except Exception as error:  # Dask has no one error for an address that leads nowhere
+        cause = str(error).rstrip(".") or "what listens there does not answer as one"
         raise UserError(
-            f"Cannot reach a Dask scheduler at {address}: {str(error).rstrip('.')}. "
+            f"Cannot reach a Dask scheduler at {address}: {cause}. "
             "Start one with `dask scheduler`, and give the address that it prints."
         ) from error
     try:
@@ -39,9 +40,10 @@ def connected(address: str) -> Iterator[Client]:
 
 
 async def _knock(address: str) -> None:
-    """A `Client` that fails on a malformed address hangs when it is deleted."""
-    line = await connect(address, timeout=_CONNECT_SECONDS, **Security().get_connection_args("client"))
-    await line.close()
+    """A `Client` would hang on a malformed address, and on a port where another program listens."""
+    async with asyncio.timeout(_CONNECT_SECONDS + 1):
+        line = await connect(address, timeout=_CONNECT_SECONDS, **Security().get_connection_args("client"))
+        await line.close()
 
 
 def _check_scheduler(client: Client, address: str) -> None:
