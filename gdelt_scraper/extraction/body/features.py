@@ -191,8 +191,9 @@ def _name_words(outline: Outline, blocks: list[Block]) -> list[frozenset[str]]:
         words = known[box]
         for box in reversed(unknown):
             own = outline.box_marks[box.index].words
-            words = known[box] = words | own if own else words
-        bags.append(words | marks_of(block.names).words if block.names else words)
+            words = known[box] = words if own <= words else words | own
+        own = marks_of(block.names).words
+        bags.append(words if own <= words else words | own)
     return bags
 
 

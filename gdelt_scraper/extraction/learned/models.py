@@ -15,9 +15,14 @@ from gdelt_scraper.extraction.learned.forest import Forest
 Weights = dict[str, float]
 
 
-def word_scores(weights: Weights, bags: Iterable[Iterable[str]]) -> list[float]:
-    """An exact sum, since a set's order differs from one process to the next."""
-    return [fsum(map(weights.get, words, repeat(0.0))) for words in bags]
+def word_scores(weights: Weights, bags: Iterable[frozenset[str]]) -> list[float]:
+    """An exact sum, since a set's order differs from one process to the next. Neighbours often share one bag."""
+    scores: list[float] = []
+    previous = None
+    for bag in bags:
+        scores.append(scores[-1] if bag is previous else fsum(map(weights.get, bag, repeat(0.0))))
+        previous = bag
+    return scores
 
 
 @dataclass(frozen=True)

@@ -16,6 +16,7 @@ _BOX_TAGS = HEADINGS | set(
     footer form header hr legend li main menu nav ol p pre section summary table tr ul""".split()
 )
 _NO_TEXT_TAGS = frozenset("iframe object video audio canvas select textarea rt rp math map title -comment".split())
+_COUNT_WHEN_EMPTY = ("button", "input", "td", "th")
 _NAMING_ATTRIBUTES = ("class", "id", "role", "itemprop", "data-testid")
 _MENU_TAGS = ("ul", "nav")
 _FEWEST_IN_MENU, _LONGEST_MENU_ENTRY = 6, 22
@@ -152,7 +153,9 @@ class _Walk:
                 self._end_block()
             elif tag == "img":
                 self.box.images += 1
-            elif tag not in _NO_TEXT_TAGS and (inner := self._enter_inline(node, tag, style)) and child is not None:
+            elif tag in _NO_TEXT_TAGS or (child is None and tag not in _COUNT_WHEN_EMPTY):
+                pass
+            elif inner := self._enter_inline(node, tag, style):
                 stack.append((after, style, False))
                 after, style = child, inner
             node = after

@@ -8,7 +8,7 @@ from contextlib import suppress
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from selectolax.lexbor import LexborHTMLParser, LexborNode
+from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
 
 from gdelt_scraper.extraction.page.decoding import decode, is_plain_utf8
 from gdelt_scraper.items import Page
@@ -66,7 +66,7 @@ def text_of(element: LexborNode) -> str:
 def parse_html(source: str | bytes) -> LexborHTMLParser:
     """With scripting on, a <noscript> in the head cannot push the meta tags after it into the body."""
     utf8 = source.encode(errors="ignore") if isinstance(source, str) else source
-    return LexborHTMLParser(utf8, scripting=True)
+    return LexborHTMLParser(utf8, scripting=True, options=LexborDocumentOptions.WO_EVENTS)
 
 
 class Document:
