@@ -134,6 +134,11 @@ def test_subheadings_lists_and_inline_markup_stay():
 
 
 GERMAN = "Die Fähre über den Fluss fährt wieder – die Bürger müssen für die Überfahrt künftig weniger bezahlen. " * 4
+SPANISH = (
+    "El transbordador volverá a cruzar el río mañana, según anunció el ayuntamiento. Los niños y los mayores de "
+    "sesenta años viajarán gratis durante el verano, y los demás pagarán menos que el año pasado. La compañía espera "
+    "que así haya menos coches en el puente, que está en obras desde el otoño del año de la gran riada."
+)
 CHINESE = (
     "市政府昨天宣布，连接两岸的渡轮将于下周恢复运营，票价也会有所下调。当地居民对此表示欢迎，认为出行将更加方便。" * 2
     + "朱镕基"
@@ -147,8 +152,12 @@ CHINESE = (
         (GERMAN, "cp1252", "", "; charset=ISO-8859-1", "de"),
         (GERMAN, "utf-8", "", "", "de"),
         (CHINESE, "gbk", "gb2312", "", "zh"),
+        (GERMAN, "cp1252", "", "", "de"),
+        (CHINESE, "gbk", "", "", "zh"),
+        (SPANISH, "cp1252", "", "", "es"),
+        ("Feribot önümüzdeki hafta yeniden çalışacak, bilet fiyatları değişmeyecek. " * 5, "cp1254", "", "", "tr"),
     ],
-    ids=range(4),
+    ids=range(8),
 )
 def test_charsets_and_languages(text, codec, meta, header, language):
     html = page("x", f"<p>{text}</p>", f"<meta charset='{meta}'>" if meta else "")

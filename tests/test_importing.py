@@ -279,15 +279,6 @@ def test_a_wrong_file_is_named(tmp_path, name, message):
         list(Inputs([tmp_path / name], LIMIT).captures())
 
 
-@pytest.mark.parametrize(("declared", "real"), [("utf-8", "latin-1"), ("latin-1", "utf-8"), ("cp1250", "cp1250")])
-def test_a_file_is_read_in_its_real_encoding(tmp_path, declared, real):
-    html = pages.article(1).replace("<p>", "<p>Grüße. ", 1).replace("utf-8", declared)
-    (tmp_path / "a.html").write_bytes(html.encode(real))
-    (tmp_path / "a.csv").write_text(f"url,path,encoding\nhttps://a.example/a,a.html,{declared}\n")
-    (capture,) = Inputs([tmp_path / "a.csv"], LIMIT).captures()
-    assert decode(capture.answer.body, capture.answer.content_type) == html
-
-
 @pytest.mark.parametrize(
     ("sentence", "real", "head", "listed"),
     [
@@ -296,12 +287,15 @@ def test_a_file_is_read_in_its_real_encoding(tmp_path, declared, real):
         ("Паром снова ходит по расписанию, сообщили в порту. ", "cp1251", "", "utf-8"),
         ("Prom znów pływa dziś. ", "iso8859_2", '<meta charset="iso-8859-2">', "utf-8"),
         ("Prom znów pływa dziś. ", "iso8859_2", '<meta charset="iso-8859-2">', "cp1250"),
+        ("Grüße aus der Hafenstadt. ", "latin-1", "", "utf-8"),
+        ("Grüße aus der Hafenstadt. ", "utf-8", '<meta charset="iso-8859-1">', "latin-1"),
+        ("Přívoz znovu jezdí. ", "cp1250", '<meta charset="windows-1250">', "cp1250"),
     ],
-    ids=range(5),
+    ids=range(8),
 )
-def test_a_wrong_guess_in_the_table_does_not_spoil_the_letters(tmp_path, sentence, real, head, listed):
+def test_a_file_is_read_in_its_real_encoding_whatever_the_table_guessed(tmp_path, sentence, real, head, listed):
     html = pages.page("News", f"<p>{sentence * 8}</p>", head)
     (tmp_path / "a.html").write_bytes(html.encode(real))
     (tmp_path / "a.csv").write_text(f"url,path,encoding\nhttps://a.example/a,a.html,{listed}\n")
     (capture,) = Inputs([tmp_path / "a.csv"], LIMIT).captures()
-    assert decode(capture.answer.body, capture.answer.content_type) == html
+    assert decode(capture.answer) == html

@@ -111,7 +111,7 @@ def _pages_of(db: sqlite3.Connection, article: sqlite3.Row, folders: list[Path])
 
 def _inert(page: Page) -> str:
     return nh3.clean(
-        decode(page.body, page.content_type),
+        decode(page),
         tags=set(_TAGS.split()),
         clean_content_tags=set(_DROPPED_WHOLE.split()),
         attributes=_ATTRIBUTES,

@@ -9,14 +9,12 @@ from functools import cache
 from pathlib import Path
 
 import lxml.html
-from charset_normalizer import from_bytes
 from lxml.etree import LxmlError
-from w3lib.encoding import html_body_declared_encoding, read_bom, resolve_encoding
+from w3lib.encoding import html_to_unicode
 
 from gdelt_scraper.corpus.importing.records import GZIP_START
 from gdelt_scraper.corpus.importing.responses import read_answer
 from gdelt_scraper.errors import UserError
-from gdelt_scraper.extraction.page.decoding import decode
 from gdelt_scraper.items import Page, utc_now
 from gdelt_scraper.net.answers import failure
 from gdelt_scraper.net.compression import unpack
@@ -34,14 +32,9 @@ _HEADERS = {
     "status": "httpstatus statuscode status",
     "time": "datetimeutc capturedat fetchedat",
     "type": "mimetype contenttype",
-    "encoding": "encoding",
     "size": "bodysize",
 }
 _MINETS_FOLDER = "downloaded"
-# Those that web pages use. Left to itself, the guess often takes a code page of DOS for a German page.
-_WEB_ENCODINGS = """cp1252 cp1250 cp1251 cp1253 cp1254 cp1255 cp1256 cp1257 cp1258 iso8859_2 koi8_r tis_620
-    cp932 euc_jp cp949 gb18030 big5"""
-_WESTERN = "cp1252"
 # Chromium's and SingleFile's notes of where a page was saved from.
 _SAVED_FROM = re.compile(r"<!--\s*(?:saved from url=\(\d+\)|Page saved with SingleFile\s+url: )(\S+)")
 _OWN_URL = ("//link[@rel='canonical']/@href", "//meta[@property='og:url' or @name='og:url']/@content")
@@ -149,30 +142,14 @@ def _answer(url: str, body: bytes, is_whole: bool, captured_at: str, facts: Fact
         lines.append(f"Content-Length: {len(body)}")
     head = "".join(f"{' '.join(line.split())}\r\n" for line in lines).encode()
     answer = read_answer(url, head, body, captured_at, limit)
-    if isinstance(answer, Page) and (encoding := _encoding_of(body, facts.get("encoding"))):
-        return replace(answer, content_type=f"{answer.content_type.partition(';')[0]}; charset={encoding}")
+    if isinstance(answer, Page) and _was_saved_as_utf8(body):
+        return replace(answer, content_type=f"{answer.content_type.partition(';')[0]}; charset=utf-8")
     return answer
 
 
-def _encoding_of(body: bytes, listed: str | None = None) -> str | None:
-    """The server's header is lost, and scripts often save a page as UTF-8, so what it declares may be wrong."""
-    if body.isascii() or read_bom(body)[0]:
-        return listed
-    as_utf_8 = body.decode(errors="ignore")
-    characters = len(as_utf_8) - len(as_utf_8.encode("ascii", "ignore"))
-    stray_bytes = len(body) - len(as_utf_8.encode())
-    if characters > stray_bytes:
-        return "utf-8"
-    # The page's own word comes first, since minet lists only its guess.
-    named = (html_body_declared_encoding(body), resolve_encoding(listed or ""))
-    return next((name for name in named if name not in (None, "utf-8")), None) or _guessed_encoding(body)
-
-
-def _guessed_encoding(body: bytes) -> str:
-    """A tie goes to the commonest."""
-    guesses = list(from_bytes(body, cp_isolation=_WEB_ENCODINGS.split()))
-    best = [each for each in guesses if (each.chaos, each.coherence) == (guesses[0].chaos, guesses[0].coherence)]
-    return best[0].encoding if best and all(_WESTERN not in each.could_be_from_charset for each in best) else _WESTERN
+def _was_saved_as_utf8(body: bytes) -> bool:
+    """Scripts often save a page so, and leave in it the server's word for another encoding."""
+    return not body.isascii() and body.decode(errors="ignore").encode() == body
 
 
 def _modified_at(path: Path) -> str:
@@ -180,7 +157,7 @@ def _modified_at(path: Path) -> str:
 
 
 def _own_url(body: bytes) -> str | None:
-    source = decode(body, f"text/html; charset={_encoding_of(body) or ''}")
+    source = html_to_unicode("charset=utf-8" if _was_saved_as_utf8(body) else None, body)[1]
     found = _SAVED_FROM.findall(source[:2000])
     with suppress(LxmlError):
         tree = lxml.html.fromstring(source.encode(errors="replace"), parser=lxml.html.HTMLParser(encoding="utf-8"))

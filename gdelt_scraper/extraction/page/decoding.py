@@ -1,34 +1,14 @@
-"""A page's bytes as text, decoded as Scrapy would, without the time that importing Scrapy costs a worker."""
+"""A page's bytes as text, decoded as a browser would."""
 
-import codecs
-from contextlib import suppress
+from w3lib.encoding import html_to_unicode, http_content_type_encoding, read_bom
 
-from w3lib import encoding
-
-
-def decode(body: bytes, content_type: str) -> str:
-    if declared := _declared_encoding(body, content_type):
-        return encoding.html_to_unicode(f"charset={declared}", body)[1]
-    with suppress(UnicodeDecodeError):
-        return body.decode("utf-8")
-    return encoding.to_unicode(body, _guessed_encoding(body) or "ascii")
+from gdelt_scraper.items import Page
 
 
-def is_plain_utf8(body: bytes, content_type: str) -> bool:
-    """Whether the parser can take the bytes as they are. It replaces a faulty one just as `decode` does."""
-    return _declared_encoding(body, content_type) == "utf-8" and not body.startswith(codecs.BOM_UTF8)
+def decode(page: Page) -> str:
+    return html_to_unicode(page.content_type, page.body, url=page.final_url)[1]
 
 
-def _declared_encoding(body: bytes, content_type: str) -> str | None:
-    return (
-        encoding.read_bom(body)[0]
-        or encoding.http_content_type_encoding(content_type)
-        or encoding.html_body_declared_encoding(body)
-    )
-
-
-def _guessed_encoding(body: bytes) -> str | None:
-    from charset_normalizer import from_bytes
-
-    guess = from_bytes(body).best()
-    return encoding.resolve_encoding(guess.encoding) if guess else None
+def is_plain_utf8(page: Page) -> bool:
+    """Then the parser takes the bytes as they are, which saves a twentieth of a page's time."""
+    return http_content_type_encoding(page.content_type) == "utf-8" and not read_bom(page.body)[0]

@@ -72,7 +72,7 @@ def parse_html(source: str | bytes) -> LexborHTMLParser:
 class Document:
     def __init__(self, page: Page) -> None:
         self.page = page
-        self.tree = parse_html(page.body if is_plain_utf8(page.body, page.content_type) else self.html)
+        self.tree = parse_html(page.body if is_plain_utf8(page) else self.html)
         self._script_tags = self.tree.tags("script")
         self.tree.strip_tags(_NEVER_TEXT)
         title = self.tree.css_first("title")
@@ -83,7 +83,7 @@ class Document:
 
     @cached_property
     def html(self) -> str:
-        return decode(self.page.body, self.page.content_type)
+        return decode(self.page)
 
     @cached_property
     def scripts(self) -> list[Script]:
