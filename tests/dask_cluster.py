@@ -18,9 +18,9 @@ class Cluster:
         self.scheduler = self._start("scheduler", "--port", port)
         wait_until(lambda: is_listening(port))
 
-    def add_workers(self, count=1, first_on_path=None):
+    def add_workers(self, count=1, *options, first_on_path=None):
         """Returns them once they have joined."""
-        words = ["worker", self.address, "--nthreads", 1, "--no-nanny", "--local-directory", self.folder]
+        words = ["worker", self.address, "--nthreads", 1, "--no-nanny", "--local-directory", self.folder, *options]
         workers = [self._start(*words, first_on_path=first_on_path) for _ in range(count)]
         wait_until(lambda: all("Registered to" in worker.log.read_text() for worker in workers))
         return workers

@@ -25,6 +25,13 @@ class LoopbackResolver(CachingThreadedResolver):
         return defer.fail(error.DNSLookupError(name))
 """
 
+DIES_WITH_ITS_HARVEST = """
+import os
+
+def dask_setup(worker):
+    worker.handlers["get_data"] = lambda **_: os._exit(1)
+"""
+
 
 @pytest.fixture
 def cluster(project):
@@ -33,6 +40,10 @@ def cluster(project):
 
 def load(project, urls):
     project.crawl(project.seeds(urls), "limit=0")
+
+
+def said_by(command):
+    return command.log.with_suffix(".out").read_text()
 
 
 def crawls_of(worker):
@@ -71,6 +82,24 @@ def test_a_killed_worker_costs_only_its_batch(project, cluster, web, articles):
     ) == [("finished", 1)]
 
 
+def test_all_workers_may_leave_and_a_new_one_takes_over(project, cluster, web, articles):
+    load(project, urls := articles(12, sites=2))
+    (first,) = cluster.add_workers()
+    command = cluster.start_crawl(DOWNLOAD_DELAY=0.5)
+    wait_until(web.visits)
+    first.terminate()
+    wait_until(lambda: "Waiting for a worker" in said_by(command))
+
+    (cluster.folder / "dies.py").write_text(DIES_WITH_ITS_HARVEST)
+    (second,) = cluster.add_workers(1, "--preload", "dies.py")
+    assert second.wait(90) == 1
+    wait_until(lambda: said_by(command).count("Waiting for a worker") == 2)
+    cluster.add_workers()
+    project.finish(command)
+    assert_each_is_stored_once_with_its_page(project, urls)
+    assert_no_site_was_asked_early(web, 2, 0.5)
+
+
 @pytest.mark.parametrize("resumes_alone", [False, True])
 def test_a_killed_command_resumes_and_its_tasks_stop(project, cluster, web, articles, resumes_alone):
     # The tasks would go on for longer than the next run waits, if nothing stopped them.
@@ -91,7 +120,7 @@ def test_a_killed_command_resumes_and_its_tasks_stop(project, cluster, web, arti
 def test_it_waits_for_a_worker_shows_its_work_and_pauses_with_all_that_was_fetched(project, cluster, web, articles):
     load(project, urls := articles(80, sites=2))
     command = cluster.start_crawl(batch_seconds=3, DOWNLOAD_DELAY=0.3)
-    wait_until(lambda: "Waiting for a worker" in command.log.with_suffix(".out").read_text())
+    wait_until(lambda: "Waiting for a worker" in said_by(command))
     cluster.add_workers()
     first_batch = wait_until(project.count)
     command_status = project.spawn("status", "--json")

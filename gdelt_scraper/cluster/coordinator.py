@@ -4,11 +4,14 @@ import logging
 import math
 import time
 from collections.abc import Callable
+from concurrent.futures import wait
 from dataclasses import dataclass
+from functools import partial
 from itertools import count
 
 from distributed import Client, Future, KilledWorker
 
+from gdelt_scraper.cluster.background import in_background
 from gdelt_scraper.cluster.crew import Crew
 from gdelt_scraper.cluster.home import Home
 from gdelt_scraper.cluster.lease import Lease
@@ -31,6 +34,13 @@ class _Flight:
     hand: Hand
     site_of_url: dict[str, str]
     had_witnesses: bool
+    # Dask may run it, and replay it, on these alone.
+    workers: frozenset[str]
+
+
+def _lost(flight: _Flight) -> Harvest:
+    """Its URLs count as begun, so that a batch which kills every worker is not sent for ever."""
+    return Harvest("", Report(unfinished=frozenset(flight.site_of_url)))
 
 
 class Coordinator:
@@ -67,7 +77,9 @@ class Coordinator:
                 break
             for future in done:
                 self._land(future)
-            if not self.is_pausing and self._roster.has_work:
+            self._crew.refresh()
+            self._recall_stranded()
+            if not self.is_pausing and (self._roster.has_work or self._flights):
                 self._look_at_crew()
                 self._launch()
             on_round()
@@ -75,8 +87,13 @@ class Coordinator:
         self._crew.warn()
         return Ending.PAUSED if self._flights or self._roster.has_work else Ending.FINISHED
 
+    def _recall_stranded(self) -> None:
+        """Dask gives a task to no worker that joined after it was sent, even where other workers are allowed."""
+        for future, flight in [*self._flights.items()]:
+            if flight.workers.isdisjoint(self._crew.present):
+                self._settle(future, _lost(flight))
+
     def _look_at_crew(self) -> None:
-        self._crew.refresh()
         if (problem := self._crew.why_none_is_usable) and not self._flights:
             raise UserError(problem)
         if self._crew.usable:
@@ -94,13 +111,20 @@ class Coordinator:
             rows, witnesses = self._home.hand_out(hand.counts), self._home.witnesses
             batch = Batch(self._orders, Brief(hand.seconds, self._roster.paces_for(hand), witnesses), rows)
             key = f"crawl_batch-{self._orders.lease[-12:]}-{next(self._numbers)}"
-            future = self._client.submit(crawl_batch, batch, key=key, workers=list(workers), allow_other_workers=True)
-            self._flights[future] = _Flight(hand, {row["url"]: row["site"] for row in rows}, bool(witnesses))
+            future = self._client.submit(crawl_batch, batch, key=key, workers=list(workers))
+            site_of_url = {row["url"]: row["site"] for row in rows}
+            self._flights[future] = _Flight(hand, site_of_url, bool(witnesses), frozenset(workers))
 
     def _land(self, future: Future) -> None:
-        flight = self._flights[future]
-        harvest = self._harvest_of(future, flight)
-        del self._flights[future]
+        fetching = in_background(partial(self._harvest_of, future, self._flights[future]))
+        while not wait([fetching], _POLL_SECONDS).done:
+            # If its worker has died with the harvest, the task is under way again.
+            if not future.done():
+                return
+        self._settle(future, fetching.result())
+
+    def _settle(self, future: Future, harvest: Harvest) -> None:
+        flight = self._flights.pop(future)
         future.release()  # or Dask would crawl the batch again, should its worker be lost
         report = harvest.report
         pending = self._home.take_in(flight.site_of_url, harvest)
@@ -121,9 +145,9 @@ class Coordinator:
     def _harvest_of(self, future: Future, flight: _Flight) -> Harvest:
         try:
             return future.result()
-        except KilledWorker as error:
+        except KilledWorker:
             logger.warning("A batch lost its worker too often, so its URLs go back to the queue.")
-            return Harvest(error.last_worker.address, Report(unfinished=frozenset(flight.site_of_url)))
+            return _lost(flight)
         except Exception as error:
             if isinstance(error, OSError) or future.cancelled():
                 raise ConnectionError(str(error)) from error

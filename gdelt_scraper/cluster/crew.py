@@ -25,6 +25,7 @@ class _Bench:
 class Crew:
     def __init__(self, client: Client, versions: dict[str, str]) -> None:
         self._client, self._versions = client, versions
+        self.present: set[str] = set()
         self._threads: dict[str, int] = {}
         self._benched: dict[str, _Bench] = {}
         self._unsaid: list[str] = []
@@ -41,6 +42,7 @@ class Crew:
 
     def refresh(self) -> None:
         present = self._client.nthreads()
+        self.present = set(present)
         if new := [worker for worker in present if worker not in self._threads]:
             answers = self._client.run(versions_here, workers=new, on_error="return")
             for worker in new:
