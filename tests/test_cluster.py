@@ -10,7 +10,7 @@ import pytest
 
 from demo import pages
 from demo.web import Reply
-from gdelt_scraper.store import database
+from gdelt_scraper.store import database, runs
 from gdelt_scraper.store import pages as kept
 from tests.dask_cluster import Cluster
 from tests.harness import ROOT, assert_never_early, children, free_port, gaps, is_gone, wait_until
@@ -98,6 +98,24 @@ def test_all_workers_may_leave_and_a_new_one_takes_over(project, cluster, web, a
     project.finish(command)
     assert_each_is_stored_once_with_its_page(project, urls)
     assert_no_site_was_asked_early(web, 2, 0.5)
+
+
+def test_a_frozen_workers_crawl_stops_and_the_next_run_goes_on_without_it(project, cluster, web, articles):
+    load(project, urls := articles(100))
+    (frozen,) = cluster.add_workers()
+    command = cluster.start_crawl(DOWNLOAD_DELAY=1)
+    wait_until(web.visits)
+    (crawl,) = crawls_of(frozen)
+    frozen.send_signal(signal.SIGSTOP)
+    command.terminate()
+    wait_until(lambda: "Pausing" in command.log.with_suffix(".err").read_text())
+    command.send_signal(signal.SIGINT)
+    assert "Paused" in project.finish(command).out
+
+    cluster.add_workers()
+    assert "Finished" in cluster.crawl().out
+    assert is_gone(crawl) and len(web.visits()) <= 100 + runs.ORPHAN_SECONDS
+    assert_each_is_stored_once_with_its_page(project, urls)
 
 
 @pytest.mark.parametrize("resumes_alone", [False, True])

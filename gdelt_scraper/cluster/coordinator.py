@@ -96,7 +96,7 @@ class Coordinator:
     def _look_at_crew(self) -> None:
         if (problem := self._crew.why_none_is_usable) and not self._flights:
             raise UserError(problem)
-        if self._crew.usable:
+        if not problem:
             self._crew.warn()
         was_waiting, self._is_waiting = self._is_waiting, not (self._crew.usable or problem)
         if self._is_waiting and not was_waiting:

@@ -10,6 +10,7 @@ from scrapy import signals
 from scrapy.crawler import Crawler
 
 from gdelt_scraper.cluster.messages import Brief, Pace, Report
+from gdelt_scraper.cluster.pulse import pause_without_pulse
 from gdelt_scraper.errors import NoNetworkError
 from gdelt_scraper.frontier.frontier import Frontier
 from gdelt_scraper.frontier.site import Site
@@ -52,6 +53,7 @@ class Handover:
             take_over(frontier, outage, pickle.loads((self._folder / BRIEF_FILE).read_bytes()))
         except Exception as error:  # Scrapy would only log it, and the crawl would go on at the wrong pace
             stop.fail(error)
+        stop.supervise(pause_without_pulse(self._folder))
         self._crawler.signals.connect(self._hand_on, signals.engine_stopped)
 
     def _hand_on(self) -> None:

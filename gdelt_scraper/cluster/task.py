@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 from distributed import get_worker
 
 from gdelt_scraper.api.parent import Child
-from gdelt_scraper.cluster import handover
+from gdelt_scraper.cluster import handover, pulse
 from gdelt_scraper.cluster.lease import BEAT_SECONDS, Tenancy
 from gdelt_scraper.cluster.messages import Batch, Harvest, Report
 from gdelt_scraper.cluster.versions import difference, versions_here
@@ -32,7 +32,7 @@ def crawl_batch(batch: Batch) -> Harvest:
     try:
         with TemporaryDirectory(dir=worker.local_directory, ignore_cleanup_errors=True) as name:
             folder = Path(name)
-            was_paused, error = _crawl(_prepare(batch, folder), tenancy)
+            was_paused, error = _crawl(_prepare(batch, folder), folder, tenancy)
             return _harvest(folder, worker.address, was_paused, error)
     except (OSError, UserError) as error:
         return Harvest(worker.address, Report(error=str(error)))
@@ -43,6 +43,7 @@ def _prepare(batch: Batch, folder: Path) -> str:
     with database.opened(folder / _DATABASE, create=True) as db:
         batches.lay_out(db, {"urls": batch.urls})
     (folder / handover.BRIEF_FILE).write_bytes(pickle.dumps(batch.brief))
+    pulse.beat(folder)
     longest_delay = max(pace.delay for pace in batch.brief.paces.values())
     overtime = batch.orders.tries * (batch.orders.timeout + longest_delay) + _SECONDS_FOR_RENDERS
     settings = batch.orders.settings | {
@@ -57,12 +58,13 @@ def _prepare(batch: Batch, folder: Path) -> str:
     return json.dumps({"arguments": {"db": str(folder / _DATABASE)}, "settings": settings})
 
 
-def _crawl(request: str, tenancy: Tenancy) -> tuple[bool, str | None]:
+def _crawl(request: str, folder: Path, tenancy: Tenancy) -> tuple[bool, str | None]:
     """Whether it had to be paused, and its error. If this worker dies, the crawl sees its input end, and stops."""
     child = Child()
     try:
         child.tell(request)
         while child.is_running and tenancy.holds():
+            pulse.beat(folder)
             time.sleep(BEAT_SECONDS)
         was_paused = child.is_running
         child.let_go()
