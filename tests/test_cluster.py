@@ -243,6 +243,13 @@ def test_a_scheduler_that_cannot_be_reached_is_one_line(project, articles, plain
     assert project.count("runs") == 1
 
 
+@pytest.mark.parametrize(("name", "value"), [("CLOSESPIDER_TIMEOUT", "1h"), ("CLOSESPIDER_ITEMCOUNT", 100)])
+def test_a_limit_that_cannot_be_kept_is_one_line(project, cluster, articles, name, value):
+    load(project, articles(1))
+    (line,) = cluster.crawl(status=1, **{name: value}).err.splitlines()
+    assert line.startswith("Error:") and name in line
+
+
 def test_without_dask_a_crawl_works_and_cluster_says_what_to_install(project, articles):
     (project.folder / "sitecustomize.py").write_text("import sys\nsys.modules.update(dask=None, distributed=None)\n")
     project.env["PYTHONPATH"] += f":{project.folder}"

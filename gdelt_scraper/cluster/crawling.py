@@ -15,7 +15,7 @@ from gdelt_scraper.advice import count_of
 from gdelt_scraper.cluster import home as homes
 from gdelt_scraper.cluster.connection import connected
 from gdelt_scraper.cluster.coordinator import Coordinator
-from gdelt_scraper.cluster.orders import make_orders
+from gdelt_scraper.cluster.orders import make_orders, read_time_limit
 from gdelt_scraper.cluster.roster import Roster
 from gdelt_scraper.config.options import read_config, settings_for_record
 from gdelt_scraper.extensions import console, relay, summary
@@ -32,7 +32,7 @@ def crawl_on_cluster(address: str, path: Path, settings: BaseSettings, batch_sec
     def say(*lines: str) -> None:
         console.say(settings, list(lines))
 
-    config = read_config(settings)
+    config, most_seconds = read_config(settings), read_time_limit(settings)
     orders = make_orders(settings, config)
     with homes.opened(path, folder_for(path, config.warc_dir)) as home, connected(address) as client:
         urls, sites = count_of(home.tally.planned, "URL"), count_of(len(home.pending), "site")
@@ -44,7 +44,7 @@ def crawl_on_cluster(address: str, path: Path, settings: BaseSettings, batch_sec
         home.begin(settings_for_record(settings, config))
         ending = Ending.ERROR
         try:
-            ending = _run(coordinator, home.tally, settings.getfloat("CLOSESPIDER_TIMEOUT"))
+            ending = _run(coordinator, home.tally, most_seconds)
         finally:
             coordinator.pause()
             home.end(ending, has_orphans=coordinator.has_tasks_out)
