@@ -13,10 +13,9 @@ class Cluster:
         self.project = project
         self.folder = project.folder / "cluster"
         self.folder.mkdir()
-        port = free_port()
-        self.address = f"tcp://127.0.0.1:{port}"
-        self.scheduler = self._start("scheduler", "--port", port)
-        wait_until(lambda: is_listening(port))
+        self.port = free_port()
+        self.address = f"tcp://127.0.0.1:{self.port}"
+        self.scheduler = self._start("scheduler", "--port", self.port)
 
     def add_workers(self, count=1, *options, first_on_path=None):
         """Returns them once they have joined."""
@@ -26,7 +25,9 @@ class Cluster:
         return workers
 
     def start_crawl(self, batch_seconds=120, **settings):
-        words = [f"-s{name}={value}" for name, value in (QUICK | settings).items()]
+        wait_until(lambda: is_listening(self.port))
+        # At INFO, a run that is slow logs its progress among the lines that the tests count.
+        words = [f"-s{name}={value}" for name, value in (QUICK | {"LOG_LEVEL": "WARNING"} | settings).items()]
         return self.project.spawn("cluster", self.address, f"--batch-seconds={batch_seconds}", *words)
 
     def crawl(self, status=0, **settings):

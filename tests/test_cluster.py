@@ -5,12 +5,15 @@ import shutil
 import signal
 import subprocess
 import sys
+import threading
 
+import psutil
 import pytest
 
 from demo import pages
 from demo.web import Reply
-from gdelt_scraper.store import database, runs
+from gdelt_scraper.items import Seed
+from gdelt_scraper.store import database, runs, seeds
 from gdelt_scraper.store import pages as kept
 from tests.dask_cluster import Cluster
 from tests.harness import ROOT, assert_never_early, children, free_port, gaps, is_gone, wait_until
@@ -39,7 +42,8 @@ def cluster(project):
 
 
 def load(project, urls):
-    project.crawl(project.seeds(urls), "limit=0")
+    with database.opened(project.db, create=True) as db:
+        seeds.add_seeds(db, map(Seed, urls), lambda: None)
 
 
 def said_by(command):
@@ -47,7 +51,15 @@ def said_by(command):
 
 
 def crawls_of(worker):
-    return children(worker, "gdelt_scraper.api.child")
+    """A process that a crawl is just starting still has the crawl's command line."""
+    crawls = set(psutil.Process(worker.pid).children())
+    return [crawl for crawl in children(worker, "gdelt_scraper.api.child") if crawl in crawls]
+
+
+def count_unsent(project):
+    """Articles that the one task under way has stored on its worker."""
+    (path,) = project.folder.rglob("batch.db")
+    return project.sql("SELECT count(*) FROM articles", db=path)[0][0]
 
 
 def assert_each_is_stored_once_with_its_page(project, urls):
@@ -65,7 +77,7 @@ def assert_no_site_was_asked_early(web, sites, delay):
 
 
 def test_a_killed_worker_costs_only_its_batch(project, cluster, web, articles):
-    load(project, urls := articles(96, sites=6))
+    project.crawl(project.seeds(urls := articles(96, sites=6)), "limit=0")
     victim, *_ = cluster.add_workers(3)
     command = cluster.start_crawl(batch_seconds=5, DOWNLOAD_DELAY=0.5)
     wait_until(lambda: len({hit.host for hit in web.visits()}) == 6)
@@ -103,7 +115,7 @@ def test_all_workers_may_leave_and_a_new_one_takes_over(project, cluster, web, a
 def test_a_frozen_workers_crawl_stops_and_the_next_run_goes_on_without_it(project, cluster, web, articles):
     load(project, urls := articles(100))
     (frozen,) = cluster.add_workers()
-    command = cluster.start_crawl(DOWNLOAD_DELAY=1)
+    command = cluster.start_crawl(DOWNLOAD_DELAY=1, LOG_LEVEL="INFO")
     wait_until(web.visits)
     (crawl,) = crawls_of(frozen)
     frozen.send_signal(signal.SIGSTOP)
@@ -121,34 +133,44 @@ def test_a_frozen_workers_crawl_stops_and_the_next_run_goes_on_without_it(projec
 @pytest.mark.parametrize("resumes_alone", [False, True])
 def test_a_killed_command_resumes_and_its_tasks_stop(project, cluster, web, articles, resumes_alone):
     # The tasks would go on for longer than the next run waits, if nothing stopped them.
-    load(project, urls := articles(180, sites=3))
+    load(project, urls := articles(48, sites=3))
     cluster.add_workers(3)
-    command = cluster.start_crawl(DOWNLOAD_DELAY=0.5)
+    command = cluster.start_crawl(DOWNLOAD_DELAY=2.5)
     wait_until(lambda: len({hit.host for hit in web.visits()}) == 3)
     command.kill()
     command.wait()
 
     again = project.start(DOWNLOAD_DELAY=0.5) if resumes_alone else cluster.start_crawl(DOWNLOAD_DELAY=0.5)
-    assert "Finished: this run stored 180 articles" in project.finish(again).out
+    assert "Finished: this run stored 48 articles" in project.finish(again).out
     assert_each_is_stored_once_with_its_page(project, urls)
     assert_no_site_was_asked_early(web, 3, 0.5)
-    assert project.sql("SELECT ending FROM runs WHERE run_id > 1") == [("killed",), ("finished",)]
+    assert project.sql("SELECT ending FROM runs") == [("killed",), ("finished",)]
 
 
-def test_it_waits_for_a_worker_shows_its_work_and_pauses_with_all_that_was_fetched(project, cluster, web, articles):
-    load(project, urls := articles(80, sites=2))
-    command = cluster.start_crawl(batch_seconds=3, DOWNLOAD_DELAY=0.3)
+def test_it_waits_for_a_worker_shows_its_work_and_pauses_with_all_that_was_fetched(project, cluster, web):
+    served, is_holding, has_paused = [], threading.Event(), threading.Event()
+
+    def answer(hit):
+        """A little way into a later batch the sites hold their answers, so that the crawl cannot outrun the test."""
+        if 0 < project.count() <= len(served) - 3:
+            is_holding.set()
+            has_paused.wait(120)
+        served.append(hit)
+        return pages.article(hit.path)
+
+    load(project, urls := [web.add(f"site{n % 2}.example/story-{n}", answer) for n in range(40)])
+    command = cluster.start_crawl(batch_seconds=3, DOWNLOAD_DELAY=0.3, DOWNLOAD_TIMEOUT=120)
     wait_until(lambda: "Waiting for a worker" in said_by(command))
     cluster.add_workers()
-    first_batch = wait_until(project.count)
-    command_status = project.spawn("status", "--json")
-    wait_until(lambda: len(web.visits()) >= first_batch + 6)
-    status = json.loads(project.finish(command_status).out)
-    assert status["running"] and status["statuses"]["success"] >= first_batch
+    wait_until(is_holding.is_set)
+    status = json.loads(project.run("status", "--json").out)
+    assert status["running"] and status["statuses"]["success"] == project.count()
+    wait_until(lambda: project.count() + count_unsent(project) == len(served))
     command.send_signal(signal.SIGINT)
 
     assert "Paused" in project.finish(command).out
-    assert len(web.visits()) - 4 <= project.count() < 80
+    assert status["statuses"]["success"] < project.count() == len(served) < 40
+    has_paused.set()
     assert set(project.endings().values()) == {"success", "pending"}
     project.crawl(DOWNLOAD_DELAY=0.3)
     assert project.endings() == dict.fromkeys(urls, "success")
@@ -234,13 +256,16 @@ def test_a_lost_scheduler_is_one_line_and_stops_the_tasks(project, cluster, web,
     assert set(project.endings().values()) == {"pending"}
 
 
-@pytest.mark.parametrize("address", ["tcp://127.0.0.1:{free}", "ftp://127.0.0.1:{free}", "127.0.0.1:{web}"])
-def test_a_scheduler_that_cannot_be_reached_is_one_line(project, articles, plain_web, address):
+def test_a_scheduler_that_cannot_be_reached_is_one_line(project, articles, plain_web):
     load(project, articles(1))
-    address = address.format(free=free_port(), web=plain_web.port)
-    (line,) = project.run("cluster", address, status=1).err.splitlines()
-    assert line.startswith("Error: Cannot reach a Dask scheduler at")
-    assert project.count("runs") == 1
+    addresses = [f"tcp://127.0.0.1:{free_port()}", f"ftp://127.0.0.1:{free_port()}", f"127.0.0.1:{plain_web.port}"]
+    # Side by side, since each waits for its timeout.
+    copies = [shutil.copy(project.db, project.folder / f"{number}.db") for number in range(len(addresses))]
+    commands = [project.spawn("cluster", address, "--db", db) for address, db in zip(addresses, copies, strict=True)]
+    for command, db in zip(commands, copies, strict=True):
+        (line,) = project.finish(command, status=1).err.splitlines()
+        assert line.startswith("Error: Cannot reach a Dask scheduler at")
+        assert project.sql("SELECT * FROM runs", db=db) == []
 
 
 @pytest.mark.parametrize(("name", "value"), [("CLOSESPIDER_TIMEOUT", "1h"), ("CLOSESPIDER_ITEMCOUNT", 100)])
