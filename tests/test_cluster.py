@@ -168,7 +168,8 @@ def test_it_waits_for_a_worker_shows_its_work_and_pauses_with_all_that_was_fetch
     wait_until(lambda: project.count() + count_unsent(project) == len(served))
     command.send_signal(signal.SIGINT)
 
-    assert "Paused" in project.finish(command).out
+    summary = project.finish(command).out
+    assert "Paused" in summary and "run the same command again" in summary
     assert status["statuses"]["success"] < project.count() == len(served) < 40
     has_paused.set()
     assert set(project.endings().values()) == {"success", "pending"}

@@ -147,6 +147,10 @@ def test_retry_queues_only_the_named_reasons(project, web):
         ([], {}, "no database"),
         (["csv=seeds.csv"], {"ROBOTSTXT_OBEY": "no"}, "true or false"),
         (["csv=seeds.csv"], {"DOWNLOAD_DELAY": "soon"}, "DOWNLOAD_DELAY"),
+        (["csv=seeds.csv"], {"DOWNLOAD_MAXSIZE": "10MB"}, "DOWNLOAD_MAXSIZE"),
+        (["csv=seeds.csv"], {"DNS_TIMEOUT": "5s"}, "DNS_TIMEOUT"),
+        (["csv=seeds.csv"], {"CLOSESPIDER_TIMEOUT": "1h"}, "CLOSESPIDER_TIMEOUT"),
+        (["csv=seeds.csv"], {"CLOSESPIDER_ITEMCOUNT": "1k"}, "CLOSESPIDER_ITEMCOUNT"),
         (["csv=seeds.csv"], {"ROTATING_PROXY_LIST_PATH": "absent.txt"}, "absent.txt"),
     ],
 )

@@ -49,6 +49,8 @@ def crawl_on_cluster(address: str, path: Path, settings: BaseSettings, batch_sec
             coordinator.pause()
             home.end(ending, has_orphans=coordinator.has_tasks_out)
         say(*summary.standing(home.db, path, ending, home.added_by_via(), roster.left, "`scrapy crawl gdelt`"))
+        if ending is Ending.PAUSED:
+            say("To go on over the cluster, run the same command again.")
 
 
 def _run(coordinator: Coordinator, tally: Tally, most_seconds: float) -> Ending:

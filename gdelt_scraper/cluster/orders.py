@@ -1,6 +1,5 @@
 """The user's settings, made fit to travel: with no path of this machine, and nothing that only this machine needs."""
 
-from contextlib import suppress
 from pathlib import Path
 from uuid import uuid4
 
@@ -10,7 +9,7 @@ from gdelt_scraper.api.values import as_setting
 from gdelt_scraper.cluster.messages import Orders
 from gdelt_scraper.cluster.versions import versions_here
 from gdelt_scraper.config.delays import ARCHIVE
-from gdelt_scraper.config.options import Config
+from gdelt_scraper.config.options import OTHER_CLOSESPIDER_LIMITS, Config
 from gdelt_scraper.config.proxies import configured_lines, configured_proxies
 from gdelt_scraper.errors import UserError
 
@@ -19,21 +18,15 @@ _LOCAL = (
     *("LOG_", "CLOSESPIDER_", "FEED", "JOBDIR", "ROTATING_PROXY_LIST_PATH", "GDELT_SITE_RULES", "GDELT_LOG_JSON"),
     *("GDELT_WARC_DIR", "GDELT_CACHE_DIR", "GDELT_API_TOKEN", "GDELT_REDIS_URL"),
 )
-_UNKEPT_LIMITS = [
-    f"CLOSESPIDER_{name}" for name in ("ITEMCOUNT", "PAGECOUNT", "ERRORCOUNT", "TIMEOUT_NO_ITEM", "PAGECOUNT_NO_ITEM")
-]
 _HANDOVER = "gdelt_scraper.cluster.handover.Handover"
 
 
 def read_time_limit(settings: BaseSettings) -> float:
     """In seconds, with 0 for none. Scrapy's other limits would count in each task apart."""
-    for name in _UNKEPT_LIMITS:
-        if str(settings[name] or 0) != "0":
+    for name in OTHER_CLOSESPIDER_LIMITS:
+        if settings.getint(name):
             raise UserError(f"A cluster cannot keep the limit {name}. Leave it out, or use CLOSESPIDER_TIMEOUT.")
-    with suppress(ValueError, TypeError):
-        if (seconds := settings.getfloat("CLOSESPIDER_TIMEOUT")) >= 0:
-            return seconds
-    raise UserError("The setting CLOSESPIDER_TIMEOUT is not understood. It must be a number of seconds.")
+    return settings.getfloat("CLOSESPIDER_TIMEOUT")
 
 
 def make_orders(settings: BaseSettings, config: Config) -> Orders:

@@ -25,6 +25,9 @@ _ARCHIVE_DELAY_SECONDS = 0.25
 _DEFAULT_DELAY_SECONDS = 3
 _RECORDED = """DOWNLOAD_DELAY DOWNLOAD_TIMEOUT CONCURRENT_REQUESTS RETRY_TIMES ROBOTSTXT_OBEY
     GDELT_BROWSER_ENABLED GDELT_KEEP_PAGES GDELT_ARCHIVE_URL GDELT_BASE_URL"""
+OTHER_CLOSESPIDER_LIMITS = [
+    f"CLOSESPIDER_{name}" for name in ("ITEMCOUNT", "PAGECOUNT", "ERRORCOUNT", "TIMEOUT_NO_ITEM", "PAGECOUNT_NO_ITEM")
+]
 
 
 @dataclass(frozen=True)
@@ -69,7 +72,11 @@ def _is_from_user(settings: BaseSettings, name: str) -> bool:
 
 
 def read_config(settings: BaseSettings) -> Config:
-    _read(lambda name: _seconds(settings[name]), "DOWNLOAD_TIMEOUT", "a number of seconds")
+    for name in ("DOWNLOAD_TIMEOUT", "DNS_TIMEOUT", "CLOSESPIDER_TIMEOUT"):
+        _read(lambda name: _seconds(settings.getfloat(name)), name, "a number of seconds")
+    for name in OTHER_CLOSESPIDER_LIMITS:
+        _read(settings.getint, name, "a whole number")
+    read_page_limit(settings)
     for name in ("ROBOTSTXT_OBEY", "RETRY_ENABLED", "COOKIES_ENABLED", "DOWNLOAD_VERIFY_CERTIFICATES"):
         _read(settings.getbool, name, "true or false")
     policy = _policy(settings)
@@ -109,7 +116,7 @@ def read_extraction(settings: BaseSettings) -> Options:
 
 def read_page_limit(settings: BaseSettings) -> int:
     """In bytes. The setting's 0 means that there is no limit."""
-    return _read(settings.getint, "DOWNLOAD_MAXSIZE", "a whole number") or 2**62
+    return _read(settings.getint, "DOWNLOAD_MAXSIZE", "a whole number of bytes") or 2**62
 
 
 def extraction_for_record(options: Options) -> dict[str, object]:
