@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator
-from itertools import islice
+from itertools import chain, islice
 
 from gdelt_scraper.items import Seed
 from gdelt_scraper.outcomes import Reason, Status
@@ -10,6 +10,9 @@ from gdelt_scraper.store import flags
 from gdelt_scraper.urls import MAX_URL_BYTES, locate, stable_hash
 
 BATCH_SIZE = 1000
+# `urls` has a trigger, so SQLite journals each statement, and a statement for each row takes twice as long.
+# Many more would fill memory: sqlite3 caches a statement of each length, with its last values.
+_ROWS_PER_STATEMENT = 25
 
 # A day does not beat a time within it: it is less exact, not earlier.
 _IS_EARLIER = """(publish_date IS NULL AND excluded.publish_date IS NOT NULL
@@ -18,7 +21,7 @@ _IS_EARLIER = """(publish_date IS NULL AND excluded.publish_date IS NOT NULL
 
 _UPSERT = f"""
     INSERT INTO urls (url, source, publish_date, themes, tone_scores, title, site, shuffle, status, reason, error_msg)
-    VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+    VALUES {{rows}}
     ON CONFLICT (url) DO UPDATE SET
         publish_date = iif({_IS_EARLIER}, excluded.publish_date, publish_date),
         themes = coalesce(iif({_IS_EARLIER}, excluded.themes, NULL), themes, excluded.themes),
@@ -43,11 +46,21 @@ def _row(seed: Seed) -> tuple[object, ...]:
     return (seed.url, source, *seed[2:], site, stable_hash(seed.url), *ending)
 
 
+def _upsert(db: sqlite3.Connection, rows: list[tuple[object, ...]]) -> int:
+    """Returns how many rows were added or changed."""
+    placeholders, changed = f"({', '.join('?' * len(rows[0]))})", 0
+    for start in range(0, len(rows), _ROWS_PER_STATEMENT):
+        group = rows[start : start + _ROWS_PER_STATEMENT]
+        statement = _UPSERT.format(rows=", ".join([placeholders] * len(group)))
+        changed += db.execute(statement, list(chain.from_iterable(group))).rowcount
+    return changed
+
+
 def add_seeds(db: sqlite3.Connection, seeds: Iterable[Seed], between_batches: Callable[[], None]) -> int:
     """Returns how many seeds were read, new or not."""
     rows, count = map(_row, seeds), 0
     while batch := list(islice(rows, BATCH_SIZE)):
-        if db.executemany(_UPSERT, batch).rowcount:
+        if _upsert(db, batch):
             flags.refresh(db, (str(row[0]) for row in batch))
         count += len(batch)
         between_batches()
