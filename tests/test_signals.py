@@ -71,6 +71,19 @@ def test_concurrent_requests_share_one_download_and_one_parse(make_service, serv
     assert len(parses) == len(server.downloads()) == 1
 
 
+def test_a_crawl_that_trims_the_cache_leaves_the_file_that_is_being_read(make_service, tmp_path, monkeypatch):
+    summarise = service_module.summarise
+
+    def trim_then_summarise(records):
+        with FileCache(tmp_path).writing("20240101000000.gkg.csv.zip"):
+            pass
+        return summarise(records)
+
+    monkeypatch.setattr(FileCache, "free_bytes", lambda _: 0)
+    monkeypatch.setattr(service_module, "summarise", trim_then_summarise)
+    assert make_service().signals(GERMANY)["articles"] == 3
+
+
 @pytest.mark.parametrize("fault", ["down", "bad file", "not there yet", "impossible date"])
 def test_the_last_good_answer_is_served_as_stale(make_service, server, fault):
     make_service().signals(GERMANY)

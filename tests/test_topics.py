@@ -151,7 +151,8 @@ def test_no_trimming_removes_a_file_that_waits_to_be_loaded(server, feed, plain_
     another_crawls = Feed(server.url, FileCache(feed.cache.folder))
     for (slot, download), other in zip(downloads(feed, DAY[:6]), DAY[6:12], strict=True):
         download.result()
-        another_crawls.fetch(Listing(other))
+        with another_crawls.cache.holding(other.file_name):
+            another_crawls.fetch(Listing(other))
         assert (feed.cache.folder / slot.file_name).exists()
     another_crawls.fetch(Listing(DAY[12]))
     assert [path.name for path in feed.cache.folder.iterdir()] == [DAY[12].file_name]

@@ -111,13 +111,14 @@ class SignalService:
 
     def _read(self, listing: Listing, patient: bool) -> dict[str, Signals]:
         slot = listing.slot
-        try:
-            files = self.feed.fetch(listing, patient=patient)
-        except MissingSlotError as error:
-            raise FeedDownError(f"The feed does not have {slot.file_name}. Try again later.") from error
-        if not files:
-            raise UserError(f"The feed's {slot.file_name} is empty. Try again later.")
-        by_country = summarise(chain.from_iterable(map(read_records, files)))
+        with self.feed.cache.holding(slot.file_name):
+            try:
+                files = self.feed.fetch(listing, patient=patient)
+            except MissingSlotError as error:
+                raise FeedDownError(f"The feed does not have {slot.file_name}. Try again later.") from error
+            if not files:
+                raise UserError(f"The feed's {slot.file_name} is empty. Try again later.")
+            by_country = summarise(chain.from_iterable(map(read_records, files)))
         entries = {_key(country, slot): signals for country, signals in by_country.items()}
         self.cache.set({**entries, f"{PREFIX}slot:{slot.stamp}": list(by_country)})
         return by_country

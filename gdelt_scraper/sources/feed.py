@@ -57,7 +57,10 @@ class Feed:
         return self._attempt(partial(self._read_listing, translated), patient)
 
     def fetch(self, listing: Listing, *, patient: bool = True) -> list[SeedFile]:
-        """The slot's files, from the cache or the feed. An empty slot has none."""
+        """The slot's files, from the cache or the feed. An empty slot has none.
+
+        Call it and read them inside `cache.holding`, or another download's trimming may remove them.
+        """
         path = self.cache.folder / listing.slot.file_name
         if not self._is_cached(listing, path):
             try:
