@@ -109,10 +109,12 @@ def assert_never_early(hits, delay):
 
 
 def children(process, word=""):
+    """Without Python's resource tracker, which tqdm's lock starts from 3.14 on, and which ends with its parent."""
     found = []
     for child in psutil.Process(process.pid).children(recursive=True):
         with suppress(psutil.Error):
-            found += [child] if word in " ".join(child.cmdline()) else []
+            command = " ".join(child.cmdline())
+            found += [child] if word in command and "multiprocessing.resource_tracker" not in command else []
     return found
 
 

@@ -10,7 +10,7 @@ from nbclient import NotebookClient
 
 import gdelt_scraper
 from demo import pages
-from tests.harness import QUICK, ROOT, is_gone, wait_until
+from tests.harness import QUICK, ROOT, children, is_gone, wait_until
 
 
 @pytest.fixture
@@ -52,7 +52,7 @@ def test_an_interrupt_pauses_a_crawl_and_so_does_the_death_of_its_kernel(project
     # As under asyncio.run, a handler is in place that would put the interrupt off.
     client.execute(f"import signal; signal.signal(signal.SIGINT, lambda *_: None); {code}", stop_on_error=False)
     wait_until(project.count)
-    crawl = process.children(recursive=True)
+    crawl = children(process)
     assert crawl and not any("our-secret" in " ".join(child.cmdline()) for child in crawl)
     kernel.interrupt_kernel()
     while (reply := client.get_shell_msg(timeout=90))["msg_type"] != "execute_reply":
@@ -64,7 +64,7 @@ def test_an_interrupt_pauses_a_crawl_and_so_does_the_death_of_its_kernel(project
     stored = project.count()
     client.execute(code)
     wait_until(lambda: project.count() > stored)
-    crawl = process.children(recursive=True)
+    crawl = children(process)
     client.stop_channels()
     process.kill()
     wait_until(lambda: all(map(is_gone, crawl)))
