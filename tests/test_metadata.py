@@ -218,6 +218,20 @@ def test_an_english_opening_does_not_make_a_story_english(text):
     assert language_of(f"The best of the news from your town. {text}", "en") == language_of(text, None) != "en"
 
 
+@pytest.mark.parametrize(
+    ("sentence", "codes"),
+    [
+        ("市政府昨天宣布，連接兩岸的渡輪將於下週恢復營運，票價也會有所調降。", {"zh"}),
+        ("أعلنت البلدية أمس أن العبارة التي تربط بين الضفتين ستعود إلى العمل الأسبوع المقبل. ", {"ar"}),
+        ("Gradska uprava jučer je objavila da će trajekt ponovno ploviti od idućeg tjedna. ", {"hr", "bs"}),
+        ("Pemerintah kota kemarin mengumumkan bahwa feri akan kembali beroperasi minggu depan. ", {"id", "ms"}),
+    ],
+    ids=["zh", "ar", "hr", "id"],
+)
+def test_a_language_with_close_varieties_overrules_an_english_template(sentence, codes):
+    assert language_of(sentence * 30, "en") in codes
+
+
 def test_text_that_the_detector_refuses_keeps_the_declared_language():
     assert language_of("\ud800\x7f\x85" + GERMAN, "de") == "de"
 

@@ -22,15 +22,21 @@ if sys.version_info < (3, 15):
     import gcld3
 
     _CLD3 = gcld3.NNetLanguageIdentifier(min_num_bytes=_FEWEST_BYTES, max_num_bytes=SAMPLE_LENGTH)
+    # It shares its probability between close varieties, so that none alone would be sure.
+    _HAS_A_TWIN = frozenset({"hr", "bs", "id", "ms"})
 
     def _guess(sample: str) -> Guess | None:
         (best,) = _CLD3.FindTopNMostFreqLangs(sample, 1)
         # Lists of names and figures pass for Russian or Hindi in Latin letters.
         if not best.is_reliable or best.language.endswith("-Latn"):
             return None
-        return Guess(best.language, best.probability >= 0.99 and best.proportion >= 0.8)
+        is_likely = best.probability >= 0.99 or best.language in _HAS_A_TWIN
+        return Guess(best.language, is_likely and best.proportion >= 0.8)
 else:
     from py3langid.langid import MODEL_FILE, LanguageIdentifier
+
+    # It shares its probability among close varieties, so that none alone would be sure.
+    _VARIETIES = ({"zh", "wuu", "yue"}, {"ar", "ary", "arz"}, {"sr", "hr", "bs"}, {"id", "ms"}, {"no", "nn"})
 
     @cache
     def _langid() -> LanguageIdentifier:
@@ -38,7 +44,10 @@ else:
         return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
 
     def _guess(sample: str) -> Guess | None:
-        tag, probability = _langid().classify(sample)
+        ranked = _langid().rank(sample)
+        tag = ranked[0][0]
+        varieties = next((group for group in _VARIETIES if tag in group), {tag})
+        probability = sum(share for variety, share in ranked if variety in varieties)
         return Guess(tag, probability >= 0.8) if probability >= 0.3 else None
 
 
