@@ -19,7 +19,8 @@ from tests.harness import free_port, is_listening, wait_until
 ROWS, ROWS_IN_A_SLOT = 30_000, 3000
 SPLIT = "for line in open('big.gkg.csv', encoding='utf-8', errors='replace', newline='\\n'): line.split('\\t')"
 PARSE = """import pathlib
-from gdelt_scraper.sources import files, gkg
+from gdelt_scraper.sources import files
+from gdelt_scraper.sources.gkg import records as gkg
 for record in gkg.read_records(files.SeedFile(pathlib.Path('big.gkg.csv'))):
     record.themes, record.places, record.tone, record.counts, record.persons, record.organisations"""
 

@@ -10,7 +10,7 @@ from gdelt_scraper.cluster import task
 from gdelt_scraper.cluster.messages import Batch, Harvest, Report
 from gdelt_scraper.items import utc_now
 from gdelt_scraper.store import database, schema
-from gdelt_scraper.store.pages import TYPICAL_PAGE_BYTES
+from gdelt_scraper.store.kept.pages import TYPICAL_PAGE_BYTES
 from gdelt_scraper.text import hash_text
 
 WORDS = 500

@@ -1,9 +1,11 @@
 """What to try for each reason, and wording that the summary, the status and the report share."""
 
 from collections import Counter
+from collections.abc import Iterable
 
 from gdelt_scraper.outcomes import Reason, Remedy, reasons_for
 
+MOST_NAMED = 3
 _ARCHIVE = "-a archive=yes"
 _MENDS = {
     Reason.TIMEOUT: ("timed out", "-a retry=timeout -s DOWNLOAD_TIMEOUT=60"),
@@ -21,6 +23,12 @@ _MENDS = {
 
 def count_of(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def some_of(names: Iterable[str]) -> str:
+    listed = list(names)
+    rest = f" and {len(listed) - MOST_NAMED:,} more" if len(listed) > MOST_NAMED else ""
+    return ", ".join(listed[:MOST_NAMED]) + rest
 
 
 def duration(seconds: float) -> str:

@@ -105,8 +105,8 @@ class FeedCommand(Base):
         from gdelt_scraper.config.options import cache_folder
         from gdelt_scraper.country_signals.cache import SignalCache
         from gdelt_scraper.country_signals.service import SignalService
-        from gdelt_scraper.sources.feed import Feed
-        from gdelt_scraper.sources.feed_cache import FileCache
+        from gdelt_scraper.sources.feed.cache import FileCache
+        from gdelt_scraper.sources.feed.client import Feed
 
         folder = cache_folder(self.settings)
         cache = SignalCache(folder / "signals", self.settings["GDELT_REDIS_URL"])

@@ -5,7 +5,7 @@ from contextlib import closing
 from demo import pages
 from gdelt_scraper.items import Article, Outcome, Page, Seed
 from gdelt_scraper.store import articles, database, runs, seeds
-from gdelt_scraper.store.pages import PageKeeper, folder_for
+from gdelt_scraper.store.kept.pages import PageKeeper, folder_for
 from gdelt_scraper.text import hash_text
 
 CAPTURED = "2024-03-02T10:00:00Z"

@@ -16,6 +16,7 @@ LAYERS = [
     "settings config",
     "frontier",
     "net browser",
+    "ingest",
     "run",
     "middlewares spiders pipelines extensions",
     "corpus country_signals",

@@ -59,7 +59,7 @@ class Corpus:
             raise UserError("to_pandas needs pandas. Install it: pip install pandas") from None
         from gdelt_scraper.api.frames import frame_of
         from gdelt_scraper.config.selection import parse_selection
-        from gdelt_scraper.corpus.export import selected_articles
+        from gdelt_scraper.corpus.export.data_set import selected_articles
 
         selection = parse_selection(
             "{}=",

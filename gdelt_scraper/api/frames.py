@@ -4,8 +4,8 @@ from typing import Any
 
 import pandas
 
-from gdelt_scraper.corpus.export import COLUMNS, Cells
-from gdelt_scraper.corpus.export_formats import utc_time
+from gdelt_scraper.corpus.export.data_set import COLUMNS, Cells
+from gdelt_scraper.corpus.export.formats import utc_time
 
 _TIMES = ("publish_date", "seen_at", "captured_at", "extraction_ts")
 _TYPES = {

@@ -20,7 +20,7 @@ from gdelt_scraper.cluster.roster import Roster
 from gdelt_scraper.config.options import read_config, settings_for_record
 from gdelt_scraper.extensions import console, relay, summary
 from gdelt_scraper.run.ledger import Tally
-from gdelt_scraper.store.pages import folder_for
+from gdelt_scraper.store.kept.pages import folder_for
 from gdelt_scraper.store.runs import Ending
 
 logger = logging.getLogger(__name__)

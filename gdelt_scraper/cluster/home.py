@@ -7,11 +7,13 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from gdelt_scraper.cluster.messages import Harvest
+from gdelt_scraper.ingest import batches
+from gdelt_scraper.ingest.batches import Rows
+from gdelt_scraper.run.job import put_in_order
 from gdelt_scraper.run.ledger import Tally
 from gdelt_scraper.run.outage import MOST_WITNESSES
-from gdelt_scraper.store import batches, coverage, database, pages, presence, queue, reading, runs
-from gdelt_scraper.store.batches import Rows
-from gdelt_scraper.store.job import put_in_order
+from gdelt_scraper.store import coverage, database, presence, queue, reading, runs
+from gdelt_scraper.store.kept import pages
 
 # A URL that so many batches began and could not finish is left for a later run, or this one would never end.
 MOST_STRIKES = 3

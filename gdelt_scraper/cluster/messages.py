@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from gdelt_scraper.frontier.record import SiteRecord
-from gdelt_scraper.store.batches import Rows
+from gdelt_scraper.ingest.batches import Rows
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,9 @@ from gdelt_scraper.cluster.messages import Batch, Harvest, Report
 from gdelt_scraper.cluster.versions import difference, versions_here
 from gdelt_scraper.errors import UserError
 from gdelt_scraper.extensions import relay
-from gdelt_scraper.store import batches, database, pages
+from gdelt_scraper.ingest import batches
+from gdelt_scraper.store import database
+from gdelt_scraper.store.kept import pages
 
 _DATABASE = "batch.db"
 _SECONDS_FOR_RENDERS = 60

@@ -26,7 +26,7 @@ class Command(command_base.SelectingCommand):
     def _write(self, name: str, opts: argparse.Namespace) -> Iterable[str]:
         from gdelt_scraper.advice import count_of
         from gdelt_scraper.config.arguments import DEFAULT_DB
-        from gdelt_scraper.corpus.audit import write_sheet
+        from gdelt_scraper.corpus.audit.sheet import write_sheet
 
         output = command_base.as_path(name)
         sample = write_sheet(opts.db, output, self.selection(opts), opts.n, opts.seed, self.settings["GDELT_WARC_DIR"])
@@ -36,7 +36,7 @@ class Command(command_base.SelectingCommand):
 
     def _record(self, opts: argparse.Namespace) -> Iterable[str]:
         from gdelt_scraper.advice import count_of
-        from gdelt_scraper.corpus.marks import record_marks
+        from gdelt_scraper.corpus.audit.marks import record_marks
 
         for audit in record_marks(opts.db, opts.marks):
             yield f"{count_of(audit.total, 'mark')} recorded: {audit.tally}"

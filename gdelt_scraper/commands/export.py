@@ -6,7 +6,7 @@ from gdelt_scraper import command_base
 from gdelt_scraper.advice import count_of
 
 if TYPE_CHECKING:
-    from gdelt_scraper.corpus.export import Tally
+    from gdelt_scraper.corpus.export.data_set import Tally
 
 _OPTIONS = {"sites": "site", "languages": "language", "one_per_story": "one-per-story"}
 
@@ -23,7 +23,7 @@ class Command(command_base.SelectingCommand):
         parser.add_argument("--no-text", action="store_true", help="leave out full_text, to make a manifest")
 
     def lines(self, args: list[str], opts: argparse.Namespace) -> Iterable[str]:
-        from gdelt_scraper.corpus.export import export
+        from gdelt_scraper.corpus.export.data_set import export
 
         output, selection = command_base.as_path(args[0]), self.selection(opts)
         tally = export(

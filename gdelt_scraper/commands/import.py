@@ -17,8 +17,8 @@ class Command(command_base.CorpusCommand):
     def lines(self, args: list[str], opts: argparse.Namespace) -> Iterable[str]:
         from gdelt_scraper.advice import count_of
         from gdelt_scraper.config.options import read_config, read_page_limit
-        from gdelt_scraper.corpus.importing.importer import import_pages
-        from gdelt_scraper.corpus.importing.inputs import Inputs
+        from gdelt_scraper.ingest.saved.importer import import_pages
+        from gdelt_scraper.ingest.saved.inputs import Inputs
 
         inputs = Inputs([command_base.as_path(arg) for arg in args], read_page_limit(self.settings))
         tally = import_pages(opts.db, inputs, read_config(self.settings), only_seeds=opts.only_seeds)

@@ -11,7 +11,7 @@ class Command(command_base.CorpusCommand):
 
     def lines(self, args: list[str], opts: argparse.Namespace) -> Iterable[str]:
         from gdelt_scraper.advice import count_of
-        from gdelt_scraper.store.merge import merge
+        from gdelt_scraper.ingest.merge import merge
 
         merged = merge(opts.db, [command_base.as_path(arg) for arg in args], self.settings["GDELT_WARC_DIR"])
         urls, articles = count_of(merged.urls, "URL"), count_of(merged.articles, "article")

@@ -17,7 +17,7 @@ class Command(command_base.CorpusCommand):
     def lines(self, args: list[str], opts: argparse.Namespace) -> Iterable[str]:
         from gdelt_scraper.config.arguments import parse_domain, split_list
         from gdelt_scraper.config.options import read_extraction
-        from gdelt_scraper.corpus.reextract import reextract
+        from gdelt_scraper.ingest.kept.reextract import reextract
         from gdelt_scraper.urls import site_of
 
         options, folder = read_extraction(self.settings), self.settings["GDELT_WARC_DIR"]

@@ -10,7 +10,7 @@ class Command(command_base.CorpusCommand):
     operands = "FILE.html"
 
     def lines(self, args: list[str], opts: argparse.Namespace) -> Iterable[str]:
-        from gdelt_scraper.corpus.report import write_report
+        from gdelt_scraper.corpus.report.page import write_report
 
         write_report(opts.db, output := command_base.as_path(args[0]))
         return [f"Report: {output}"]

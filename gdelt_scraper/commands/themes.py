@@ -19,8 +19,8 @@ class Command(command_base.CorpusCommand):
         from gdelt_scraper.config.options import cache_folder
         from gdelt_scraper.corpus import themes
         from gdelt_scraper.errors import UserError
-        from gdelt_scraper.sources.feed import Feed
-        from gdelt_scraper.sources.feed_cache import FileCache
+        from gdelt_scraper.sources.feed.cache import FileCache
+        from gdelt_scraper.sources.feed.client import Feed
 
         if opts.gkg:
             feed = Feed(self.settings["GDELT_BASE_URL"], FileCache(cache_folder(self.settings)))

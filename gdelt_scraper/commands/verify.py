@@ -33,7 +33,7 @@ class Command(command_base.CorpusCommand):
         super().run(args, opts)
 
     def lines(self, args: list[str], opts: argparse.Namespace) -> Iterable[str]:
-        from gdelt_scraper.corpus.verify import Comparison, verify
+        from gdelt_scraper.corpus.export.verify import Comparison, verify
 
         kinds = {None: [], "differing": ["changed", "missing"]}.get(opts.list, [opts.list])
         listed: dict[str, list[str]] = {kind: [] for kind in kinds}

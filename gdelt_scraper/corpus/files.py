@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from gdelt_scraper.errors import UserError
-from gdelt_scraper.sources.whole_rows import WholeRows
+from gdelt_scraper.sources.tables.whole_rows import WholeRows
 
 
 def table_at(pattern: str, what: str) -> WholeRows:

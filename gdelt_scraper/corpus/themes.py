@@ -8,12 +8,12 @@ from pathlib import Path
 
 from gdelt_scraper.advice import count_of
 from gdelt_scraper.errors import UserError
-from gdelt_scraper.sources.feed import Feed
+from gdelt_scraper.sources.feed.client import Feed
+from gdelt_scraper.sources.feed.listing import Listing, MissingSlotError
+from gdelt_scraper.sources.feed.slots import Period, parse_period, size_in_words
 from gdelt_scraper.sources.files import SeedFile, find_files
 from gdelt_scraper.sources.filters import SeedFilter, theme_names
-from gdelt_scraper.sources.listing import Listing, MissingSlotError
-from gdelt_scraper.sources.slots import Period, parse_period, size_in_words
-from gdelt_scraper.sources.tables import read_table
+from gdelt_scraper.sources.tables.seeds import read_table
 from gdelt_scraper.sources.themes import containing, names_in, suggestion
 from gdelt_scraper.store import database, seeds
 

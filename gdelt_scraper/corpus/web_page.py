@@ -1,4 +1,4 @@
-"""Writes a web page from a template in this folder."""
+"""Writes a web page from a template under this folder."""
 
 from collections.abc import Mapping
 from importlib.resources import files

@@ -14,7 +14,8 @@ from gdelt_scraper.corpus.files import replacing
 from gdelt_scraper.errors import UserError
 from gdelt_scraper.items import KeptPage, Page
 from gdelt_scraper.outcomes import RULES, Reason, Remedy, Status, reasons_for
-from gdelt_scraper.store import database, lookup, pages, reading
+from gdelt_scraper.store import database, lookup, reading
+from gdelt_scraper.store.kept import pages
 
 _MISREAD = (Reason.TOO_SHORT, Reason.NOT_ARTICLE, Reason.REPEATED_TEXT)
 _WITHOUT_A_CRAWL = {

@@ -10,10 +10,10 @@ from gdelt_scraper.country_signals.cache import PREFIX, SignalCache
 from gdelt_scraper.country_signals.summary import Picture, Signals, summarise
 from gdelt_scraper.errors import UserError
 from gdelt_scraper.sources.countries import Country
-from gdelt_scraper.sources.feed import Feed
-from gdelt_scraper.sources.gkg import read_records
-from gdelt_scraper.sources.listing import BadDownloadError, FeedDownError, Listing, MissingSlotError
-from gdelt_scraper.sources.slots import STEP, Slot
+from gdelt_scraper.sources.feed.client import Feed
+from gdelt_scraper.sources.feed.listing import BadDownloadError, FeedDownError, Listing, MissingSlotError
+from gdelt_scraper.sources.feed.slots import STEP, Slot
+from gdelt_scraper.sources.gkg.records import read_records
 
 logger = logging.getLogger(__name__)
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from statistics import fmean
 from typing import Any
 
-from gdelt_scraper.sources.gkg import Flag, Place, Record
+from gdelt_scraper.sources.gkg.records import Flag, Place, Record
 
 Signals = dict[str, Any]
 

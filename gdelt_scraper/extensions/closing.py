@@ -16,7 +16,7 @@ _POLL_SECONDS = 0.05
 class PromptClose(CloseSpider):
     """Scrapy's own waits for every download, and leaves the spider's `start` running. Stopping the crawler ends both.
 
-    `_close_spider` is private to Scrapy, so tests/test_long_jobs.py fails if it changes.
+    `_close_spider` is private to Scrapy, so tests/crawls/test_long_jobs.py fails if it changes.
     """
 
     def __init__(self, crawler: Crawler) -> None:

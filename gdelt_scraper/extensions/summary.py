@@ -10,7 +10,7 @@ from gdelt_scraper.advice import advice, count_of, duration
 from gdelt_scraper.outcomes import RULES, Reason, Status, Via
 from gdelt_scraper.run.run import Run
 from gdelt_scraper.store import coverage
-from gdelt_scraper.store.pages import TYPICAL_PAGE_BYTES
+from gdelt_scraper.store.kept.pages import TYPICAL_PAGE_BYTES
 from gdelt_scraper.store.runs import Ending
 
 _MOST_LISTED = 12

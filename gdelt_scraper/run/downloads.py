@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING
 from gdelt_scraper.advice import duration
 from gdelt_scraper.clock import awake
 from gdelt_scraper.run.background import started
-from gdelt_scraper.sources.listing import Listing
-from gdelt_scraper.sources.slots import Slot
+from gdelt_scraper.sources.feed.listing import Listing
+from gdelt_scraper.sources.feed.slots import Slot
 
 if TYPE_CHECKING:
-    from gdelt_scraper.sources.feed import Feed
+    from gdelt_scraper.sources.feed.client import Feed
 
 AT_ONCE = 4
 

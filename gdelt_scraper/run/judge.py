@@ -9,7 +9,7 @@ from gdelt_scraper.extraction.pool import ExtractionPool
 from gdelt_scraper.items import Finding, KeptPage, Page, Refresh
 from gdelt_scraper.net.stopping import Interruptible
 from gdelt_scraper.outcomes import Failure, Reason
-from gdelt_scraper.store.pages import PageKeeper
+from gdelt_scraper.store.kept.pages import PageKeeper
 
 _PAGES_WAITING_PER_WORKER = 16
 

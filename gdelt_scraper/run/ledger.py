@@ -10,9 +10,9 @@ from gdelt_scraper.errors import UserError
 from gdelt_scraper.frontier.frontier import Frontier
 from gdelt_scraper.items import Article, Outcome, Verdict
 from gdelt_scraper.outcomes import Remedy
+from gdelt_scraper.run.job import Job
 from gdelt_scraper.run.stop import Stop
 from gdelt_scraper.store import articles
-from gdelt_scraper.store.job import Job
 from gdelt_scraper.urls import log_about
 
 logger = logging.getLogger(__name__)

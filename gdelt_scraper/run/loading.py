@@ -21,20 +21,20 @@ from gdelt_scraper.errors import OverLimitError, UnusableStoreError, UserError
 from gdelt_scraper.items import Seed
 from gdelt_scraper.run.background import in_background, started
 from gdelt_scraper.run.downloads import RangeProgress, downloads
-from gdelt_scraper.sources.feed_cache import FileCache
+from gdelt_scraper.sources.feed.cache import FileCache
+from gdelt_scraper.sources.feed.listing import FeedDownError, Listing, MissingSlotError
+from gdelt_scraper.sources.feed.slots import Period, Slot, parse_period, size_in_words
 from gdelt_scraper.sources.files import SeedFile, find_files
 from gdelt_scraper.sources.filters import SeedFilter
-from gdelt_scraper.sources.gkg import read_seeds
-from gdelt_scraper.sources.listing import FeedDownError, Listing, MissingSlotError
+from gdelt_scraper.sources.gkg.records import read_seeds
 from gdelt_scraper.sources.origin import DateSpan, filters_in, sha256_of
-from gdelt_scraper.sources.slots import Period, Slot, parse_period, size_in_words
-from gdelt_scraper.sources.tables import gdelt_table_of, read_gkg, read_table
+from gdelt_scraper.sources.tables.seeds import gdelt_table_of, read_gkg, read_table
 from gdelt_scraper.store import seeds
 from gdelt_scraper.store.steps import record_step
 from gdelt_scraper.store.writer import Writer
 
 if TYPE_CHECKING:
-    from gdelt_scraper.sources.feed import Feed
+    from gdelt_scraper.sources.feed.client import Feed
 
 logger = logging.getLogger(__name__)
 Reader = Callable[[SeedFile, SeedFilter], Iterator[Seed]]
@@ -72,7 +72,7 @@ class Loader:
 
     @cached_property
     def feed(self) -> "Feed":
-        from gdelt_scraper.sources.feed import Feed  # its libraries would slow every start
+        from gdelt_scraper.sources.feed.client import Feed  # its libraries would slow every start
 
         return Feed(self.settings["GDELT_BASE_URL"], FileCache(cache_folder(self.settings)), self._pause)
 

@@ -12,6 +12,7 @@ from gdelt_scraper.frontier.turn import Turn
 from gdelt_scraper.run import loop
 from gdelt_scraper.run.backlog import Backlog
 from gdelt_scraper.run.dispatcher import Dispatcher
+from gdelt_scraper.run.job import Job
 from gdelt_scraper.run.judge import Judge
 from gdelt_scraper.run.ledger import Ledger, Tally
 from gdelt_scraper.run.loading import Loader
@@ -19,7 +20,6 @@ from gdelt_scraper.run.open_files import visits_allowed
 from gdelt_scraper.run.outage import MOST_WITNESSES, OutageWatch, Probe
 from gdelt_scraper.run.stop import Stop
 from gdelt_scraper.store import reading, runs
-from gdelt_scraper.store.job import Job
 from gdelt_scraper.store.queue import Queue
 
 # A Scrapy signal, sent before the first visit. A component's handler names the parts that it needs as its arguments.

@@ -7,9 +7,9 @@ from functools import cached_property
 
 from gdelt_scraper.errors import UserError
 from gdelt_scraper.items import Seed
-from gdelt_scraper.sources.columns import Columns
 from gdelt_scraper.sources.countries import code_of
 from gdelt_scraper.sources.misses import Misses
+from gdelt_scraper.sources.tables.columns import Columns
 from gdelt_scraper.sources.themes import is_listed
 from gdelt_scraper.sources.titles import TitleQuery
 from gdelt_scraper.urls import is_within, locate, site_of, stable_hash

@@ -22,12 +22,12 @@ from gdelt_scraper.net.requests import new_request, turn_of
 from gdelt_scraper.net.robots_txt import fetch_robots_txt
 from gdelt_scraper.net.stopping import crawl_stopping
 from gdelt_scraper.outcomes import Failure, Reason
+from gdelt_scraper.run.job import Job
 from gdelt_scraper.run.loading import Loader
 from gdelt_scraper.run.outage import proves_network
 from gdelt_scraper.run.run import Run, run_started
 from gdelt_scraper.run.stop import Stop
-from gdelt_scraper.store.job import Job
-from gdelt_scraper.store.pages import folder_for
+from gdelt_scraper.store.kept.pages import folder_for
 from gdelt_scraper.urls import with_scheme
 
 # Middlewares that earlier releases had. A user's settings may still name them.

@@ -11,7 +11,7 @@ from itertools import islice
 from gdelt_scraper import topics
 from gdelt_scraper.errors import UserError
 from gdelt_scraper.store.database import transaction
-from gdelt_scraper.store.matching import matching_ids
+from gdelt_scraper.store.search.matching import matching_ids
 
 logger = logging.getLogger(__name__)
 

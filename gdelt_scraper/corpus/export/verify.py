@@ -1,0 +1,55 @@
+"""Compares a corpus with the manifest of another."""
+
+import re
+from collections.abc import Iterator
+from enum import StrEnum, auto
+from pathlib import Path
+
+from gdelt_scraper.corpus.export.data_set import is_column
+from gdelt_scraper.corpus.files import table_at
+from gdelt_scraper.errors import UserError
+from gdelt_scraper.sources.tables.rows import value_in
+from gdelt_scraper.store import database, reading
+from gdelt_scraper.text import hash_text
+from gdelt_scraper.urls import stable_hash
+
+_HASH = re.compile("[0-9a-f]{64}")
+_REMEDY = "Make a manifest with `scrapy export manifest.csv --no-text`."
+
+
+class Comparison(StrEnum):
+    IDENTICAL = auto()
+    CHANGED = auto()
+    MISSING = auto()
+
+
+def verify(path: Path, manifest: str) -> Iterator[tuple[str, Comparison]]:
+    """Each of the manifest's texts once. The stored text is hashed afresh, so an edit by hand shows too."""
+    with database.read_only(path) as db:
+        for url, text_hash in _texts(manifest):
+            if not (article := reading.article_at(db, url)):
+                yield url, Comparison.MISSING
+            else:
+                yield url, Comparison.IDENTICAL if hash_text(article["full_text"]) == text_hash else Comparison.CHANGED
+
+
+def _texts(manifest: str) -> Iterator[tuple[str, str]]:
+    """A joined manifest repeats URLs, and one with the losses has rows without a text."""
+    table = table_at(manifest, "manifest")
+    columns = [name for name in table.names() if is_column(name, "text_hash")]
+    if not columns:
+        raise UserError(f"{manifest} has no column text_hash. {_REMEDY}")
+    seen = set()
+    for number, (url, cells) in enumerate(table, 1):
+        # After a join, ours is the last of that name.
+        if not (text_hash := value_in([str(cells.get(columns[-1]))], (0,))):
+            continue
+        if not _HASH.fullmatch(text_hash := text_hash.lower()):
+            raise UserError(f"{manifest}, row {number}: {text_hash[:70]!r} is not a text_hash. {_REMEDY}")
+        if not url:
+            raise UserError(f"{manifest}, row {number}: there is a text_hash but no URL. {_REMEDY}")
+        if (key := stable_hash(url + text_hash)) not in seen:
+            seen.add(key)
+            yield url, text_hash
+    if not seen:
+        raise UserError(f"{manifest} lists no text, so there is nothing to verify. {_REMEDY}")

@@ -1,0 +1,1 @@
+"""The corpus's own kept pages, read again."""

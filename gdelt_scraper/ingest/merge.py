@@ -1,0 +1,204 @@
+"""Joins databases, such as a crawl's shards. Ids in the target never change, and the sources are only read."""
+
+import json
+import logging
+import os
+import shutil
+import sqlite3
+from collections.abc import Iterator
+from dataclasses import asdict, astuple, dataclass
+from pathlib import Path
+from typing import Any
+
+from gdelt_scraper.errors import UserError
+from gdelt_scraper.store import articles, database, exclusions, flags, steps
+from gdelt_scraper.store.kept import pages
+from gdelt_scraper.store.runs import Ending
+from gdelt_scraper.store.schema import columns_of, quoted
+
+logger = logging.getLogger(__name__)
+
+_OUTCOME = (
+    *("status", "extractor", "attempt_count", "last_attempt", "error_msg", "reason"),
+    *("http_status", "final_url", "archive_checked", "visits"),
+)
+_RANK = "CASE {0}.status WHEN 'success' THEN 2 WHEN 'failed' THEN 1 WHEN 'skipped' THEN 1 ELSE 0 END"
+_IS_BETTER = f"""{_RANK.format("excluded")} > {_RANK.format("urls")}
+    OR {_RANK.format("excluded")} = 1 AND {_RANK.format("urls")} = 1 AND excluded.last_attempt > urls.last_attempt"""
+# A success that lacks its article must not beat the target's reason.
+_INCOMING_STATUS = """CASE
+    WHEN status = 'processing' THEN 'pending'
+    WHEN status = 'success' AND NOT EXISTS (SELECT 1 FROM articles WHERE articles.url = urls.url) THEN 'pending'
+    ELSE status END"""
+
+
+@dataclass
+class Merged:
+    urls: int = 0
+    articles: int = 0
+    files: int = 0
+    exclusions: int = 0
+    audit_marks: int = 0
+
+
+@dataclass(frozen=True)
+class _Source:
+    path: Path
+    db: sqlite3.Connection
+
+    def rows(self, query: str, *values: object) -> Iterator[Any]:
+        with database.explaining(self.path):
+            yield from self.db.execute(query, values)
+
+    def shared_columns(self, target: sqlite3.Connection, table: str, *left_out: str) -> tuple[str, str]:
+        """The columns that both sides have, and a placeholder for each."""
+        theirs = columns_of(self.db, table)
+        names = [quoted(name) for name in columns_of(target, table) if name in theirs and name not in left_out]
+        return ", ".join(names), ", ".join("?" * len(names))
+
+
+def merge(target: Path, sources: list[Path], warc_dir: str | None = None) -> Merged:
+    for path in sources:
+        with database.read_only(path, leave_no_trace=True):
+            if target.exists() and path.samefile(target):
+                raise UserError(f"{path} is the database to merge into. Name only the others, or another with --db.")
+    merged = Merged()
+    with database.exclusive(target), database.opened(target, create=True) as db:
+        for path in sources:
+            # The commit comes last, once the source is known not to have changed under us.
+            with (
+                database.transaction(db),
+                database.read_only(path, leave_no_trace=True) as other,
+                database.explaining(target),
+            ):
+                counts = _merge_source(db, _Source(path, other), pages.folder_for(target, warc_dir))
+                if counts != Merged():
+                    steps.record_step(db, "merge", {"source": path.name, **asdict(counts)})
+            merged = Merged(*map(sum, zip(astuple(merged), astuple(counts), strict=True)))
+    return merged
+
+
+def merge_outcomes(db: sqlite3.Connection, other: sqlite3.Connection, folder: Path, run_id: int) -> None:
+    """Takes only the URLs, articles and pages, as the work of one of the target's runs. The WARC files are in place."""
+    source = _Source(Path("a batch"), other)
+    _merge_pages(db, source, folder, Merged())
+    _merge_urls(db, source)
+    _merge_articles(db, source, run_id)
+
+
+def _merge_source(db: sqlite3.Connection, source: _Source, folder: Path) -> Merged:
+    merged = Merged()
+    _merge_pages(db, source, folder, merged)
+    _merge_runs(db, source)
+    merged.exclusions = _merge_exclusions(db, source)
+    merged.urls = _merge_urls(db, source)
+    _fill_in_titles(db, source)
+    merged.articles = _merge_articles(db, source)
+    merged.audit_marks = _merge_marks(db, source)
+    _merge_steps(db, source)
+    for table in ("repeated_texts", "slots"):
+        _add_rows(db, source, table)
+    articles.reconcile(db)
+    flags.refresh(db)
+    return merged
+
+
+def _add_rows(db: sqlite3.Connection, source: _Source, table: str, where: str = "true", *values: object) -> None:
+    columns, marks = source.shared_columns(db, table)
+    rows = source.rows(f"SELECT {columns} FROM {table} WHERE {where}", *values)
+    db.executemany(f"INSERT OR IGNORE INTO {table} ({columns}) VALUES ({marks})", rows)
+
+
+def _merge_pages(db: sqlite3.Connection, source: _Source, folder: Path, merged: Merged) -> None:
+    folders = pages.folders_of(source.db, source.path, None)
+    for name, known_length in source.rows("SELECT file, max(offset + length) FROM pages GROUP BY file"):
+        # A snapshot's file and its original may both be there.
+        found, copy = max((place / name for place in folders), key=_size_of), folder / name
+        if _size_of(copy) < (length := min(known_length, _size_of(found))):
+            _copy_start(found, copy, length)
+            merged.files += 1
+        if copy.exists():
+            _add_rows(db, source, "pages", "file = ?", name)
+        else:
+            logger.warning("%s is missing, so its pages are left out. Put it there, then merge again.", found)
+
+
+def _size_of(path: Path) -> int:
+    return os.path.getsize(path) if os.path.exists(path) else 0
+
+
+def _copy_start(found: Path, copy: Path, length: int) -> None:
+    """What lies past `length` may be a record that is half written."""
+    try:
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(found, partial := copy.with_suffix(".part"))
+        os.truncate(partial, length)
+        partial.replace(copy)
+    except OSError as error:
+        raise UserError(f"Cannot copy {found}: {error}. Free some space, then merge again.") from error
+
+
+def _merge_runs(db: sqlite3.Connection, source: _Source) -> None:
+    """A run that has not ended arrives as killed, so that no crawl of the target repairs its files."""
+    columns, marks = source.shared_columns(db, "runs", "run_id", "ending")
+    for row in source.rows(f"SELECT {columns}, coalesce(ending, ?) AS ending FROM runs ORDER BY run_id", Ending.KILLED):
+        if not db.execute("SELECT 1 FROM runs WHERE uid = ?", (row["uid"],)).fetchone():
+            db.execute(f"INSERT INTO runs ({columns}, ending) VALUES ({marks}, ?)", row)
+        elif row["ended_at"]:
+            update = "UPDATE runs SET ended_at = :ended_at, ending = :ending, last_visit = :last_visit WHERE uid = :uid"
+            db.execute(update, dict(row))
+
+
+def _merge_urls(db: sqlite3.Connection, source: _Source) -> int:
+    columns, marks = source.shared_columns(db, "urls", "status")
+    upsert = f"""INSERT INTO urls ({columns}, status) VALUES ({marks}, ?)
+        ON CONFLICT (url) DO UPDATE SET {", ".join(f"{name} = excluded.{name}" for name in _OUTCOME)}
+        WHERE ({_IS_BETTER}) AND urls.url NOT IN (SELECT url FROM exclusions)"""
+    return db.executemany(upsert, source.rows(f"SELECT {columns}, {_INCOMING_STATUS} FROM urls")).rowcount
+
+
+def _merge_articles(db: sqlite3.Connection, source: _Source, run_id: int | None = None) -> int:
+    # A story's id means something only in the database that gave it.
+    columns, marks = source.shared_columns(db, "articles", "article_id", "run_id", "story_id")
+    query = f"""SELECT {columns}, (SELECT uid FROM runs WHERE runs.run_id = articles.run_id), ?, url, url, url
+        FROM articles ORDER BY article_id"""
+    insert = f"""INSERT INTO articles ({columns}, run_id, article_id)
+        SELECT {marks}, coalesce((SELECT run_id FROM runs WHERE uid = ?), ?), ({exclusions.FORMER_ID})
+        WHERE NOT EXISTS (SELECT 1 FROM articles WHERE url = ?) AND ? NOT IN (SELECT url FROM exclusions)"""
+    return db.executemany(insert, source.rows(query, run_id)).rowcount
+
+
+def _merge_exclusions(db: sqlite3.Connection, source: _Source) -> int:
+    """A URL that either side excluded is excluded."""
+    count = 0
+    for row in source.rows("SELECT url, why, excluded_at, former FROM exclusions"):
+        former = json.loads(row["former"] or "{}")
+        if article := former.get("article"):
+            (uid,) = next(source.rows("SELECT (SELECT uid FROM runs WHERE run_id = ?)", article.get("run_id")))
+            (run_id,) = db.execute("SELECT (SELECT run_id FROM runs WHERE uid = ?)", (uid,)).fetchone()
+            article.update(article_id=None, story_id=None, run_id=run_id)
+        count += exclusions.exclude(db, row["url"], row["why"], row["excluded_at"], former)
+    return count
+
+
+def _fill_in_titles(db: sqlite3.Connection, source: _Source) -> None:
+    titles = source.rows("SELECT title, url FROM urls WHERE title NOT NULL")
+    db.executemany("UPDATE urls SET title = ? WHERE url = ? AND title IS NULL", titles)
+
+
+def _merge_marks(db: sqlite3.Connection, source: _Source) -> int:
+    """Of two marks for one text on one sheet, the later counts."""
+    columns, marks = source.shared_columns(db, "audit_marks")
+    upsert = f"""INSERT INTO audit_marks ({columns}) VALUES ({marks}) ON CONFLICT DO UPDATE
+        SET text_hash = excluded.text_hash, mark = excluded.mark, marked_at = excluded.marked_at
+        WHERE excluded.marked_at > marked_at"""
+    return db.executemany(upsert, source.rows(f"SELECT {columns} FROM audit_marks")).rowcount
+
+
+def _merge_steps(db: sqlite3.Connection, source: _Source) -> None:
+    """A step that was under way at an earlier merge gets its last counts."""
+    columns, marks = source.shared_columns(db, "steps")
+    upsert = f"""INSERT INTO steps ({columns}) VALUES ({marks})
+        ON CONFLICT (uid) DO UPDATE SET details = excluded.details
+        WHERE json_extract(excluded.details, '$.finished') > json_extract(details, '$.finished')"""
+    db.executemany(upsert, source.rows(f"SELECT {columns} FROM steps"))

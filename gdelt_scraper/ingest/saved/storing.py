@@ -1,0 +1,95 @@
+"""Stores what an import found that is new to the corpus."""
+
+import sqlite3
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import NamedTuple
+
+from gdelt_scraper.errors import UnusableStoreError
+from gdelt_scraper.items import Article, KeptPage, Outcome, Page, Seed, Verdict
+from gdelt_scraper.outcomes import Failure, Reason, Status
+from gdelt_scraper.store import articles, database, lookup, reading, seeds, steps, walls
+from gdelt_scraper.store.kept import pages
+from gdelt_scraper.urls import locate
+
+_BATCH_SIZE = 50
+
+
+@dataclass
+class Tally:
+    articles: int = 0
+    reasons: Counter[str] = field(default_factory=Counter)
+    # Listed or asked for, with no saved answer.
+    pending: int = 0
+    unchanged: int = 0
+    # With `only_seeds`, the URLs that the corpus does not have.
+    passed_over: int = 0
+
+
+class Judged(NamedTuple):
+    url: str
+    verdict: Verdict | None
+    pages: list[Page]
+
+
+class Storing:
+    def __init__(
+        self, db: sqlite3.Connection, keeper: pages.PageKeeper | None, tally: Tally, new_seeds: set[int]
+    ) -> None:
+        self.db, self.keeper, self.tally, self._new_seeds = db, keeper, tally, new_seeds
+        # The first and the last capture time of the articles.
+        self._span: list[str] = []
+        self._last_old_id = reading.last_article_id(db)
+
+    def store(self, judged: Iterator[Judged], details: dict[str, object]) -> None:
+        """The step is rewritten with each batch, so that it is true after a kill too. With no change there is none."""
+        uid, tally = None, self.tally
+        while batch := list(islice(judged, _BATCH_SIZE)):
+            with database.transaction(self.db):
+                for one in batch:
+                    self._store_one(*one)
+                if urls := tally.articles + tally.reasons.total() + tally.pending:
+                    uid = uid or steps.record_step(self.db, "import", details)
+                    steps.amend_step(self.db, uid, {"urls": urls, "articles": tally.articles, "captured": self._span})
+                if self.keeper:
+                    self.keeper.sync()
+
+    def _store_one(self, url: str, verdict: Verdict | None, its_pages: list[Page]) -> None:
+        """A URL that has ended keeps its reason, unless there is an article for it now."""
+        if isinstance(verdict, Article) and walls.is_known(self.db, verdict):
+            verdict = walls.failure_at(verdict.final_url)
+        row = None if hash(url) in self._new_seeds else lookup.url_row(self.db, url)
+        has_ended = row is not None and row["status"] in (Status.FAILED, Status.SKIPPED)
+        if (row and verdict is None) or (has_ended and isinstance(verdict, Failure)):
+            self.tally.unchanged += 1
+            return
+        seeds.add_seeds(self.db, [Seed(url)], lambda: None)
+        if not locate(url):
+            self.tally.reasons[Reason.INVALID_URL] += 1
+            return
+        if verdict is None:
+            self.tally.pending += 1
+            return
+        answer = f"{verdict.reason} ({verdict.evidence})" if isinstance(verdict, Failure) else "an article"
+        outcome = Outcome(url, verdict, kept=self._keep(its_pages), visits=[{"how": "import", "answer": answer}])
+        copies = walls.copies_if_wall(self.db, verdict) if isinstance(verdict, Article) else None
+        stored = articles.record(self.db, outcome, None)
+        if isinstance(stored, Failure):
+            taken_back = sum(copy["article_id"] > self._last_old_id for copy in copies or ())
+            self.tally.articles -= taken_back
+            self.tally.reasons[stored.reason] += 1 + taken_back
+        else:
+            self.tally.articles += 1
+            times = [*self._span, stored.captured_at]
+            self._span = [min(times), max(times)]
+
+    def _keep(self, its_pages: list[Page]) -> list[KeptPage]:
+        if not self.keeper:
+            return []
+        try:
+            return [self.keeper.keep(page) for page in its_pages]
+        except OSError as error:
+            fix = "Free some space, or set GDELT_WARC_DIR or GDELT_KEEP_PAGES=false, then run the command again"
+            raise UnusableStoreError(f"Cannot keep pages in {self.keeper.folder}: {error}. {fix}.") from error

@@ -1,0 +1,82 @@
+"""Follows one URL through the captures, as a crawl would through the web: redirects, then a story's further pages."""
+
+from concurrent.futures import Future
+from dataclasses import replace
+
+from gdelt_scraper.extraction.body import joining
+from gdelt_scraper.extraction.pool import ExtractionPool
+from gdelt_scraper.ingest.saved.spool import Spool
+from gdelt_scraper.items import Article, Finding, FurtherPage, Page, Part, Refresh, Verdict
+from gdelt_scraper.net.answers import failure
+from gdelt_scraper.outcomes import Failure, Reason
+
+_MOST_REDIRECTS = 20
+
+
+class Trail:
+    """Making one starts its first page's extraction, so that many can be under way at once."""
+
+    def __init__(self, url: str, start: int, spool: Spool, pool: ExtractionPool) -> None:
+        self.url, self.start, self.spool, self.pool = url, start, spool, pool
+        self.pages: list[Page] = []
+        self.is_requisite = False
+        # It is a later page of a story whose first page is among the captures.
+        self.is_later_page = False
+        self._at, self._redirects = start, 0
+        self._further: FurtherPage | None = None
+        self._first = self._arrive()
+
+    def verdict(self) -> Verdict | None:
+        """None if no answer was saved."""
+        if self._first is None:
+            return None
+        parts: list[Article] = []
+        finding = self._finding(self._first)
+        while not isinstance(finding, Failure):
+            if isinstance(finding, Refresh):
+                self.is_later_page |= finding.is_to_earlier_page and self.spool.has(finding.url)
+                what = "an earlier page of its story" if finding.is_to_earlier_page else "the page that it refreshes to"
+                finding = self._finding(self._redirect(finding.url, what) or self._arrive())
+                continue
+            parts.append(finding.article if isinstance(finding, Part) else finding)
+            if isinstance(finding, Article) or joining.only_repeats(parts):
+                return joining.joined(parts)
+            if len(parts) >= joining.MOST_PAGES:
+                evidence = f"the story goes on past the limit of {joining.MOST_PAGES} pages"
+                return failure(Reason.TOO_LARGE, evidence, parts[0].final_url)
+            self._further, self._redirects = joining.further_page(parts, finding.next_url), 0
+            finding = self._finding(self._redirect(finding.next_url, "that page") or self._arrive())
+        return joining.failure_of_story(finding, self._further) if self._further else finding
+
+    def _redirect(self, target: str, what: str) -> Failure | None:
+        """Moves on to the target's capture, or says why it cannot."""
+        if self._redirects >= _MOST_REDIRECTS:
+            return failure(Reason.REDIRECT_LOOP, f"still redirecting after {self._redirects} hops", target)
+        found = self.spool.follow(target, self._at)
+        if found is None:
+            return failure(Reason.HTTP_ERROR, f"the imported files lack {what}", target)
+        self._at, self._redirects = found, self._redirects + 1
+        return None
+
+    def _arrive(self) -> "tuple[Page, Future[Finding]] | Failure | None":
+        while True:
+            capture = self.spool.read(self._at)
+            self.is_requisite |= capture.is_requisite and not self._further
+            if not isinstance(capture.answer, str):
+                break
+            if lost := self._redirect(capture.answer, "the page that it redirects to"):
+                return lost
+        if not isinstance(capture.answer, Page):
+            return capture.answer
+        page = replace(capture.answer, url=self.url, further=self._further)
+        return page, self.pool.submit(page)
+
+    def _finding(self, arrival: "tuple[Page, Future[Finding]] | Failure | None") -> Finding:
+        if not isinstance(arrival, tuple):
+            return arrival or Failure(Reason.HTTP_ERROR, "the imported files lack that page")
+        page, future = arrival
+        finding = future.result()
+        is_file = isinstance(finding, Failure) and finding.reason is Reason.NOT_HTML
+        if not is_file and not isinstance(finding, Refresh):
+            self.pages.append(page)
+        return finding

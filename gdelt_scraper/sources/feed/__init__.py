@@ -1,0 +1,1 @@
+"""GDELT's feed: its slots, its client and the folder of its downloads."""

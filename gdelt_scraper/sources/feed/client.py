@@ -1,0 +1,133 @@
+"""The client for GDELT's feed: downloads that are checked, retried, and cut off when the feed is down."""
+
+import logging
+import random
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import TypeVar
+
+import httpx
+import pybreaker
+import tenacity
+
+from gdelt_scraper import __version__
+from gdelt_scraper.errors import UserError
+from gdelt_scraper.sources.feed.cache import FileCache
+from gdelt_scraper.sources.feed.listing import (
+    BadAnswerError,
+    BadDownloadError,
+    FeedDownError,
+    Listing,
+    MissingSlotError,
+    parse_listing,
+)
+from gdelt_scraper.sources.files import SeedFile, files_in
+from gdelt_scraper.sources.gkg.records import MAX_FILE_BYTES
+from gdelt_scraper.urls import without_credentials
+
+logger = logging.getLogger(__name__)
+T = TypeVar("T")
+
+RETRY_WAITS_SECONDS = (5, 10, 20)
+_JITTER = 0.1
+
+
+class Feed:
+    def __init__(self, base_url: str, cache: FileCache, sleep: Callable[[float], None] = time.sleep) -> None:
+        self.base_url = base_url.rstrip("/") + "/"
+        self.cache = cache
+        self.sleep = sleep
+        self.breaker = pybreaker.CircuitBreaker(
+            fail_max=5,
+            reset_timeout=300,
+            success_threshold=2,
+            exclude=[MissingSlotError],
+            throw_new_error_on_trip=False,
+        )
+        self.client = httpx.Client(
+            follow_redirects=True,
+            timeout=httpx.Timeout(20, connect=10),
+            headers={"User-Agent": f"gdelt-scraper/{__version__}"},
+        )
+
+    def latest(self, translated: bool = False, *, patient: bool = True) -> Listing:
+        return self._attempt(partial(self._read_listing, translated), patient)
+
+    def fetch(self, listing: Listing, *, patient: bool = True) -> list[SeedFile]:
+        """The slot's files, from the cache or the feed. An empty slot has none.
+
+        Call it and read them inside `cache.holding`, or another download's trimming may remove them.
+        """
+        path = self.cache.folder / listing.slot.file_name
+        if not self._is_cached(listing, path):
+            try:
+                self._attempt(partial(self._download, listing), patient)
+            except FeedDownError as error:
+                if isinstance(error.__cause__, BadAnswerError):
+                    raise BadDownloadError(f"{error.__cause__}. Try again later.") from error
+                raise
+        return [file for file in files_in(path) if file.declared_size()] if path.stat().st_size else []
+
+    def fetch_ahead(self, listing: Listing) -> None:
+        """One try at getting the file into the cache, which several threads may make at once.
+
+        Retries and the breaker are left to `fetch`, or one short fault would count once for each thread.
+        """
+        if not self._is_cached(listing, self.cache.folder / listing.slot.file_name):
+            with suppress(httpx.HTTPError, httpx.InvalidURL, BadAnswerError, OSError):
+                self._download(listing)
+
+    def _attempt(self, request: Callable[[], T], patient: bool) -> T:
+        faults = (httpx.HTTPError, BadAnswerError)
+        retrying = tenacity.Retrying(
+            retry=tenacity.retry_if_exception_type(faults),
+            stop=tenacity.stop_after_attempt(1 + len(RETRY_WAITS_SECONDS) * patient),
+            wait=lambda state: self._wait(state.attempt_number),
+            before_sleep=lambda state: logger.warning("The feed failed; next try in %.0f s", state.upcoming_sleep),
+            sleep=self.sleep,
+            reraise=True,
+        )
+        try:
+            return retrying(self.breaker.call, request)
+        except (*faults, pybreaker.CircuitBreakerError, httpx.InvalidURL) as error:
+            problem = f"GDELT's feed at {self.base_url} failed: {str(error).partition(chr(10))[0]}."
+            advice = " Check the network and GDELT_BASE_URL, then run the same command again."
+            raise FeedDownError(without_credentials(problem) + advice) from error
+        except OSError as error:
+            raise FeedDownError(f"Cannot write to the cache: {error}. Free space or set GDELT_CACHE_DIR.") from error
+
+    @staticmethod
+    def _wait(attempt: int) -> float:
+        seconds = RETRY_WAITS_SECONDS[min(attempt, len(RETRY_WAITS_SECONDS)) - 1]
+        return seconds * random.uniform(1 - _JITTER, 1 + _JITTER)
+
+    def _read_listing(self, translated: bool) -> Listing:
+        name = "lastupdate-translation.txt" if translated else "lastupdate.txt"
+        answer = self.client.get(self.base_url + name).raise_for_status()
+        return parse_listing(name, answer.content, translated)
+
+    def _download(self, listing: Listing) -> None:
+        name = listing.slot.file_name
+        with self.client.stream("GET", self.base_url + name) as response:
+            if response.status_code == httpx.codes.NOT_FOUND:
+                raise MissingSlotError(name)
+            response.raise_for_status()
+            with self.cache.writing(name) as stream:
+                for chunk in response.iter_bytes():
+                    self.sleep(0)  # lets a crawl that is stopping break off
+                    stream.write(chunk)
+                    if stream.tell() > MAX_FILE_BYTES:
+                        raise UserError(f"{name} is refused: it is over the limit of 2 GB for a GKG file.")
+                listing.check(stream)
+
+    @staticmethod
+    def _is_cached(listing: Listing, path: Path) -> bool:
+        try:
+            with path.open("rb") as stream:
+                listing.check(stream)
+        except (OSError, BadAnswerError):
+            return False
+        return True

@@ -1,0 +1,1 @@
+"""GDELT's Global Knowledge Graph files."""

@@ -1,0 +1,1 @@
+"""Tables as their users save them, as rows and as seeds."""

@@ -1,0 +1,140 @@
+"""Works out a table's separator and header from its first lines."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from itertools import product
+
+from gdelt_scraper.errors import UserError
+from gdelt_scraper.sources.files import MAX_ROW_CHARS
+from gdelt_scraper.sources.tables import columns, raw_headers
+from gdelt_scraper.sources.tables.columns import Columns, Row, is_url
+from gdelt_scraper.sources.tables.commas import CommaRows
+from gdelt_scraper.sources.tables.tabs import tab_rows, unquote
+
+_END_OF_URL = re.compile(r"\S*(?:\.(?:s?html?|php|aspx?|cms|bild)|=)\S*")
+_COLUMN_NUMBER = re.compile(r"[VX]?\d\d?")
+_SEPARATORS = "\t,;|"
+_EVENTS_WITHOUT_URLS = 57
+
+csv.field_size_limit(MAX_ROW_CHARS)
+
+
+@dataclass(frozen=True)
+class Layout:
+    columns: Columns
+    separator: str | None  # None for one URL a line
+    header: Row = ()
+    first_row: int = 0
+    quoted: bool = True
+    # For a file with no header, where we know what its columns are.
+    known_names: Row = ()
+
+    def rows(self, lines: Iterable[str], warn: Callable[[str], None]) -> Iterator[Row]:
+        return _split(lines, self.separator, self.quoted, self.columns.url, warn)
+
+
+def _split(
+    lines: Iterable[str],
+    separator: str | None,
+    quoted: bool = True,
+    url_column: int | None = None,
+    warn: Callable[[str], None] = lambda message: None,
+) -> Iterator[Row]:
+    """Blank lines are dropped, except inside a quoted cell."""
+    if separator is None:
+        return ([cell] for line in lines if (cell := _only_cell(line)))
+    if not quoted:
+        return (line.rstrip("\r\n").split(separator) for line in lines if not line.isspace())
+    if separator == "\t":
+        return tab_rows(lines, url_column)
+    return iter(CommaRows(lines, separator, url_column, warn))
+
+
+def _only_cell(line: str) -> str:
+    """A quoted cell that holds a line break leaves one of its quotes on each line."""
+    line = line.strip()
+    return line.strip('"') if line.count('"') % 2 else unquote(line)
+
+
+def _width(rows: list[Row]) -> int:
+    """The usual number of cells in a row."""
+    widths = Counter(len(row) for row in rows if any(map(str.strip, row)))
+    return max(widths, key=lambda width: (widths[width], width), default=0)
+
+
+def detect_layout(lines: list[str], name: object) -> Layout:
+    readings = {separator: list(_split(lines, separator)) for separator in _SEPARATORS}
+    layout = _by_header(readings) or _by_width(lines, readings)
+    if layout:
+        return layout
+    separator = max(readings, key=lambda separator: _width(readings[separator]))
+    return _by_content(readings[separator], separator, name)
+
+
+def _by_header(readings: dict[str, list[Row]]) -> Layout | None:
+    layouts = []
+    for separator, rows in readings.items():
+        for index, row in enumerate(rows):
+            if any(map(is_url, row)):
+                break
+            if (url := columns.named_url_column(row)) is None:
+                continue
+            # R's write.table leaves the column of row names out of the header.
+            below = rows[index + 1 :]
+            shifted = _width(below) == len(row) + 1 and all(r[0].isdigit() for r in below if r)
+            shifted = shifted and any(is_url(cell) for r in below for cell in r[url + 1 : url + 2])
+            header = ["", *row] if shifted else row
+            found = columns.from_header(header, url + shifted)
+            layouts.append(Layout(found, separator if len(header) > 1 else None, header, index + 1))
+    return max(layouts, key=lambda layout: len(layout.header), default=None)
+
+
+def _by_width(lines: list[str], readings: dict[str, list[Row]]) -> Layout | None:
+    raw = list(_split(lines, "\t", quoted=False))
+    if _width(raw) == _EVENTS_WITHOUT_URLS and not any(is_url(cell) for row in raw for cell in row):
+        return Layout(columns.RAW_LAYOUTS[58], "\t", quoted=False, known_names=raw_headers.BY_WIDTH[58])
+    for separator, rows in (("\t", raw), *readings.items()):
+        # pandas and R add a column of row numbers, and number the columns in a header.
+        for (width, bare), offset in product(columns.RAW_LAYOUTS.items(), (0, 1)):
+            known = bare.shifted(offset)
+            fitting = (row for row in rows if _has_width(row, width + offset) and is_url(row[known.url]))
+            if any(row[known.date[0]].strip()[:1].isdigit() for row in fitting):
+                is_numbered = all(_COLUMN_NUMBER.fullmatch(cell) for cell in rows[0][offset:])
+                names = [""] * offset + raw_headers.BY_WIDTH[width]
+                return Layout(known, separator, first_row=int(is_numbered), quoted=rows is not raw, known_names=names)
+    return None
+
+
+def _has_width(row: Row, width: int) -> bool:
+    return len(row) == width or (len(row) == width + 1 and not row[-1].strip())
+
+
+def _by_content(rows: list[Row], separator: str, name: object) -> Layout:
+    """For a table whose header names no URL column that we know, or that has no header."""
+    width = _width(rows)
+    first = next((index for index, row in enumerate(rows) if any(map(is_url, row))), None)
+    if first is not None and (width <= 1 or all(map(_is_one_url, rows[first:]))):
+        return Layout(Columns(url=0), None, first_row=first, known_names=["url"])
+    headers = [index for index, row in enumerate(rows[:first]) if _could_be_header(row, width)]
+    header = rows[headers[0]] if headers else [""] * width
+    start = headers[0] + 1 if headers else first or 0
+    found = columns.columns_with_urls(header, rows[start:])
+    if len(found) == 1:
+        return Layout(columns.from_header(header, found[0]), separator, header, start)
+    if not width:
+        raise UserError(f"{name} is empty. Give a table with a column of URLs.")
+    problem = "several columns of URLs" if found else "no URL column"
+    seen = ", ".join(" ".join(cell.split())[:40] for cell in (header if headers else rows[start])[:70])
+    raise UserError(f"{name} has {problem}. Name the articles' column 'url'. Columns seen: {seen}")
+
+
+def _is_one_url(row: Row) -> bool:
+    """Some sites put commas in their URLs, as in /news/7,114,123.html."""
+    return len(row) == 1 or (is_url(row[0]) and not is_url(row[-1]) and bool(_END_OF_URL.fullmatch(row[-1])))
+
+
+def _could_be_header(row: Row, width: int) -> bool:
+    return len(row) == width and 2 * sum(bool(cell.strip()) for cell in row) > width - (width == 2)

@@ -1,0 +1,1 @@
+"""The kept pages: standard WARC files in a folder beside the database."""
