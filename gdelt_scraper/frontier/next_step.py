@@ -7,7 +7,7 @@ from gdelt_scraper.extraction.body import joining
 from gdelt_scraper.frontier import wayback
 from gdelt_scraper.frontier.record import SiteRecord
 from gdelt_scraper.frontier.visits import Captures, Cause, Contact, History, Redirect, Result, Visit, Wanted
-from gdelt_scraper.items import Article, Outcome
+from gdelt_scraper.items import Article, FurtherPage, Outcome
 from gdelt_scraper.outcomes import Failure, Reason, Remedy, Via
 from gdelt_scraper.urls import is_within, locate, with_scheme, without_login
 
@@ -44,9 +44,8 @@ def next_step(history: History, site: SiteRecord, policy: Policy) -> Step:
     last = history.results[-1]
     visit, verdict = last.visit, last.verdict
     if isinstance(verdict, Article):
-        if last.next_url and not joining.only_repeats(history.parts):
-            return _turn_the_page(history, last.next_url, policy)
-        return history.outcome(joining.joined(history.parts))
+        joined = joining.join(history.parts)
+        return _turn_the_page(last, joined, policy) if isinstance(joined, FurtherPage) else history.outcome(joined)
     if isinstance(verdict, Redirect):
         return last.then(Cause.REDIRECT, target=verdict.target, redirects=visit.redirects + 1, proxy=last.route.proxy)
 
@@ -98,12 +97,9 @@ def _from_the_start(visit: Visit) -> Visit:
     return replace(visit, target=with_scheme(visit.page_url), redirects=0, from_public_page=is_linked)
 
 
-def _turn_the_page(history: History, url: str, policy: Policy) -> Step:
-    """A story's next page is asked for in the way that gave this one."""
-    last, further = history.results[-1], joining.further_page(history.parts, url)
-    if further.number > joining.MOST_PAGES:
-        evidence = f"the story goes on past the limit of {joining.MOST_PAGES} pages"
-        return history.outcome(Failure(Reason.TOO_LARGE, evidence, last.status, history.parts[0].final_url))
+def _turn_the_page(last: Result, further: FurtherPage, policy: Policy) -> Visit:
+    """An article's next page is asked for in the way that gave this one."""
+    url = further.url
     visit = last.then(Cause.FURTHER_PAGE, target=url, further=further, redirects=0, proxy=last.route.proxy)
     if last.capture:
         return replace(visit, target=wayback.capture_url(policy.archive_url, last.capture, _as_archived(url)))

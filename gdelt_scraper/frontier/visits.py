@@ -6,8 +6,8 @@ from typing import Any
 
 from gdelt_scraper.config.delays import ARCHIVE
 from gdelt_scraper.config.proxies import Proxy
-from gdelt_scraper.extraction.body.joining import failure_of_story
-from gdelt_scraper.items import Article, FurtherPage, KeptPage, Outcome, Seed, Verdict
+from gdelt_scraper.extraction.body.joining import failure_at
+from gdelt_scraper.items import Article, FurtherPage, KeptPage, Outcome, Part, Seed, Verdict
 from gdelt_scraper.outcomes import Failure, Reason, Via
 from gdelt_scraper.urls import Address, site_of, without_credentials
 
@@ -222,9 +222,10 @@ class History:
         return next((one for one in reversed(self.results) if one.failure and one.visit.via is Via.HTTP), None)
 
     @property
-    def parts(self) -> list[Article]:
-        """The story's pages so far."""
-        return [one.verdict for one in (*self.earlier, *self.results) if isinstance(one.verdict, Article)]
+    def parts(self) -> list[Article | Part]:
+        """The article's pages so far."""
+        found = ((one.verdict, one.next_url) for one in (*self.earlier, *self.results))
+        return [Part(page, next_url) if next_url else page for page, next_url in found if isinstance(page, Article)]
 
     def after(self, result: Result) -> "History":
         if self.results and self.results[-1].next_url:
@@ -239,7 +240,7 @@ class History:
         attempts = sum(not isinstance(result.verdict, Redirect) for result in results)
         kept = [result.kept for result in results if result.kept]
         if isinstance(verdict, Failure) and self.earlier and (further := results[-1].visit.further):
-            verdict = failure_of_story(verdict, further)
+            verdict = failure_at(further, verdict)
         archive_lacks_it = self.lost_as is not None and not isinstance(verdict, Article)
         return Outcome(
             self.url, verdict, attempts, kept, archive_lacks_it, visits=[result.note() for result in results]

@@ -141,12 +141,21 @@ def test_a_further_page_that_is_no_part_of_the_story(html, reason):
     assert second(html).reason == reason
 
 
-def test_joining_drops_what_each_page_repeats_but_not_a_short_answer():
-    def with_text(*paragraphs):
-        return Article("", "", "\n\n".join(paragraphs), None, [], None, None, 0, "", True, "", "http", "")
+def with_text(*paragraphs):
+    return Article("", "", "\n\n".join(paragraphs), None, [], None, None, 0, "", True, "", "http", "")
 
-    parts = [with_text("Kicker", *LEAD, "Yes.", "Why?"), with_text("Kicker", *LEAD, "Again?", "Yes.", "Good.")]
-    assert joining.joined(parts).full_text.split("\n\n") == ["Kicker", *LEAD, "Yes.", "Why?", "Again?", "Yes.", "Good."]
+
+def test_joining_drops_what_each_page_repeats_but_not_a_short_answer():
+    first, last = with_text("Kicker", *LEAD, "Yes.", "Why?"), with_text("Kicker", *LEAD, "Again?", "Yes.", "Good.")
+    joined = joining.join([Part(first, "/2"), last])
+    assert joined.full_text.split("\n\n") == ["Kicker", *LEAD, "Yes.", "Why?", "Again?", "Yes.", "Good."]
+
+
+def test_joining_wants_the_next_page_until_one_repeats_or_there_are_too_many():
+    parts = [Part(with_text(f"Text {n}."), f"/{n + 1}") for n in range(1, joining.MOST_PAGES + 1)]
+    assert joining.join(parts[:2]) == FurtherPage("/3", 3, "", "", "Text 1.")
+    assert joining.join([*parts[:2], parts[1]]).full_text == "Text 1.\n\nText 2."
+    assert joining.join(parts).reason == "too_large"
 
 
 def add_story(web, host, last):

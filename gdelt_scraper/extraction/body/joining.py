@@ -1,10 +1,14 @@
-"""Joins the pages of one story. The crawler's own process does this, so it parses nothing."""
+"""Joins the pages of one article, for a crawl, an import and `reextract` alike.
+
+The crawler's own process does this, so it parses nothing.
+"""
 
 from collections.abc import Sequence
 from dataclasses import replace
+from http import HTTPStatus
 
-from gdelt_scraper.items import Article, FurtherPage
-from gdelt_scraper.outcomes import Failure
+from gdelt_scraper.items import Article, FurtherPage, Part
+from gdelt_scraper.outcomes import Failure, Reason
 from gdelt_scraper.text import count_words, fair_length, hash_text
 
 MOST_PAGES = 20
@@ -13,28 +17,35 @@ _SHORTEST_REPEAT = 60
 _BREAK = "\n\n"
 
 
-def further_page(parts: Sequence[Article], url: str) -> FurtherPage:
-    """The page at this URL, as the one that follows these."""
-    first = parts[0]
+def join(pages: Sequence[Article | Part]) -> Article | FurtherPage | Failure:
+    """Given the pages read so far: the whole article, the page that is wanted next, or why it cannot be whole."""
+    parts = [page.article if isinstance(page, Part) else page for page in pages]
+    first, last = parts[0], pages[-1]
+    if isinstance(last, Article) or _only_repeats(parts):
+        return _joined(parts)
+    if len(parts) >= MOST_PAGES:
+        evidence = f"the story goes on past the limit of {MOST_PAGES} pages"
+        return Failure(Reason.TOO_LARGE, evidence, HTTPStatus.OK.value, first.final_url)
     ending = first.full_text.rpartition(_BREAK)[2]
-    return FurtherPage(url, len(parts) + 1, first.captured_at, first.headline or "", ending)
+    return FurtherPage(last.next_url, len(parts) + 1, first.captured_at, first.headline or "", ending)
 
 
-def only_repeats(parts: Sequence[Article]) -> bool:
+def failure_at(page: FurtherPage, failure: Failure) -> Failure:
+    """An article fails with any page that was wanted for it."""
+    return replace(failure, evidence=f"page {page.number} of the story, {page.url[:200]}: {failure.evidence}"[:500])
+
+
+def _only_repeats(parts: Sequence[Article]) -> bool:
     """Whether the last page adds nothing. Many sites answer any page number with a page that they have."""
     return len(parts) > 1 and not _news_in(parts[-1], parts[:-1])
 
 
-def joined(parts: Sequence[Article]) -> Article:
+def _joined(parts: Sequence[Article]) -> Article:
     if len(parts) == 1:
         return parts[0]
     later = (paragraph for index in range(1, len(parts)) for paragraph in _news_in(parts[index], parts[:index]))
     text = _BREAK.join([parts[0].full_text, *later])
     return replace(parts[0], full_text=text, word_count=count_words(text), text_hash=hash_text(text))
-
-
-def failure_of_story(failure: Failure, page: FurtherPage) -> Failure:
-    return replace(failure, evidence=f"page {page.number} of the story, {page.url[:200]}: {failure.evidence}"[:500])
 
 
 def _news_in(part: Article, earlier: Sequence[Article]) -> list[str]:

@@ -19,7 +19,7 @@ from gdelt_scraper.extraction.options import Options
 from gdelt_scraper.extraction.pool import ExtractionPool, core_count
 from gdelt_scraper.ingest.kept.revision import NO_VERDICT, Changes, Revision
 from gdelt_scraper.ingest.kept.rule_use import RuleUse
-from gdelt_scraper.items import Article, Finding, KeptPage, Page, Part, Verdict
+from gdelt_scraper.items import Article, Finding, FurtherPage, KeptPage, Page, Part, Verdict
 from gdelt_scraper.outcomes import Failure, Reason
 from gdelt_scraper.store import articles, database, exclusions, reading, steps
 from gdelt_scraper.store.kept import pages
@@ -151,20 +151,20 @@ def _whole_story(first: Page, finding: Finding, work: _Work, pool: ExtractionPoo
         for page in work.further
         if page.further and page.further.first_captured_at == first.captured_at
     }
-    parts: list[Article] = []
+    parts: list[Article | Part] = []
     while isinstance(finding, Article | Part):
-        parts.append(finding.article if isinstance(finding, Part) else finding)
-        number = len(parts) + 1
-        goes_on = isinstance(finding, Part) or (work.stored_text is not None and number in kept)
-        if not goes_on or joining.only_repeats(parts):
-            return joining.joined(parts)
-        if number not in kept:
-            return Failure(Reason.INTERNAL_ERROR, f"page {number} of its story was not kept")
-        url, page = kept[number]
-        further = joining.further_page(parts, url)
-        finding = pool.submit(replace(page, further=further)).result()
+        url, page = kept.get(len(parts) + 2, ("", None))
+        if page and (isinstance(finding, Part) or work.stored_text is not None):
+            finding = Part(finding.article if isinstance(finding, Part) else finding, url)
+        parts.append(finding)
+        wanted = joining.join(parts)
+        if not isinstance(wanted, FurtherPage):
+            return wanted
+        if not page:
+            return Failure(Reason.INTERNAL_ERROR, f"page {wanted.number} of its story was not kept")
+        finding = pool.submit(replace(page, further=wanted)).result()
         if isinstance(finding, Failure):
-            return joining.failure_of_story(finding, further)
+            return joining.failure_at(wanted, finding)
     if isinstance(finding, Failure):
         return finding
     if finding.is_to_earlier_page:

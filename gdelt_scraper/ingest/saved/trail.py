@@ -30,7 +30,7 @@ class Trail:
         """None if no answer was saved."""
         if self._first is None:
             return None
-        parts: list[Article] = []
+        parts: list[Article | Part] = []
         finding = self._finding(self._first)
         while not isinstance(finding, Failure):
             if isinstance(finding, Refresh):
@@ -38,15 +38,13 @@ class Trail:
                 what = "an earlier page of its story" if finding.is_to_earlier_page else "the page that it refreshes to"
                 finding = self._finding(self._redirect(finding.url, what) or self._arrive())
                 continue
-            parts.append(finding.article if isinstance(finding, Part) else finding)
-            if isinstance(finding, Article) or joining.only_repeats(parts):
-                return joining.joined(parts)
-            if len(parts) >= joining.MOST_PAGES:
-                evidence = f"the story goes on past the limit of {joining.MOST_PAGES} pages"
-                return failure(Reason.TOO_LARGE, evidence, parts[0].final_url)
-            self._further, self._redirects = joining.further_page(parts, finding.next_url), 0
-            finding = self._finding(self._redirect(finding.next_url, "that page") or self._arrive())
-        return joining.failure_of_story(finding, self._further) if self._further else finding
+            parts.append(finding)
+            wanted = joining.join(parts)
+            if not isinstance(wanted, FurtherPage):
+                return wanted
+            self._further, self._redirects = wanted, 0
+            finding = self._finding(self._redirect(wanted.url, "that page") or self._arrive())
+        return joining.failure_at(self._further, finding) if self._further else finding
 
     def _redirect(self, target: str, what: str) -> Failure | None:
         """Moves on to the target's capture, or says why it cannot."""
