@@ -1,15 +1,18 @@
-"""What a URL is, and which site it belongs to."""
+"""What a URL is, which site it belongs to, and when two URLs are the same."""
 
 import hashlib
 import ipaddress
 import logging
 import re
 import socket
+from collections.abc import Set
+from contextlib import suppress
 from functools import lru_cache
-from urllib.parse import SplitResult, urlsplit
+from urllib.parse import SplitResult, unquote, unquote_plus, urlsplit
 
 import idna
 from tldextract import TLDExtract
+from w3lib.url import canonicalize_url
 
 MAX_URL_BYTES = 8 * 1024
 
@@ -21,6 +24,8 @@ _HOST_FIRST = re.compile(
 )
 _HOST = re.compile(r"[\w-]{1,63}(?:\.[\w-]{1,63})*\.?", re.ASCII)
 _CREDENTIALS = re.compile(r"(?<=://)[^/\s]*@")
+# Parameters that say how a reader came to a page. On a few sites, those in the last group number the page itself.
+_TRACKING = re.compile(r"utm_|(?:\w*clid|ocid|cmpid|xtor|wt_mc|(?P<may_be_id>ref|from|source))=", re.IGNORECASE)
 
 Address = ipaddress.IPv4Address | ipaddress.IPv6Address
 
@@ -46,6 +51,39 @@ def robots_url(url: str) -> str:
     return f"{parts.scheme}://{parts.netloc.rpartition('@')[2].lower()}/robots.txt"
 
 
+def request_key(url: str) -> str:
+    """Equal for the spellings of one request. A redirect to `https` or `www.` leads to another."""
+    with suppress(ValueError):
+        return canonicalize_url(with_scheme(url))
+    return url
+
+
+def page_key(url: str) -> tuple[str, ...]:
+    """Equal for URLs that differ only in scheme, `www.`, closing slash, escapes, fragment or tracking parameters."""
+    address, _, fragment = with_scheme(url).replace("&amp;", "&").partition("#")
+    address, _, query = address.partition("?")
+    path = _unescaped(address.partition("://")[2].partition("/")[2]).rstrip("/")
+    parameters = (_unescaped(pair.replace("+", " ")) for pair in query.split("&") if _chooses_page(pair))
+    # After `#/` or `#!`, a page's script reads which story to show.
+    route = fragment if fragment.startswith(("/", "!")) else ""
+    return next(iter(domains_of(url)), url).removeprefix("www."), path, route, *sorted(parameters)
+
+
+def is_tracking(parameter: str) -> bool:
+    """`parameter` is a part of a query, such as `utm_source=feed`."""
+    return bool(_TRACKING.match(parameter))
+
+
+def _chooses_page(parameter: str) -> bool:
+    tracking = _TRACKING.match(parameter)
+    return bool(tracking["may_be_id"] and re.search(r"\d", unquote_plus(parameter)) if tracking else parameter)
+
+
+def _unescaped(text: str) -> str:
+    """Bytes that are not UTF-8 stay distinct."""
+    return unquote(text, errors="surrogateescape")
+
+
 def locate(url: str) -> tuple[str, str] | None:
     """The URL's host and site, or None if it cannot be fetched."""
     if len(url.encode(errors="replace")) > MAX_URL_BYTES:
@@ -63,6 +101,25 @@ def site_of(url: str) -> str:
     """The registered domain; for an IP address or localhost, host and port. Empty for an invalid URL."""
     place = locate(url)
     return place[1] if place else ""
+
+
+def domains_of(url: str) -> tuple[str, ...]:
+    """The URL's host and every domain above it, nearest first. An IP address comes with its port, then without."""
+    place = locate(url)
+    return _domains_at(*place) if place else ()
+
+
+def is_at(url: str, domains: Set[str]) -> bool:
+    """Whether the URL is at one of these domains, or at a subdomain of one. SQL has a function of the same name."""
+    return not domains.isdisjoint(domains_of(url))
+
+
+@lru_cache(maxsize=4096)
+def _domains_at(host: str, site: str) -> tuple[str, ...]:
+    if not host.endswith(site):
+        return site, host
+    labels = host.split(".")
+    return tuple(".".join(labels[start:]) for start in range(len(labels)))
 
 
 @lru_cache(maxsize=4096)
@@ -106,11 +163,6 @@ def address_without_lookup(host: str) -> Address | None:
 
 def is_forbidden(address: Address, *, from_public_page: bool) -> bool:
     return address.is_link_local or (from_public_page and not address.is_global)
-
-
-def is_within(host: str, domains: frozenset[str]) -> bool:
-    labels = host.split(".")
-    return any(".".join(labels[start:]) in domains for start in range(len(labels)))
 
 
 def stable_hash(text: str) -> int:

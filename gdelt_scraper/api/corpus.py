@@ -66,8 +66,8 @@ class Corpus:
             match=checked_query("match", match),
             since=None if since is None else as_text(since),
             until=None if until is None else as_text(until),
-            sites=_names("site", site),
-            languages=_names("language", language),
+            sites=_names(site),
+            languages=_names(language),
             one_per_story=one_per_story,
         )
         return frame_of(selected_articles(self.path, selection))
@@ -80,10 +80,5 @@ def checked_query(name: str, query: object) -> str | None:
     return query
 
 
-def _names(filter_name: str, value: Names | None) -> list[str]:
-    if value is None:
-        return []
-    # An empty list would otherwise keep every article.
-    if not (text := as_text(value)).strip(", "):
-        raise UserError(f"{filter_name}= has no value. Give one, or leave the filter out.")
-    return [text]
+def _names(value: Names | None) -> list[str]:
+    return [] if value is None else [as_text(value)]

@@ -15,15 +15,12 @@ class Command(command_base.CorpusCommand):
         parser.add_argument("--remove", action="store_true", help="remove the articles that now fail")
 
     def lines(self, args: list[str], opts: argparse.Namespace) -> Iterable[str]:
-        from gdelt_scraper.config.arguments import parse_domain, split_list
         from gdelt_scraper.config.options import read_extraction
+        from gdelt_scraper.config.selection import parse_sites
         from gdelt_scraper.ingest.kept.reextract import reextract
-        from gdelt_scraper.urls import site_of
 
         options, folder = read_extraction(self.settings), self.settings["GDELT_WARC_DIR"]
-        sites = [site_of(parse_domain("--site ", name)) for name in split_list(",".join(opts.site))]
-        if opts.site and not sites:
-            raise UserError("--site has no value. Give one, or leave the option out.")
+        sites = parse_sites("--site ", opts.site)
         changes = reextract(opts.db, options, folder, dry_run=opts.dry_run, remove=opts.remove, sites=sites)
         if opts.dry_run:
             yield from _preview("update", changes.updates, changes.updated)

@@ -1,6 +1,7 @@
 """The spider's `-a` arguments, checked."""
 
 import difflib
+import logging
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -13,7 +14,9 @@ from gdelt_scraper.sources.countries import Country, find_country
 from gdelt_scraper.sources.dates import iso_date
 from gdelt_scraper.sources.filters import SeedFilter, Shard
 from gdelt_scraper.sources.titles import TitleQuery
-from gdelt_scraper.urls import locate, site_of
+from gdelt_scraper.urls import is_at, locate, site_of
+
+logger = logging.getLogger(__name__)
 
 DEFAULT_DB = "articles.db"
 _FILTERS = ("country", "theme", "title", "domain", "since", "until")
@@ -38,7 +41,7 @@ class Arguments:
         return not self.wanted.shard or self.wanted.shard.holds(site)
 
     def may_retry(self, url: str) -> bool:
-        return self.in_shard(site_of(url)) and (not self.wanted.domains or self.wanted.has_domain(url))
+        return self.in_shard(site_of(url)) and (not self.wanted.domains or is_at(url, self.wanted.domains))
 
 
 def parse_arguments(raw: Mapping[str, object]) -> Arguments:
@@ -52,7 +55,7 @@ def parse_arguments(raw: Mapping[str, object]) -> Arguments:
     wanted = SeedFilter(
         countries=frozenset(country.code for country in countries),
         themes=frozenset(theme.upper() for theme in split_list(given.get("theme"))),
-        domains=frozenset(parse_domain("domain=", name) for name in split_list(given.get("domain"))),
+        domains=frozenset(parse_domains("domain=", split_list(given.get("domain")))),
         since=since,
         until=until,
         shard=_shard(given.get("shard")),
@@ -95,7 +98,18 @@ def parse_domain(name: str, text: str) -> str:
     if not place:
         raise UserError(f"{name}{text} is not a domain. Write it like example.com.")
     host, site = place
-    return host.removeprefix("www.") if host.endswith(site) else site
+    # In www.gov.uk, the www is the site's own name.
+    return host.removeprefix("www.") if host.endswith(f".{site}") else site
+
+
+def parse_domains(name: str, texts: list[str]) -> list[str]:
+    """For a filter. It says so where a name selects more than it seems to."""
+    domains = [parse_domain(name, text) for text in texts]
+    for text, domain in zip(texts, domains, strict=True):
+        host, _, path = text.lower().split("://", 1)[-1].strip("/").partition("/")
+        if path or (host.startswith("www.") and not domain.startswith("www.")):
+            logger.warning("%s%s stands for all of %s, with its subdomains.", name, text, domain)
+    return domains
 
 
 def _check_names(given: dict[str, str]) -> None:

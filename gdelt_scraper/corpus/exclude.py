@@ -11,7 +11,7 @@ from gdelt_scraper.store.steps import record_step
 
 def stored_url(db: sqlite3.Connection, path: Path, typed: str) -> str:
     """The URL as the database spells it."""
-    found = lookup.urls_like(db, typed)
+    found = lookup.urls_like(db, [typed])[typed]
     if not found:
         raise UserError(f"{path} has no URL like {typed!r}. Check it, or name another database with --db.")
     if len(found) > 1:

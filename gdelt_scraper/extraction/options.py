@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from gdelt_scraper.urls import locate
+from gdelt_scraper.urls import domains_of
 
 MODEL = "model"
 EXTRACTOR_NAMES = (MODEL, "trafilatura", "newspaper3k")
@@ -25,9 +25,5 @@ class Options:
 
     def rule_for(self, url: str) -> SiteRule | None:
         """The rule of the URL's host, or else of the nearest domain above it."""
-        if not self.site_rules or not (place := locate(url)):
-            return None
-        host, site = place
-        labels = host.split(".")
-        domains = [".".join(labels[start:]) for start in range(len(labels))] if host.endswith(site) else [site]
+        domains = domains_of(url) if self.site_rules else ()
         return next((self.site_rules[domain] for domain in domains if domain in self.site_rules), None)

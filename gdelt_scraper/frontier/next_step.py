@@ -9,7 +9,7 @@ from gdelt_scraper.frontier.record import SiteRecord
 from gdelt_scraper.frontier.visits import Captures, Cause, Contact, History, Redirect, Result, Visit, Wanted
 from gdelt_scraper.items import Article, FurtherPage, Outcome
 from gdelt_scraper.outcomes import Failure, Reason, Remedy, Via
-from gdelt_scraper.urls import is_within, locate, with_scheme, without_login
+from gdelt_scraper.urls import is_at, with_scheme, without_login
 
 MOST_RENDERS = 2
 MOST_OTHER_CAPTURES = 2
@@ -121,7 +121,7 @@ def _give_up(history: History, policy: Policy) -> Outcome:
 
 def named_if_paywalled(failure: Failure, urls: tuple[str, ...], policy: Policy) -> Failure:
     is_refusal = failure.reason in (Reason.BLOCKED, Reason.TOO_SHORT) or failure.http_status == _PAYMENT_REQUIRED
-    if is_refusal and any(_is_paywalled(url, policy) for url in urls):
+    if is_refusal and any(is_at(url, policy.paywalled) for url in urls):
         evidence = f"a known paywalled site still refused: {failure.evidence}"
         return replace(failure, reason=Reason.PAYWALL, evidence=evidence)
     return failure
@@ -132,11 +132,6 @@ def _give_up_unasked(history: History, site: SiteRecord) -> Outcome:
     last = site.silence.last
     evidence = f"{history.site} answered none of {site.silence.visits} visits, and is asked no more: {last.evidence}"
     return history.outcome(Failure(last.reason, evidence[:500]))
-
-
-def _is_paywalled(url: str, policy: Policy) -> bool:
-    host, site = locate(url) or ("", "")
-    return site in policy.paywalled or is_within(host, policy.paywalled)
 
 
 def _as_archived(url: str) -> str:

@@ -12,7 +12,7 @@ from gdelt_scraper.sources.misses import Misses
 from gdelt_scraper.sources.tables.columns import Columns
 from gdelt_scraper.sources.themes import is_listed
 from gdelt_scraper.sources.titles import TitleQuery
-from gdelt_scraper.urls import is_within, locate, site_of, stable_hash
+from gdelt_scraper.urls import is_at, site_of, stable_hash
 
 _OFFSET = re.compile(r",\d+")
 _PLACE_COUNTRY = re.compile(r"(?:^|;)\d#[^#]*#([A-Z]{2})#")
@@ -80,7 +80,7 @@ class SeedFilter:
         return (
             (not self.countries or not self.countries.isdisjoint(countries))
             and (not self.themes or any(is_listed(theme, seed.themes or "") for theme in self.themes))
-            and (not self.domains or self.has_domain(seed.url))
+            and (not self.domains or is_at(seed.url, self.domains))
             and (not (self.since or self.until) or self._in_period(seed.publish_date))
             and (not self.shard or self.shard.holds(site_of(seed.url)))
             and (not self.title or self._has_title(self.title, seed.title))
@@ -90,10 +90,6 @@ class SeedFilter:
         matches = bool(title and query.matches(title))
         self.misses.note_title(title, matches)
         return matches
-
-    def has_domain(self, url: str) -> bool:
-        place = locate(url)
-        return place is not None and (place[1] in self.domains or is_within(place[0], self.domains))
 
     def _in_period(self, date: str | None) -> bool:
         """Dates are compared as far as the less exact one goes, so a day includes all its hours."""

@@ -1,9 +1,11 @@
 """Opens the database, and says why when it cannot."""
 
+import json
 import math
 import sqlite3
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
+from functools import lru_cache
 from pathlib import Path
 
 import filelock
@@ -11,7 +13,7 @@ import filelock
 from gdelt_scraper.errors import UnusableStoreError, UserError
 from gdelt_scraper.store import access, flags, schema
 from gdelt_scraper.text import hash_text
-from gdelt_scraper.urls import site_of, stable_hash
+from gdelt_scraper.urls import is_at, site_of, stable_hash
 
 _BUSY_SECONDS = 30
 _OLDEST_SQLITE = (3, 35)
@@ -159,8 +161,14 @@ def _open(name: str) -> sqlite3.Connection:
     db.row_factory = sqlite3.Row
     for function in (site_of, stable_hash, hash_text, first_tone):
         db.create_function(function.__name__, 1, function, deterministic=True)
+    db.create_function("is_at", 2, lambda url, domains: is_at(url or "", _set_in(domains)), deterministic=True)
     db.create_function("flags_of", -1, flags.flags_of, deterministic=True)
     return db
+
+
+@lru_cache(maxsize=8)
+def _set_in(json_list: str) -> frozenset[str]:
+    return frozenset(json.loads(json_list))
 
 
 def _checked_version(db: sqlite3.Connection, path: Path, *, is_new: bool = False) -> int:

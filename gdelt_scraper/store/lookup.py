@@ -1,12 +1,11 @@
-"""Finds a URL's row, however its user spelt the URL."""
+"""Finds a URL's row, however its user spelt the URL, and the other URLs of the same page."""
 
-import re
+import json
 import sqlite3
-from urllib.parse import parse_qsl, unquote
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator
 
-from gdelt_scraper.urls import host_of, site_of, with_scheme
-
-_TRACKING = re.compile(r"utm_.*|.*clid")
+from gdelt_scraper.urls import page_key, site_of
 
 
 def url_row(db: sqlite3.Connection, url: str) -> sqlite3.Row | None:
@@ -14,30 +13,38 @@ def url_row(db: sqlite3.Connection, url: str) -> sqlite3.Row | None:
     return row
 
 
-def urls_like(db: sqlite3.Connection, typed: str) -> list[str]:
-    """The URL itself; else those that differ only in spelling; else those that led to it."""
-    typed = typed.encode(errors="replace").decode()
-    bare = typed.strip().strip("<>\"'“”")
-    for url in (typed, bare):
-        if url_row(db, url):
-            return [url]
-    if not (site := site_of(bare)):
-        return []
-    db.create_function("spelling", 1, _spelling, deterministic=True)
-    queries = (
-        "SELECT url FROM urls WHERE coalesce(site, site_of(url)) = ? AND spelling(url) = ?",
-        "SELECT url FROM urls WHERE final_url != url AND site_of(final_url) = ? AND spelling(final_url) = ?",
-    )
-    for query in queries:
-        if found := [url for (url,) in db.execute(f"{query} LIMIT 5", (site, _spelling(bare)))]:
-            return found
-    return []
+def urls_like(db: sqlite3.Connection, typed: Iterable[str]) -> dict[str, list[str]]:
+    """For each typed URL: the URL itself; else those that differ only in spelling; else those that led to it."""
+    found, inexact = {}, {}
+    for text in typed:
+        whole = text.encode(errors="replace").decode()
+        bare = whole.strip().strip("<>\"'“”")
+        found[text] = [url for url in (whole, bare) if url_row(db, url)][:1]
+        if not found[text]:
+            inexact[text] = bare
+    keys = set(map(page_key, inexact.values()))
+    spelt_alike, led_there = defaultdict(list), defaultdict(list)
+    for url, final_url in _at_sites_of(db, inexact.values()):
+        for urls, key in ((spelt_alike, page_key(url)), (led_there, page_key(final_url))):
+            if key in keys:
+                urls[key].append(url)
+    return found | {text: spelt_alike[page_key(url)] or led_there[page_key(url)] for text, url in inexact.items()}
 
 
-def _spelling(url: str | None) -> str:
-    """Equal for URLs that differ in scheme, `www.`, closing slash, escapes, fragment or tracking parameters."""
-    url = with_scheme(url or "").replace("&amp;", "&")
-    address, _, query = url.partition("#")[0].partition("?")
-    path = address.partition("://")[2].partition("/")[2]
-    fields = sorted(pair for pair in parse_qsl(query, keep_blank_values=True) if not _TRACKING.fullmatch(pair[0]))
-    return ascii((host_of(url).removeprefix("www."), unquote(path).rstrip("/"), fields))
+def twins_of(db: sqlite3.Connection, urls: Collection[str]) -> list[str]:
+    """The other URLs that are spellings of the same pages, or whose articles came from the same pages."""
+    served = "SELECT final_url FROM articles WHERE final_url NOT NULL AND url IN (SELECT value FROM json_each(?))"
+    given = set(urls)
+    addresses = given | {url for (url,) in db.execute(served, (json.dumps(list(urls)),))}
+    keys = set(map(page_key, addresses))
+    others = (pair for pair in _at_sites_of(db, addresses) if pair[0] not in given)
+    return [url for url, final_url in others if page_key(url) in keys or page_key(final_url) in keys]
+
+
+def _at_sites_of(db: sqlite3.Connection, urls: Iterable[str]) -> Iterator[tuple[str, str]]:
+    """Each URL that is at, or ended at, the site of one of these, and where it ended. It reads the table once."""
+    query = """SELECT url, coalesce(final_url, url) FROM urls
+        WHERE coalesce(site, site_of(url)) IN (SELECT value FROM json_each(:sites))
+            OR (final_url != url AND is_at(final_url, :sites))"""
+    if sites := set(map(site_of, urls)) - {""}:
+        yield from db.execute(query, {"sites": json.dumps(list(sites))})

@@ -16,11 +16,14 @@ from gdelt_scraper.store.search.matching import matching_ids
 logger = logging.getLogger(__name__)
 
 _BATCH_SIZE = 500
-# Dates are compared as text, as far as the less exact one goes: date() would shift them to UTC.
+# An instant is compared with an instant. Other dates are compared as the publisher wrote them, as far as the less
+# exact one goes, so that a day includes all its hours.
+_IN_PERIOD = """iif({limit} LIKE '%Z' AND length(publish_date) > 10, julianday(publish_date) {sign} julianday({limit}),
+    replace(substr(publish_date, 1, length({limit})), ' ', 'T') {sign} substr({limit}, 1, length(publish_date)))"""
 _CONDITIONS = {
-    "since": "substr(publish_date, 1, length(:since)) >= substr(:since, 1, length(publish_date))",
-    "until": "substr(publish_date, 1, length(:until)) <= substr(:until, 1, length(publish_date))",
-    "sites": "site IN (SELECT value FROM json_each(:sites))",
+    "since": _IN_PERIOD.format(limit=":since", sign=">="),
+    "until": _IN_PERIOD.format(limit=":until", sign="<="),
+    "sites": "is_at(url, :sites)",
     "languages": "language IN (SELECT value FROM json_each(:languages))",
     "match": "article_id IN (SELECT value FROM json_each(:match))",
 }
@@ -29,10 +32,16 @@ _FILTERS_OF_SEEDS = ("since", "until", "sites")
 _LOST = """SELECT url, source, site, publish_date AS seen_at, themes AS gdelt_themes, tone_scores AS gdelt_tone,
     first_tone(tone_scores) AS tone, final_url, status, reason
     FROM urls WHERE NOT EXISTS (SELECT 1 FROM articles WHERE articles.url = urls.url)"""
-_EARLIEST_COPIES = """article_id IN (SELECT article_id FROM (
+# A year, a month or a day counts as its last second, so that a vague date does not win over an exact one within it.
+_PUBLISHED_BY = """CASE length(publish_date)
+    WHEN 4 THEN julianday(publish_date || '-01-01', '+1 year', '-1 second')
+    WHEN 7 THEN julianday(publish_date || '-01', '+1 month', '-1 second')
+    WHEN 10 THEN julianday(publish_date, '+1 day', '-1 second')
+    ELSE julianday(publish_date) END"""
+_EARLIEST_COPIES = f"""article_id IN (SELECT article_id FROM (
     SELECT article_id, row_number() OVER (
-        PARTITION BY coalesce(story_id, -article_id) ORDER BY publish_date IS NULL, publish_date, article_id
-    ) AS place FROM articles WHERE {}) WHERE place = 1)"""
+        PARTITION BY coalesce(story_id, -article_id) ORDER BY {_PUBLISHED_BY} NULLS LAST, article_id
+    ) AS place FROM articles WHERE {{}}) WHERE place = 1)"""
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ from gdelt_scraper.errors import UserError
 from gdelt_scraper.outcomes import Status
 from gdelt_scraper.sources.tables.whole_rows import WholeRows
 from gdelt_scraper.store import database, reading
-from gdelt_scraper.urls import site_of
+from gdelt_scraper.urls import is_at
 
 Cells = dict[str, Any]
 
@@ -99,7 +99,7 @@ class _Rows:
         self, db: sqlite3.Connection, selection: reading.Selection, columns: list[str], include_lost: bool
     ) -> None:
         self._db = db
-        self._sites = selection.sites
+        self._sites = frozenset(selection.sites)
         self._selected = reading.Selected(db, selection)
         self._columns = columns
         self._include_lost = include_lost
@@ -134,7 +134,7 @@ class _Rows:
         """None if a filter rules the URL out."""
         if url and reading.is_loaded(self._db, url):
             return next(map(dict, self._selected.lost(url)), None)
-        if self._sites and site_of(url or "") not in self._sites:
+        if self._sites and not is_at(url or "", self._sites):
             return None
         self.tally.absent += bool(url)
         return {"url": url, "status": ABSENT, "reason": "not_loaded" if url else "no_url"}

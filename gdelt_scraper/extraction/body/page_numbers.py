@@ -6,13 +6,13 @@ from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
 from gdelt_scraper.extraction.body.pager_words import PAGE_WORD
+from gdelt_scraper.urls import is_tracking
 
 _NUMBER = r"(?P<number>\d\d?)"
 _EXTENSION = re.compile(r"\.(?:s?html?|php|aspx?|cms|jsp)$")
 _IN_QUERY = re.compile(rf"(?:(?P<word>{PAGE_WORD})|p|pn|cp)={_NUMBER}")
 _NAMED_IN_PATH = re.compile(rf"[/_,-](?P<word>{PAGE_WORD})[/_,-]?{_NUMBER}$")
 _BARE_IN_PATH = re.compile(rf"(?P<mark>[/_,-])p?{_NUMBER}$")
-_TRACKING = re.compile(r"utm_|\w*clid=|(?:ref|from|source|ocid|cmpid|xtor|wt_mc)=")
 
 
 class Form(Enum):
@@ -39,7 +39,7 @@ def addresses_of(url: str) -> list[PageAddress]:
     parts = urlsplit(url)
     host = parts.netloc.lower().removeprefix("www.")
     path = _EXTENSION.sub("", unquote(parts.path).lower().rstrip("/")).removesuffix("/index")
-    query = sorted(pair for pair in unquote(parts.query).lower().split("&") if pair and not _TRACKING.match(pair))
+    query = sorted(pair for pair in unquote(parts.query).lower().split("&") if pair and not is_tracking(pair))
     addresses = []
     for pair in query:
         if match := _IN_QUERY.fullmatch(pair):

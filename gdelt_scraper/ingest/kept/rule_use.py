@@ -8,7 +8,7 @@ from gdelt_scraper.extraction.body.ruled import RULE
 from gdelt_scraper.extraction.options import Options
 from gdelt_scraper.items import Article, Page, Verdict
 from gdelt_scraper.store import runs, steps
-from gdelt_scraper.urls import site_of
+from gdelt_scraper.urls import is_at
 
 
 class RuleUse:
@@ -41,7 +41,8 @@ class RuleUse:
 
 
 def _is_among(domain: str, sites: Sequence[str]) -> bool:
-    return not sites or site_of(domain) in sites
+    """Whether a rule for this domain covers any page of these sites."""
+    return not sites or is_at(domain, set(sites)) or any(is_at(site, {domain}) for site in sites)
 
 
 def _domains_ruled_so_far(db: sqlite3.Connection) -> set[str]:
@@ -53,6 +54,6 @@ def _domains_ruled_so_far(db: sqlite3.Connection) -> set[str]:
     domains: set[str] = set()
     for _, settings, sites in sorted(uses, key=lambda use: use[0]):
         if sites is not None:
-            domains = {domain for domain in domains if not _is_among(domain, sites)}
+            domains = {domain for domain in domains if sites and not is_at(domain, set(sites))}
         domains |= {domain for domain in settings.get("GDELT_SITE_RULES", ()) if _is_among(domain, sites or ())}
     return domains

@@ -3,16 +3,14 @@
 import pickle
 import sqlite3
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass
 
 from isal import isal_zlib
-from w3lib.url import canonicalize_url
 
 from gdelt_scraper.errors import UserError
 from gdelt_scraper.items import Page
 from gdelt_scraper.outcomes import Failure
-from gdelt_scraper.urls import site_of, with_scheme
+from gdelt_scraper.urls import request_key, site_of
 
 _TABLES = """
     PRAGMA journal_mode = OFF;
@@ -34,13 +32,6 @@ class Capture:
     is_further_page: bool = False
 
 
-def _key(url: str) -> str:
-    """Equal for the spellings of one request."""
-    with suppress(ValueError):
-        return canonicalize_url(with_scheme(url))
-    return url
-
-
 class Spool:
     """A capture is reached if another leads to it. It is then a part of that one's URL, and no URL of its own."""
 
@@ -55,7 +46,7 @@ class Spool:
     def add(self, capture: Capture) -> None:
         answer = capture.answer
         target, has_failed = answer if isinstance(answer, str) else None, not isinstance(answer, Page | str)
-        row = (_key(capture.url), capture.url, target, has_failed, capture.is_further_page)
+        row = (request_key(capture.url), capture.url, target, has_failed, capture.is_further_page)
         try:
             number = self._db.execute("INSERT INTO captures VALUES (NULL, ?, ?, ?, ?, ?)", row).lastrowid
             self._db.execute("INSERT INTO contents VALUES (?, ?)", (number, isal_zlib.compress(pickle.dumps(capture))))
@@ -71,21 +62,21 @@ class Spool:
         query = "SELECT url, iif(status = 'success' OR reason = 'excluded', final_url, NULL) FROM urls"
         for url, final_url in corpus.execute(query):
             if site_of(url) in self._sites and self.has(url):
-                self._db.execute("INSERT INTO seeds VALUES (?, ?)", (_key(url), url))
+                self._db.execute("INSERT INTO seeds VALUES (?, ?)", (request_key(url), url))
             if final_url and final_url != url and site_of(final_url) in self._sites:
                 self.mark_reached(final_url)
 
     def has(self, url: str) -> bool:
-        return self._db.execute("SELECT 1 FROM captures WHERE key = ?", (_key(url),)).fetchone() is not None
+        return self._db.execute("SELECT 1 FROM captures WHERE key = ?", (request_key(url),)).fetchone() is not None
 
     def mark_reached(self, url: str) -> None:
-        self._db.execute("UPDATE captures SET is_reached = true WHERE key = ?", (_key(url),))
+        self._db.execute("UPDATE captures SET is_reached = true WHERE key = ?", (request_key(url),))
 
     def follow(self, url: str, start: int) -> int | None:
         """The capture that a link in another leads to: the next good one, or else the nearest."""
         query = """SELECT id, target FROM captures WHERE key = :key
             ORDER BY has_failed, id <= :start, abs(id - :start) LIMIT 1"""
-        values = {"key": _key(url), "start": start}
+        values = {"key": request_key(url), "start": start}
         if not (row := self._db.execute(query, values).fetchone()):
             return None
         number, target = row
@@ -107,7 +98,7 @@ class Spool:
 
     def captures_of(self, url: str, *, reached_too: bool) -> list[int]:
         query = "SELECT id FROM captures WHERE key = ? AND (? OR NOT is_reached) ORDER BY id"
-        return [number for (number,) in self._db.execute(query, (_key(url), reached_too))]
+        return [number for (number,) in self._db.execute(query, (request_key(url), reached_too))]
 
     def read(self, number: int) -> Capture:
         (packed,) = self._db.execute("SELECT capture FROM contents WHERE id = ?", (number,)).fetchone()

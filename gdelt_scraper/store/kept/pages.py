@@ -29,8 +29,8 @@ _VIA_HEADER = "GDELT-Fetched-Via"
 # On a story's further page: its number, the date of the first page's record, and the URL that was asked for.
 FURTHER_HEADER = "GDELT-Further-Page"
 # A page counts for its seed's site, and for the site that served it.
-_AT_SITES = """EXISTS (SELECT 1 FROM urls, json_each(:sites) WHERE urls.url = pages.url
-    AND value IN (site_of(urls.url), site_of(coalesce(final_url, ''))))"""
+_AT_SITES = """EXISTS (SELECT 1 FROM urls WHERE urls.url = pages.url
+    AND (is_at(urls.url, :sites) OR is_at(final_url, :sites)))"""
 
 
 class UnreadablePageError(Exception):
