@@ -40,10 +40,10 @@ def _archive(hit):
 
 
 @contextmanager
-def sites(project):
+def sites(project, more=None):
     """Serves the sites through a proxy, so that no URL holds a port. Gives the server, and a crawl's settings."""
     with Web() as web, Proxy("127.0.0.1", "user", "word", upstream_port=web.port) as proxy:
-        for place, answer in (CRAWLED | PENDING).items():
+        for place, answer in (CRAWLED | PENDING | (more or {})).items():
             web.add(place, answer)
         web.add("daily.example/ferry", pages.article("ferry"))
         web.add("strict.example/robots.txt", Reply("User-agent: *\nDisallow: /", content_type="text/plain"))
