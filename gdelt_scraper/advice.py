@@ -7,7 +7,7 @@ from gdelt_scraper.outcomes import Reason, Remedy, reasons_for
 
 MOST_NAMED = 3
 _ARCHIVE = "-a archive=yes"
-_MENDS = {
+_FIXES = {
     Reason.TIMEOUT: ("timed out", "-a retry=timeout -s DOWNLOAD_TIMEOUT=60"),
     Reason.HTTP_ERROR: ("met a server error", "-a retry=http_error"),
     Reason.RATE_LIMITED: ("asked for a slower pace", "-a retry=rate_limited -s DOWNLOAD_DELAY=15"),
@@ -40,8 +40,8 @@ def duration(seconds: float) -> str:
 
 def recovery_arguments(reason: str) -> str | None:
     """The arguments of the crawl that may recover URLs with this reason."""
-    if reason in _MENDS:
-        return _MENDS[Reason(reason)][1]
+    if reason in _FIXES:
+        return _FIXES[Reason(reason)][1]
     return _ARCHIVE if reason in reasons_for(Remedy.ARCHIVE) else None
 
 
@@ -50,7 +50,7 @@ def advice(reasons: Counter[str], pending: int, unasked_of_archive: int) -> list
     steps = [(f"{count_of(pending, 'URL')} still pending", "as it is")] if pending else []
     if unasked_of_archive:
         steps.append((f"{count_of(unasked_of_archive, 'URL')} may be in the Wayback Machine", f"with {_ARCHIVE}"))
-    for reason, (what, arguments) in _MENDS.items():
+    for reason, (what, arguments) in _FIXES.items():
         if reasons[reason]:
             steps.append((f"{count_of(reasons[reason], 'URL')} {what}", f"with {arguments}"))
     return steps

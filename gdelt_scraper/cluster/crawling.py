@@ -19,7 +19,7 @@ from gdelt_scraper.cluster.orders import make_orders, read_time_limit
 from gdelt_scraper.cluster.roster import Roster
 from gdelt_scraper.config.options import read_config, settings_for_record
 from gdelt_scraper.extensions import console, relay, summary
-from gdelt_scraper.run.ledger import Tally
+from gdelt_scraper.run.ledger import RunCounts
 from gdelt_scraper.store.kept.pages import folder_for
 from gdelt_scraper.store.runs import Ending
 
@@ -53,7 +53,7 @@ def crawl_on_cluster(address: str, path: Path, settings: BaseSettings, batch_sec
             say("To go on over the cluster, run the same command again.")
 
 
-def _run(coordinator: Coordinator, tally: Tally, most_seconds: float) -> Ending:
+def _run(coordinator: Coordinator, tally: RunCounts, most_seconds: float) -> Ending:
     def on_signal(*_: object) -> None:
         if coordinator.is_pausing:
             raise KeyboardInterrupt
@@ -86,7 +86,7 @@ def _handling_signals(handler: Callable[..., None]) -> Iterator[None]:
 class _Progress:
     """A bar on a terminal; elsewhere, a log line now and then."""
 
-    def __init__(self, tally: Tally) -> None:
+    def __init__(self, tally: RunCounts) -> None:
         self._tally = tally
         self._bar = tqdm(total=tally.total, bar_format=relay.BAR_FORMAT, leave=False, disable=not sys.stderr.isatty())
         self._logged_at = time.monotonic()

@@ -10,7 +10,7 @@ from gdelt_scraper.cluster.messages import Harvest
 from gdelt_scraper.ingest import batches
 from gdelt_scraper.ingest.batches import Rows
 from gdelt_scraper.run.job import put_in_order
-from gdelt_scraper.run.ledger import Tally
+from gdelt_scraper.run.ledger import RunCounts
 from gdelt_scraper.run.outage import MOST_WITNESSES
 from gdelt_scraper.store import coverage, database, presence, queue, reading, runs
 from gdelt_scraper.store.kept import pages
@@ -27,11 +27,11 @@ class Home:
         waiting = queue.Queue(db, None, with_lost=False)
         self.pending = waiting.pending_by_site()
         self.witnesses = waiting.answered_sites(MOST_WITNESSES)
-        self.tally = Tally(planned=sum(self.pending.values()))
+        self.tally = RunCounts(planned=sum(self.pending.values()))
         self.seconds_to_hold_back = max(0.0, -runs.seconds_since_last_visit(db))
         self._last_older_id = reading.last_article_id(db)
         self._strikes: Counter[str] = Counter()
-        self._run = runs.Run(0, "")
+        self._run = runs.RunIds(0, "")
 
     def begin(self, settings: Mapping[str, object]) -> None:
         with database.transaction(self.db):

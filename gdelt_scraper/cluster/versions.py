@@ -22,10 +22,10 @@ def versions_here() -> dict[str, str]:
 
 def difference(ours: Mapping[str, str], theirs: object) -> str | None:
     """`theirs` is what `versions_here` gave on the other machine, or the error that it raised."""
-    mend = "Install the same checkout and requirements there."
+    fix = "Install the same checkout and requirements there."
     if not isinstance(theirs, Mapping):
-        return f"It has another version of gdelt-scraper, or none ({theirs!r}). {mend}"
+        return f"It has another version of gdelt-scraper, or none ({theirs!r}). {fix}"
     for name, version in ours.items():
         if theirs.get(name) != version:
-            return f"It has another version of {name}, {theirs.get(name)}, where this machine has {version}. {mend}"
+            return f"It has another version of {name}, {theirs.get(name)}, where this machine has {version}. {fix}"
     return None

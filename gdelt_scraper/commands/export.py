@@ -6,7 +6,7 @@ from gdelt_scraper import command_base
 from gdelt_scraper.advice import count_of
 
 if TYPE_CHECKING:
-    from gdelt_scraper.corpus.export.data_set import Tally
+    from gdelt_scraper.corpus.export.data_set import ExportCounts
 
 _OPTIONS = {"sites": "site", "languages": "language", "one_per_story": "one-per-story"}
 
@@ -39,7 +39,7 @@ class Command(command_base.SelectingCommand):
             yield f"Wrote {count_of(tally.with_article, 'row' if opts.join else 'article')} to {output}"
 
 
-def _filters(tally: "Tally") -> Iterator[str]:
+def _filters(tally: "ExportCounts") -> Iterator[str]:
     if not tally.stored:
         yield "The database holds no article yet. `scrapy status` shows where its URLs stand."
         return
@@ -54,7 +54,7 @@ def _filters(tally: "Tally") -> Iterator[str]:
             return
 
 
-def _rows_left_out(tally: "Tally") -> Iterator[str]:
+def _rows_left_out(tally: "ExportCounts") -> Iterator[str]:
     if tally.unselected:
         yield f"Left out by the filters: {count_of(tally.unselected, 'row')}"
     if tally.lost_left_out:

@@ -116,8 +116,8 @@ def _check_names(given: dict[str, str]) -> None:
     for name, value in given.items():
         if name not in NAMES:
             near = difflib.get_close_matches(name.lower(), NAMES, n=1)
-            mend = f"Did you mean {near[0]}=?" if near else f"The arguments are {', '.join(NAMES)}."
-            raise UserError(f"Unknown argument {name}=. {mend}")
+            fix = f"Did you mean {near[0]}=?" if near else f"The arguments are {', '.join(NAMES)}."
+            raise UserError(f"Unknown argument {name}=. {fix}")
         if not split_list(value):
             raise UserError(f"{name}= has no value. Give one, or leave the argument out.")
         narrows_retry = name == "domain" and "retry" in given

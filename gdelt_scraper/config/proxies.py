@@ -64,7 +64,7 @@ def read_proxies(lines: Iterable[str], name: str) -> list[Proxy]:
             except ValueError as error:
                 problems.append(f"line {number}: {error}")
     if not proxies:
-        raise UserError(f"{name} holds no usable proxy ({'; '.join(problems[:3]) or 'it is empty'}). Mend the list.")
+        raise UserError(f"{name} holds no usable proxy ({'; '.join(problems[:3]) or 'it is empty'}). Correct the list.")
     for problem in problems:
         logger.warning("%s, %s. The line is not used.", name, problem)
     return list(dict.fromkeys(proxies))

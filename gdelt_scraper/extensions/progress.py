@@ -14,7 +14,7 @@ from gdelt_scraper.advice import count_of, duration
 from gdelt_scraper.clock import awake
 from gdelt_scraper.extensions import relay
 from gdelt_scraper.frontier.frontier import Frontier
-from gdelt_scraper.run.ledger import Tally
+from gdelt_scraper.run.ledger import RunCounts
 from gdelt_scraper.run.run import run_started
 from gdelt_scraper.run.stop import Stop
 
@@ -27,7 +27,7 @@ _RECENT_SECONDS = 60
 
 
 class Forecast:
-    def __init__(self, tally: Tally, frontier: Frontier, now: float) -> None:
+    def __init__(self, tally: RunCounts, frontier: Frontier, now: float) -> None:
         self.tally, self.frontier = tally, frontier
         self._samples = deque([(now, tally.done)])
 
@@ -63,11 +63,11 @@ class Progress:
     def from_crawler(cls, crawler: Crawler) -> Self:
         return cls(crawler)
 
-    def _start(self, tally: Tally, frontier: Frontier, stop: Stop) -> None:
+    def _start(self, tally: RunCounts, frontier: Frontier, stop: Stop) -> None:
         forecast = Forecast(tally, frontier, awake().seconds())
         stop.supervise(self._draw(tally, forecast) if self._has_bar else self._log(tally, forecast))
 
-    async def _draw(self, tally: Tally, forecast: Forecast) -> None:
+    async def _draw(self, tally: RunCounts, forecast: Forecast) -> None:
         while True:
             outlook = forecast.in_words(awake().seconds())
             for _ in range(round(_FORECAST_SECONDS / _REDRAW_SECONDS)):
@@ -83,7 +83,7 @@ class Progress:
         self._bar.total, self._bar.n = total, done
         self._bar.set_description_str(words)
 
-    async def _log(self, tally: Tally, forecast: Forecast) -> None:
+    async def _log(self, tally: RunCounts, forecast: Forecast) -> None:
         while True:
             await asyncio.sleep(_LOG_SECONDS)
             counts = f"{tally.done:,} of {tally.total:,} URLs done, {tally.articles:,} articles"

@@ -6,7 +6,7 @@ from gdelt_scraper.config.arguments import Arguments
 from gdelt_scraper.config.delays import ARCHIVE
 from gdelt_scraper.frontier.frontier import Frontier
 from gdelt_scraper.outcomes import Reason
-from gdelt_scraper.run.ledger import Tally
+from gdelt_scraper.run.ledger import RunCounts
 from gdelt_scraper.run.loading import Loader
 from gdelt_scraper.store import queue
 from gdelt_scraper.store.writer import Writer
@@ -15,7 +15,9 @@ logger = logging.getLogger(__name__)
 
 
 class Backlog:
-    def __init__(self, arguments: Arguments, loader: Loader, writer: Writer, frontier: Frontier, tally: Tally) -> None:
+    def __init__(
+        self, arguments: Arguments, loader: Loader, writer: Writer, frontier: Frontier, tally: RunCounts
+    ) -> None:
         self.arguments, self.loader, self.writer, self.frontier, self.tally = arguments, loader, writer, frontier, tally
 
     async def load(self) -> dict[str, int]:

@@ -13,8 +13,8 @@ from gdelt_scraper.store.writer import Writer
 
 
 def put_in_order(db: sqlite3.Connection, path: Path, pages_folder: Path) -> None:
-    """Mends what a killed run or a user's edits left behind."""
-    repair.mend_killed_runs(db, pages.folders_of(db, path, str(pages_folder)))
+    """Repairs what a killed run or a user's edits left behind."""
+    repair.repair_killed_runs(db, pages.folders_of(db, path, str(pages_folder)))
     articles.reconcile(db)
     queue.reset(db)
 
@@ -31,11 +31,11 @@ class Job:
             self.writer = stack.enter_context(closing(Writer(database.connect(path, create=True), path)))
             self.reader = stack.enter_context(closing(database.connect(path)))
             self._resources = stack.pop_all()
-        self.run = runs.Run(0, "")
+        self.run = runs.RunIds(0, "")
         self.keeper: pages.PageKeeper | None = None
 
     async def begin(self, arguments: Mapping[str, object], settings: Mapping[str, object], keep_pages: bool) -> None:
-        def begin(db: sqlite3.Connection) -> runs.Run:
+        def begin(db: sqlite3.Connection) -> runs.RunIds:
             put_in_order(db, self.path, self.pages_folder)
             return runs.begin_run(db, arguments, settings)
 
@@ -51,10 +51,10 @@ class Job:
 
         return self.writer.write(note)
 
-    async def end(self, ending: runs.Ending, absolved: Collection[str]) -> None:
+    async def end(self, ending: runs.Ending, wrongly_failed: Collection[str]) -> None:
         def end(db: sqlite3.Connection) -> None:
             queue.reset(db)
-            queue.absolve(db, absolved)
+            queue.take_back_failures(db, wrongly_failed)
             runs.end_run(db, self.run, ending)
 
         await self.writer.drain()

@@ -19,7 +19,7 @@ logger = logging.getLogger(__name__)
 
 
 @dataclass
-class Tally:
+class RunCounts:
     planned: int = 0
     done: int = 0
     articles: int = 0
@@ -30,7 +30,7 @@ class Tally:
 
 
 class Ledger:
-    def __init__(self, job: Job, frontier: Frontier, tally: Tally, stop: Stop, *, asks_archive: bool) -> None:
+    def __init__(self, job: Job, frontier: Frontier, tally: RunCounts, stop: Stop, *, asks_archive: bool) -> None:
         self.job, self.frontier, self.tally, self.stop = job, frontier, tally, stop
         self.asks_archive = asks_archive
 

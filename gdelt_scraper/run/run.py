@@ -14,7 +14,7 @@ from gdelt_scraper.run.backlog import Backlog
 from gdelt_scraper.run.dispatcher import Dispatcher
 from gdelt_scraper.run.job import Job
 from gdelt_scraper.run.judge import Judge
-from gdelt_scraper.run.ledger import Ledger, Tally
+from gdelt_scraper.run.ledger import Ledger, RunCounts
 from gdelt_scraper.run.loading import Loader
 from gdelt_scraper.run.open_files import visits_allowed
 from gdelt_scraper.run.outage import MOST_WITNESSES, OutageWatch, Probe
@@ -32,7 +32,7 @@ class Run:
     def __init__(self, arguments: Arguments, config: Config, loader: Loader, job: Job, stop: Stop) -> None:
         self.arguments, self.config, self.loader, self.job, self.stop = arguments, config, loader, job, stop
         self.last_older_id = reading.last_article_id(job.reader)
-        self.tally = Tally()
+        self.tally = RunCounts()
 
         shard = arguments.wanted.shard
         self._queue = Queue(job.reader, shard.holds if shard else None, with_lost=arguments.archive)
@@ -68,9 +68,9 @@ class Run:
         self.hurry()
         self.judge.pool.close()
         is_in_doubt = self.outage.is_strict or isinstance(self.stop.error, NoNetworkError)
-        absolved = self.outage.urls if is_in_doubt else ()
+        wrongly_failed = self.outage.urls if is_in_doubt else ()
         try:
-            await self.job.end(self.stop.ending, absolved)
+            await self.job.end(self.stop.ending, wrongly_failed)
         except UserError as error:
             self.stop.fail(error)
 

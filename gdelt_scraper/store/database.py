@@ -28,15 +28,15 @@ def first_tone(scores: object) -> float | None:
 
 
 def explain(path: Path, error: Exception) -> UserError:
-    mends = {
+    fixes = {
         "full": "Free some space",
         "space": "Free some space",
         "locked": "Close the program that is writing to it",
         "not a database": "Name another file",
     }
-    mend = next((mend for sign, mend in mends.items() if sign in str(error)), None)
-    mend = mend or "Check that the disk has space and that the folder can be written"
-    return UnusableStoreError(f"Cannot use the database {path}: {error}. {mend}, then run the command again.")
+    fix = next((fix for sign, fix in fixes.items() if sign in str(error)), None)
+    fix = fix or "Check that the disk has space and that the folder can be written"
+    return UnusableStoreError(f"Cannot use the database {path}: {error}. {fix}, then run the command again.")
 
 
 @contextmanager

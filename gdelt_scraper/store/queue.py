@@ -104,7 +104,7 @@ def requeue(db: sqlite3.Connection, names: Collection[str], is_wanted: Callable[
     )
 
 
-def absolve(db: sqlite3.Connection, urls: Iterable[str]) -> None:
+def take_back_failures(db: sqlite3.Connection, urls: Iterable[str]) -> None:
     """Takes back failures that were the fault of our own network, also where the URL kept its earlier article."""
     query = f"""UPDATE urls SET {_BACK_TO_PENDING}
         WHERE url = ? AND (status = 'failed' OR status = 'success' AND error_msg IS NOT NULL)"""

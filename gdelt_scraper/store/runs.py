@@ -25,27 +25,27 @@ class Ending(StrEnum):
 
 
 @dataclass(frozen=True)
-class Run:
+class RunIds:
     run_id: int
     # The same in every database that the run is merged into. It also names the run's WARC files.
     uid: str
 
 
-def begin_run(db: sqlite3.Connection, arguments: Mapping[str, object], settings: Mapping[str, object]) -> Run:
+def begin_run(db: sqlite3.Connection, arguments: Mapping[str, object], settings: Mapping[str, object]) -> RunIds:
     now = utc_now()
     uid = f"{now[:10]}-{uuid4().hex[:12]}"
     cursor = db.execute(
         "INSERT INTO runs (uid, started_at, version, arguments, settings) VALUES (?, ?, ?, ?, ?)",
         (uid, now, __version__, json.dumps(arguments), json.dumps(settings, default=str)),
     )
-    return Run(cursor.lastrowid or 0, uid)
+    return RunIds(cursor.lastrowid or 0, uid)
 
 
-def note_visit(db: sqlite3.Connection, run: Run) -> None:
+def note_visit(db: sqlite3.Connection, run: RunIds) -> None:
     db.execute("UPDATE runs SET last_visit = ? WHERE run_id = ?", (time.time(), run.run_id))
 
 
-def note_orphans(db: sqlite3.Connection, run: Run) -> None:
+def note_orphans(db: sqlite3.Connection, run: RunIds) -> None:
     """If the run was a cluster's, some of its tasks may still be visiting."""
     update = f"UPDATE runs SET last_visit = ? WHERE run_id = ? AND last_visit NOT NULL AND {_IS_ON_CLUSTER}"
     db.execute(update, (time.time() + ORPHAN_SECONDS, run.run_id))
@@ -59,13 +59,13 @@ def seconds_since_last_visit(db: sqlite3.Connection) -> float:
     return max(-ORPHAN_SECONDS, time.time() - (last or 0))
 
 
-def end_run(db: sqlite3.Connection, run: Run, ending: Ending) -> None:
+def end_run(db: sqlite3.Connection, run: RunIds, ending: Ending) -> None:
     ended_at = None if ending is Ending.KILLED else utc_now()
     db.execute("UPDATE runs SET ended_at = ?, ending = ? WHERE run_id = ?", (ended_at, ending, run.run_id))
 
 
-def unended_runs(db: sqlite3.Connection) -> list[Run]:
-    return [Run(*row) for row in db.execute("SELECT run_id, uid FROM runs WHERE ending IS NULL")]
+def unended_runs(db: sqlite3.Connection) -> list[RunIds]:
+    return [RunIds(*row) for row in db.execute("SELECT run_id, uid FROM runs WHERE ending IS NULL")]
 
 
 def all_runs(db: sqlite3.Connection) -> list[dict[str, Any]]:

@@ -51,8 +51,8 @@ class Writer:
         try:
             return await asyncio.wrap_future(self._thread.submit(self._commit, change))
         except sqlite3.Error as error:
-            mend = "If you added a trigger or a constraint to it, remove that"
-            raise UnusableStoreError(f"The database {self.path} refused a change: {error}. {mend}.") from error
+            fix = "If you added a trigger or a constraint to it, remove that"
+            raise UnusableStoreError(f"The database {self.path} refused a change: {error}. {fix}.") from error
 
     def hurry(self) -> None:
         """The crawl is stopping, so a locked database gets only a few seconds more."""

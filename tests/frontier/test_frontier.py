@@ -11,7 +11,7 @@ from gdelt_scraper.frontier.frontier import Capacity, Frontier
 from gdelt_scraper.frontier.visits import Cause, Contact, Result, Visit
 from gdelt_scraper.items import Seed
 from gdelt_scraper.outcomes import Failure, Reason, Via
-from gdelt_scraper.run.ledger import Tally
+from gdelt_scraper.run.ledger import RunCounts
 from gdelt_scraper.run.outage import SITES_IN_A_ROW, TRUST_SECONDS, OutageWatch
 from gdelt_scraper.store import database, seeds
 from gdelt_scraper.store.queue import Queue
@@ -179,7 +179,7 @@ def test_the_next_free_page_of_the_browser_goes_to_a_likely_render(frontier_of):
 
 
 def test_the_forecast_gives_the_recent_rate_and_names_the_site_that_holds_things_up(frontier_of):
-    tally = Tally(planned=1100)
+    tally = RunCounts(planned=1100)
     forecast = Forecast(tally, frontier_of(slow=90, quick=2), now=0)
     for now, tally.done in ((30, 900), (60, 970)):
         forecast.in_words(now)

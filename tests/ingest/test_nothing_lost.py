@@ -203,7 +203,7 @@ def test_an_outage_leaves_a_second_visit_still_to_be_made(project, db):
         store(db, url)
     store(db, A, Failure(Reason.DEAD_HOST, "no such name"))
     assert project.endings()[A] == "success"
-    queue.absolve(db, [A, B])
+    queue.take_back_failures(db, [A, B])
     assert (project.endings(), project.count()) == ({A: "pending", B: "success"}, 2)
 
 

@@ -29,7 +29,7 @@ ABSENT = "absent"
 
 
 @dataclass
-class Tally:
+class ExportCounts:
     stored: int = 0
     after_filter: dict[str, int] = field(default_factory=dict)
     # The commonest languages, where the language filter left nothing.
@@ -50,7 +50,7 @@ def export(
     join: str | None = None,
     include_lost: bool = False,
     with_text: bool = True,
-) -> Tally:
+) -> ExportCounts:
     write = writer_for(output)
     table = None if join is None else table_at(join, "table to join")
     if table and output.resolve() in (file.path.resolve() for file in table.files):
@@ -103,7 +103,7 @@ class _Rows:
         self._selected = reading.Selected(db, selection)
         self._columns = columns
         self._include_lost = include_lost
-        self.tally = Tally(reading.count_articles(db), self._selected.counts())
+        self.tally = ExportCounts(reading.count_articles(db), self._selected.counts())
         if self.tally.after_filter.get("languages") == 0:
             self.tally.languages = reading.commonest_languages(db, 10)
 

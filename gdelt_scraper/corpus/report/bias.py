@@ -18,7 +18,7 @@ _LEAST_SCORE = 3
 
 
 @dataclass(slots=True)
-class Tally:
+class KeptAndLost:
     kept: int = 0
     lost: int = 0
 
@@ -35,17 +35,17 @@ class Tally:
         self.lost += lost
 
 
-def _tallies() -> defaultdict[str, Tally]:
-    return defaultdict(Tally)
+def _by_group() -> defaultdict[str, KeptAndLost]:
+    return defaultdict(KeptAndLost)
 
 
 @dataclass
 class Comparison:
-    overall: Tally = field(default_factory=Tally)
-    days: defaultdict[str, Tally] = field(default_factory=_tallies)
-    sites: defaultdict[str, Tally] = field(default_factory=_tallies)
-    themes: defaultdict[str, Tally] = field(default_factory=_tallies)
-    tones: defaultdict[str, Tally] = field(default_factory=_tallies)
+    overall: KeptAndLost = field(default_factory=KeptAndLost)
+    days: defaultdict[str, KeptAndLost] = field(default_factory=_by_group)
+    sites: defaultdict[str, KeptAndLost] = field(default_factory=_by_group)
+    themes: defaultdict[str, KeptAndLost] = field(default_factory=_by_group)
+    tones: defaultdict[str, KeptAndLost] = field(default_factory=_by_group)
     # Of the lost URLs, then of the kept ones.
     tone_sums: list[float] = field(default_factory=lambda: [0.0, 0.0])
 
@@ -54,15 +54,15 @@ class Comparison:
         kept, lost = sum(t.kept for t in self.tones.values()), sum(t.lost for t in self.tones.values())
         return (self.tone_sums[1] / kept, self.tone_sums[0] / lost) if kept and lost else None
 
-    def periods(self) -> dict[str, Tally]:
+    def periods(self) -> dict[str, KeptAndLost]:
         """By day, month or year: the finest that gives a readable chart. Empty periods are there too."""
         for width in (10, 7, 4):
             if self.days and min(map(len, self.days)) >= width:
                 names = _periods_between(min(self.days), max(self.days), width)
                 if len(names) <= _MOST_PERIODS or width == 4:
-                    periods = {name: Tally() for name in names}
+                    periods = {name: KeptAndLost() for name in names}
                     for day, tally in self.days.items():
-                        periods.setdefault(day[:width], Tally()).add(tally.kept, tally.lost)
+                        periods.setdefault(day[:width], KeptAndLost()).add(tally.kept, tally.lost)
                     return periods
         return {}
 
@@ -91,9 +91,9 @@ def compare(urls: Iterable[Row]) -> Comparison:
     return result
 
 
-def _differences(groups: dict[str, Tally], overall: Tally, subject: str) -> Iterator[tuple[float, str]]:
+def _differences(groups: dict[str, KeptAndLost], overall: KeptAndLost, subject: str) -> Iterator[tuple[float, str]]:
     for name, group in groups.items():
-        rest = Tally(overall.kept - group.kept, overall.lost - group.lost)
+        rest = KeptAndLost(overall.kept - group.kept, overall.lost - group.lost)
         if min(group.total, rest.total) >= _FEWEST_URLS and abs(gap := group.loss - rest.loss) >= _LEAST_GAP:
             error = math.sqrt(overall.loss * (1 - overall.loss) * (1 / group.total + 1 / rest.total))
             if abs(gap) / error >= _LEAST_SCORE:

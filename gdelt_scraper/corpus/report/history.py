@@ -11,7 +11,7 @@ from gdelt_scraper.extraction.options import MODEL
 from gdelt_scraper.sources.origin import filters_in
 from gdelt_scraper.store.steps import Step
 
-Run = dict[str, Any]
+RunRow = dict[str, Any]
 Details = Mapping[str, Any]
 
 _HASH_DIGITS = 12
@@ -19,13 +19,13 @@ _HASH_DIGITS = 12
 
 @dataclass(frozen=True)
 class History:
-    runs: list[Run]
+    runs: list[RunRow]
     steps: list[Step]
     # For each of the feed's streams that was loaded: whether it is the translated one, its slots, the first and last.
     streams: list[tuple[bool, int, str, str]]
 
     @property
-    def unrecorded_runs(self) -> list[Run]:
+    def unrecorded_runs(self) -> list[RunRow]:
         """Those of the first release, which kept no record of steps."""
         return [run for run in self.runs if "versions" not in run["settings"]]
 
@@ -83,12 +83,12 @@ def _slot_time(stamp: str) -> str:
     return f"{stamp[:4]}-{stamp[4:6]}-{stamp[6:8]} {stamp[8:10]}:{stamp[10:12]}"
 
 
-def _seed_arguments(run: Run) -> str:
+def _seed_arguments(run: RunRow) -> str:
     sources = {name: PurePath(str(value)).name for name, value in run["arguments"].items() if name in ("csv", "gkg")}
     return spelt({**sources, **filters_in(run["arguments"])})
 
 
-def how_fetched(runs: list[Run], sites: Container[str]) -> Iterator[str]:
+def how_fetched(runs: list[RunRow], sites: Container[str]) -> Iterator[str]:
     settings = [run["settings"] for run in runs]
     days = [time for run in runs for time in (run["started_at"], run["ended_at"]) if time]
     robots = _robots_policy([setting["ROBOTSTXT_OBEY"] for setting in settings])
@@ -112,7 +112,7 @@ def _robots_policy(obeyed_in_run: list[bool]) -> str:
     return "obeyed robots.txt in some runs only" if any(obeyed_in_run) else "did not consult robots.txt"
 
 
-def what_was_done(runs: list[Run], steps: list[Step]) -> Iterator[str]:
+def what_was_done(runs: list[RunRow], steps: list[Step]) -> Iterator[str]:
     """The crawls' extraction and the later steps, in order. Crawls in a row that extracted alike share a sentence."""
     crawls = [Step("crawl", run["started_at"], run["version"], run["settings"]) for run in runs]
     told = sorted([*crawls, *(step for step in steps if step.kind in _SENTENCES)], key=lambda step: step.taken_at)

@@ -34,7 +34,7 @@ def write_report(path: Path, output: Path) -> None:
     write_page("report/report.html", facts, output)
 
 
-def _largest(groups: dict[str, bias.Tally]) -> list[tuple[str, bias.Tally]]:
+def _largest(groups: dict[str, bias.KeptAndLost]) -> list[tuple[str, bias.KeptAndLost]]:
     return heapq.nlargest(_MOST_BARS, groups.items(), key=lambda group: group[1].total)
 
 

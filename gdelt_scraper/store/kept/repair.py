@@ -15,7 +15,7 @@ _GZIP_START = b"\x1f\x8b\x08"
 _CHUNK_BYTES = 2**16
 
 
-def mend_killed_runs(db: sqlite3.Connection, folders: list[Path]) -> None:
+def repair_killed_runs(db: sqlite3.Connection, folders: list[Path]) -> None:
     """This database may be a copy, whose original went on or is still running and shares the files."""
     for run in runs.unended_runs(db):
         for path in (path for folder in folders for path in folder.glob(f"{run.uid}-*.warc.gz")):
