@@ -7,7 +7,7 @@ from gdelt_scraper.errors import UserError
 from gdelt_scraper.extraction import extract as extraction
 from gdelt_scraper.extraction.options import Options
 from gdelt_scraper.items import Article, Page, Part, Refresh
-from gdelt_scraper.net.wholeness import stops_midway
+from gdelt_scraper.net.wholeness import Ending, is_whole
 from gdelt_scraper.outcomes import Failure, Reason
 from gdelt_scraper.urls import locate, with_scheme
 
@@ -34,7 +34,7 @@ def extract(html: str | bytes, url: str) -> Article | NoArticle:
     """The article in a page that came from this URL, or the reason that it is none. It uses no network."""
     page = _page(html, url)
     match extraction.extract(page, Options()):
-        case Article() | Part() if stops_midway(page.body):
+        case Article() | Part() if not is_whole(page.body, Ending.AS_DECLARED):
             return NoArticle(Reason.HTTP_ERROR.value, f"the page is cut short, after {len(page.body):,} bytes")
         case Article() as article:
             return article

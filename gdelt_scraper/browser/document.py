@@ -5,20 +5,12 @@ nothing when a compressed stream stops early or a body with no length closes. So
 """
 
 import base64
-import re
 from dataclasses import dataclass
 
 from playwright.async_api import CDPSession, Error
 
 from gdelt_scraper.net.compression import codings_in
-from gdelt_scraper.net.wholeness import opens_a_document, reaches_its_end
-
-# A declared length may be this much too high, or a quarter of the page if that is more.
-_SLACK_BYTES = 1024
-# Room for a lone script or meta refresh.
-_STUB_BYTES = 512
-_CODE = re.compile(rb"<!--.*?(?:-->|\Z)|(?<=<script).*?(?=</script|\Z)", re.DOTALL)
-_CONTAINER = rb"(?:div|main|article|section|footer|table|script)\b"
+from gdelt_scraper.net.wholeness import Ending, is_whole
 
 
 @dataclass(eq=False)
@@ -55,17 +47,5 @@ class Document:
 
     def is_whole(self, source: bytes) -> bool:
         if self.broke_off or not self.has_ended:
-            missing = 0 if self.is_compressed else (self.declared_size or 0) - len(source)
-            return missing <= max(_SLACK_BYTES, len(source) / 4) and reaches_its_end(source)
-        if not source:
-            return not self.is_compressed
-        is_stub = len(source) <= _STUB_BYTES and source.rstrip().endswith(b">")
-        is_whole_fragment = not opens_a_document(source) and (is_stub or not self.is_compressed)
-        return is_whole_fragment or reaches_its_end(source) or _closes_all_it_opens(source)
-
-
-def _closes_all_it_opens(source: bytes) -> bool:
-    """HTML lets a page leave out `</body></html>`, and minifiers do."""
-    markup = _CODE.sub(b" ", source.lower()).rstrip()
-    opened, closed = (len(re.findall(start + _CONTAINER, markup)) for start in (b"<", b"</"))
-    return opened <= closed and re.search(b"</" + _CONTAINER + rb">\Z", markup) is not None
+            return is_whole(source, Ending.BROKEN_OFF, None if self.is_compressed else self.declared_size)
+        return is_whole(source, Ending.COMPRESSED_IN_A_BROWSER if self.is_compressed else Ending.IN_A_BROWSER)

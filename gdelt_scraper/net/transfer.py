@@ -10,13 +10,11 @@ from gdelt_scraper.extraction.page.sniff import is_binary, is_html, may_be_html
 from gdelt_scraper.frontier.visits import Contact, Wanted
 from gdelt_scraper.net.compression import codings_in, unpack
 from gdelt_scraper.net.requests import VisitError
-from gdelt_scraper.net.wholeness import opens_a_document, reaches_its_end, stops_midway
+from gdelt_scraper.net.wholeness import Ending, is_whole
 from gdelt_scraper.outcomes import Reason
 
 # RFC 9309 asks for 500 KiB of a robots.txt. An error page is read only for signs of a robot check.
 _START_BYTES = 512 * 1024
-# A declared length may be this much too high, or a quarter of the page if that is more.
-_SLACK_BYTES = 1024
 
 
 class Transfer:
@@ -71,8 +69,8 @@ class Transfer:
         except VisitError:
             return False
 
-    def body(self, *, broke_off: bool) -> bytes:
-        """The unpacked body. `broke_off` says that the transfer ended in an error."""
+    def body(self, *, broke_off: bool, ending: Ending | None = None) -> bytes:
+        """The unpacked body. `broke_off` says that the transfer ended in an error. A file may know its `ending`."""
         if self._is_no_page:
             return b""
         data, stream_has_ended = self._unpacked()
@@ -80,11 +78,12 @@ class Transfer:
             return data[:_START_BYTES]
         if max(len(data), self.size, self._declared_size or 0) > self.limit:
             raise VisitError(Reason.TOO_LARGE, "the page is over the limit of size", Contact.ANSWER, self.status)
-        if stream_has_ended is None:
-            is_whole = self._is_whole_unpacked(data, broke_off)
-        else:  # some servers leave out no more than the stream's checksum
-            is_whole = stream_has_ended or (data.rstrip().lower().endswith(b"</html>") and reaches_its_end(data))
-        if not is_whole and not self.was_stopped:
+        ending = ending or self._ending(stream_has_ended, broke_off)
+        if self.wanted is not Wanted.PAGE and stream_has_ended is None:  # it has no tags that could tell
+            has_all = self._ends_by_closing or not broke_off
+        else:
+            has_all = is_whole(data, ending, self._declared_size)
+        if not has_all and not self.was_stopped:
             raise VisitError(Reason.HTTP_ERROR, f"the body was cut short, after {len(data):,} bytes", Contact.ANSWER)
         return data
 
@@ -103,17 +102,14 @@ class Transfer:
                 return raw, None
             raise VisitError(Reason.HTTP_ERROR, f"the body cannot be decompressed: {error}", Contact.ANSWER) from None
 
-    def _is_whole_unpacked(self, data: bytes, broke_off: bool) -> bool:
-        is_chunked = b"chunked" in (self.headers.get("Transfer-Encoding") or b"").lower()
-        ends_by_closing = self.protocol.startswith("HTTP/1") and not is_chunked and self._declared_size is None
-        if self.wanted is not Wanted.PAGE:
-            return ends_by_closing or not broke_off
-        if ends_by_closing:
-            return reaches_its_end(data) or not (broke_off or opens_a_document(data))
-        if not broke_off:  # its declared length may have been too low
-            return self._declared_size is None or not stops_midway(data)
-        missing = (self._declared_size or 0) - self.size
-        return missing <= max(_SLACK_BYTES, self.size / 4) and reaches_its_end(data)
+    def _ending(self, stream_has_ended: bool | None, broke_off: bool) -> Ending:
+        if stream_has_ended is not None:
+            return Ending.MARKED if stream_has_ended else Ending.STREAM_CUT
+        if broke_off:
+            return Ending.BROKEN_OFF
+        if self._ends_by_closing:
+            return Ending.UNMARKED
+        return Ending.MARKED if self._declared_size is None else Ending.AS_DECLARED
 
     def _stop(self) -> int:
         self.was_stopped = True
@@ -130,6 +126,11 @@ class Transfer:
     def _declared_size(self) -> int | None:
         length = self._header("Content-Length").partition(",")[0]
         return int(length[:20]) if length.isdecimal() else None
+
+    @property
+    def _ends_by_closing(self) -> bool:
+        is_chunked = "chunked" in self._header("Transfer-Encoding").lower()
+        return self.protocol.startswith("HTTP/1") and not is_chunked and self._declared_size is None
 
     @property
     def _is_no_page(self) -> bool:

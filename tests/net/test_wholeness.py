@@ -1,6 +1,7 @@
 import pytest
 
-from gdelt_scraper.net.wholeness import reaches_its_end, stops_midway
+from gdelt_scraper.net import wholeness
+from gdelt_scraper.net.wholeness import Ending
 
 START = b"<html><body><p>The ferry runs again.</p>"
 
@@ -18,7 +19,7 @@ START = b"<html><body><p>The ferry runs again.</p>"
     ],
 )
 def test_a_page_ends_with_its_own_closing_tags(rest, is_whole):
-    assert reaches_its_end(START + rest) == is_whole
+    assert wholeness.is_whole(START + rest, Ending.UNMARKED) == is_whole
 
 
 @pytest.mark.parametrize(
@@ -26,4 +27,4 @@ def test_a_page_ends_with_its_own_closing_tags(rest, is_whole):
     [(b"", False), (b"<p>Fares fall.", False), (b"</html> 12 ms", False), (b"<p>Fa", True), (b"<a hr", True)],
 )
 def test_a_page_may_leave_out_its_closing_tags_but_not_stop_midway(rest, is_cut):
-    assert stops_midway(START + rest) == is_cut
+    assert wholeness.is_whole(START + rest, Ending.AS_DECLARED) != is_cut
