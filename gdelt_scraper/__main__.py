@@ -2,11 +2,13 @@
 
 import os
 
-from scrapy.cmdline import execute
+from gdelt_scraper.startup import loading_modules
 
 
 def main() -> None:
     os.environ.setdefault("SCRAPY_SETTINGS_MODULE", "gdelt_scraper.settings")
+    with loading_modules():
+        from scrapy.cmdline import execute
     execute()
 
 

@@ -1,6 +1,7 @@
 """What our commands have in common. It lives outside `commands/`, where Scrapy would list it as one."""
 
 import argparse
+import gc
 import io
 import logging
 import os
@@ -42,6 +43,7 @@ class Base(ScrapyCommand):
         raise NotImplementedError
 
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
+        gc.freeze()  # the collector would otherwise walk all the loaded modules, again and again
         print_any_letter()
         if unknown := [arg for arg in args if arg.startswith("--") or arg == "-a"]:
             raise UsageError(f"unknown option {unknown[0]}")

@@ -7,17 +7,17 @@ import re
 import socket
 from collections.abc import Set
 from contextlib import suppress
-from functools import lru_cache
+from functools import cache, lru_cache
+from typing import TYPE_CHECKING
 from urllib.parse import SplitResult, unquote, unquote_plus, urlsplit
 
 import idna
-from tldextract import TLDExtract
 from w3lib.url import canonicalize_url
 
-MAX_URL_BYTES = 8 * 1024
+if TYPE_CHECKING:
+    from tldextract import TLDExtract
 
-# The bundled public suffix list: no download, and the same sites on every machine.
-split_domain = TLDExtract(suffix_list_urls=(), cache_dir=None)
+MAX_URL_BYTES = 8 * 1024
 
 _HOST_FIRST = re.compile(
     r"(?://)?(?:localhost|\d+(?:\.\d+){3}|(?:[\w-]+\.)+(?:[^\W\d_]{2,}|xn--[\w-]+)\.?)(?::\d+)?(?:[/?#]|$)"
@@ -28,6 +28,14 @@ _CREDENTIALS = re.compile(r"(?<=://)[^/\s]*@")
 _TRACKING = re.compile(r"utm_|(?:\w*clid|ocid|cmpid|xtor|wt_mc|(?P<may_be_id>ref|from|source))=", re.IGNORECASE)
 
 Address = ipaddress.IPv4Address | ipaddress.IPv6Address
+
+
+@cache
+def domain_splitter() -> "TLDExtract":
+    """With the bundled public suffix list: no download, and the same sites on every machine."""
+    from tldextract import TLDExtract  # slow to load, and most commands never ask for a site
+
+    return TLDExtract(suffix_list_urls=(), cache_dir=None)
 
 
 def with_scheme(url: str) -> str:
@@ -137,7 +145,7 @@ def _locate_origin(scheme: str, netloc: str) -> tuple[str, str] | None:
     if not _HOST.fullmatch(host):
         return None
     # Under a suffix that the list lacks, the last two labels are the best guess.
-    return host, split_domain(host).top_domain_under_public_suffix or ".".join(host.split(".")[-2:])
+    return host, domain_splitter()(host).top_domain_under_public_suffix or ".".join(host.split(".")[-2:])
 
 
 def ascii_host(parts: SplitResult) -> str:

@@ -40,7 +40,7 @@ class Corpus:
 
         settings = Settings()
         settings.setmodule("gdelt_scraper.settings")
-        return status(self.path, read_config(settings).delays)
+        return status(self.path, lambda: read_config(settings).delays)
 
     def to_pandas(
         self,

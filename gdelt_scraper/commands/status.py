@@ -16,5 +16,5 @@ class Command(command_base.CorpusCommand):
         from gdelt_scraper.config.options import read_config
         from gdelt_scraper.corpus.status import describe, status
 
-        facts = status(opts.db, read_config(self.settings).delays)
+        facts = status(opts.db, lambda: read_config(self.settings).delays)
         return [json.dumps(facts, indent=2)] if opts.json else describe(facts)

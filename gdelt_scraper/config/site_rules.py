@@ -3,7 +3,6 @@
 import tomllib
 from pathlib import Path
 
-from bs4.dammit import UnicodeDammit
 from selectolax.lexbor import LexborHTMLParser, SelectolaxError
 
 from gdelt_scraper.config.arguments import parse_domain
@@ -15,6 +14,8 @@ _EXAMPLE = '["example.com"]'
 
 
 def read_site_rules(path: Path) -> dict[str, SiteRule]:
+    from bs4.dammit import UnicodeDammit  # slow to load, and most commands are given no rules
+
     try:
         text = UnicodeDammit(path.read_bytes() or b" ", user_encodings=["utf-8", "windows-1252"]).unicode_markup
         tables = tomllib.loads(text or "")

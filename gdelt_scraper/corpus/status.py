@@ -2,6 +2,7 @@
 
 import sqlite3
 import time
+from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any
@@ -16,7 +17,8 @@ _RECENT = timedelta(minutes=10)
 _LONGEST_IDLE_SECONDS = 60
 
 
-def status(path: Path, default_delays: Delays) -> dict[str, Any]:
+def status(path: Path, default_delays: Callable[[], Delays]) -> dict[str, Any]:
+    """The default delays are slow to work out, and are needed only before the first run."""
     # Asked first, so that the counts beside a false `running` are those that the crawl ended with.
     is_running = presence.is_crawling(path)
     with database.read_only(path) as db:
@@ -33,7 +35,7 @@ def status(path: Path, default_delays: Delays) -> dict[str, Any]:
         }
 
 
-def _seconds_left(db: sqlite3.Connection, delays: Delays) -> float:
+def _seconds_left(db: sqlite3.Connection, default_delays: Callable[[], Delays]) -> float:
     """What the busiest site's delay needs or, if a running crawl is slower than that, what its rate needs."""
     waiting, history = coverage.count_waiting_by_site(db), runs.all_runs(db)
     if not waiting:
@@ -47,6 +49,8 @@ def _seconds_left(db: sqlite3.Connection, delays: Delays) -> float:
             since = max(datetime.fromisoformat(last["started_at"]), now - _RECENT)
             ended = coverage.count_ended_since(db, since.strftime("%Y-%m-%dT%H:%M:%SZ"))
             at_rate = sum(waiting.values()) * (now - since).total_seconds() / ended if ended else 0
+    else:
+        delays = default_delays()
     return max(delays.least_time(waiting)[1], at_rate)
 
 

@@ -9,6 +9,7 @@ from contextlib import suppress
 
 from gdelt_scraper.extraction import lifetime
 from gdelt_scraper.outcomes import Failure, Reason
+from gdelt_scraper.startup import loading_modules
 
 
 def main() -> None:
@@ -16,10 +17,10 @@ def main() -> None:
     lifetime.die_with(int(sys.argv[1]))
     answers, sys.stdout = sys.stdout.buffer, sys.stderr
     logging.disable()
-    from gdelt_scraper.extraction.extract import extract
+    with loading_modules():
+        from gdelt_scraper.extraction.extract import extract
 
     # Pages make many short-lived objects and few cycles.
-    gc.freeze()
     gc.set_threshold(20_000)
     with suppress(EOFError, BrokenPipeError, pickle.UnpicklingError):
         while True:

@@ -8,12 +8,12 @@ from scrapy.downloadermiddlewares import cookies
 from scrapy.http import Response
 from scrapy.http.cookies import CookieJar
 
-from gdelt_scraper.urls import site_of, split_domain
+from gdelt_scraper.urls import domain_splitter, site_of
 
 _MOST_JARS = 5000
 
 # Scrapy's own copy would download the public suffix list.
-cookies._split_domain = split_domain
+cookies._split_domain = domain_splitter()
 
 
 class _Jars(LRUCache[str, CookieJar]):

@@ -21,7 +21,7 @@ from tests.harness import ROOT
 
 
 def facts_of(path):
-    return status(path, Delays(0, {}))
+    return status(path, lambda: Delays(0, {}))
 
 
 def test_a_time_limit_pauses_the_crawl_without_waiting_for_a_page_or_a_delay(project, web, articles):
