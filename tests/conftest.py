@@ -1,3 +1,4 @@
+import compileall
 import subprocess
 import sys
 
@@ -5,7 +6,13 @@ import pytest
 
 from demo import pages
 from demo.web import Web
-from tests.harness import Project, https_web, require
+from tests.harness import ROOT, Project, https_web, require
+
+
+def pytest_configure(config):
+    """Under PYTHONDONTWRITEBYTECODE, each process that a test starts would compile the package again."""
+    if not hasattr(config, "workerinput"):
+        compileall.compile_dir(ROOT / "gdelt_scraper", quiet=2)
 
 
 def pytest_collection_modifyitems(items):

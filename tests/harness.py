@@ -9,40 +9,50 @@ import sys
 import time
 from contextlib import closing, suppress
 from itertools import pairwise
-from pathlib import Path
 
 import psutil
 import pytest
 
 from demo.certificates import Authority
 from demo.web import Web
+from tests.forked import ROOT, Forked
 
-ROOT = Path(__file__).parents[1]
 AUTHORITY = Authority()
 QUICK = {**AUTHORITY.settings, "DOWNLOAD_DELAY": 0, "GDELT_BROWSER_ENABLED": False, "GDELT_CACHE_DIR": "cache"}
 
 
 class Project:
+    """`run` and `crawl` take the quick way of `forked.py`. `spawn` and `start` begin a new Python, as a user does."""
+
     def __init__(self, folder):
         self.folder = folder
         self.db = folder / "articles.db"
         self.env = {**os.environ, **AUTHORITY.environment(folder), "PYTHONPATH": str(ROOT)}
         self.processes = []
+        # Such as {"browser.renderer.RENDER_SECONDS": 5}, for a test that would otherwise wait a limit out.
+        self.constants = {}
 
     def seeds(self, urls, header="url"):
         (self.folder / "seeds.csv").write_text("\n".join([header, *urls]) + "\n", encoding="utf-8")
         return "csv=seeds.csv"
 
-    def spawn(self, *words, **options):
-        command = [sys.executable, "-m", "gdelt_scraper", *map(str, words)]
-        log = self.folder / f"output-{len(self.processes)}"
-        with log.with_suffix(".out").open("w") as out, log.with_suffix(".err").open("w") as err:
-            process = subprocess.Popen(
-                command, cwd=self.folder, env=self.env, stdout=out, stderr=err, start_new_session=True, **options
-            )
+    def spawn(self, *words, may_fork=False, preexec_fn=None):
+        words, log = list(map(str, words)), self.folder / f"output-{len(self.processes)}"
+        needs_new_python = preexec_fn or self.env["PYTHONPATH"] != str(ROOT)
+        if (may_fork or self.constants) and not needs_new_python:
+            process = Forked(words, self.folder, self.env, log, self.constants)
+        else:
+            assert not self.constants, "only a forked process can be given constants"
+            process = self._new_python(words, log, preexec_fn)
         process.log = log
         self.processes.append(process)
         return process
+
+    def _new_python(self, words, log, preexec_fn):
+        command = [sys.executable, "-m", "gdelt_scraper", *words]
+        options = {"cwd": self.folder, "env": self.env, "start_new_session": True, "preexec_fn": preexec_fn}
+        with log.with_suffix(".out").open("w") as out, log.with_suffix(".err").open("w") as err:
+            return subprocess.Popen(command, stdout=out, stderr=err, **options)
 
     def finish(self, process, status=0):
         process.wait(timeout=180)
@@ -51,14 +61,14 @@ class Project:
         return process
 
     def run(self, *words, status=0):
-        return self.finish(self.spawn(*words), status)
+        return self.finish(self.spawn(*words, may_fork=True), status)
 
-    def start(self, *arguments, preexec_fn=None, **settings):
+    def start(self, *arguments, may_fork=False, preexec_fn=None, **settings):
         words = [f"-a{argument}" for argument in arguments] + [f"-s{k}={v}" for k, v in (QUICK | settings).items()]
-        return self.spawn("crawl", "gdelt", *words, preexec_fn=preexec_fn)
+        return self.spawn("crawl", "gdelt", *words, may_fork=may_fork, preexec_fn=preexec_fn)
 
     def crawl(self, *arguments, status=0, **settings):
-        result = self.finish(self.start(*arguments, **settings), status)
+        result = self.finish(self.start(*arguments, may_fork=True, **settings), status)
         assert "Traceback" not in result.err, result.err
         assert "Deprecat" not in result.err, result.err
         return result
