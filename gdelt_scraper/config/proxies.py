@@ -10,6 +10,7 @@ from urllib.parse import unquote
 from scrapy.settings import BaseSettings
 
 from gdelt_scraper.errors import UserError
+from gdelt_scraper.sources.decoding import text_lines
 from gdelt_scraper.sources.files import SeedFile
 
 logger = logging.getLogger(__name__)
@@ -45,8 +46,7 @@ def _parse(line: str) -> Proxy:
 
 def configured_lines(settings: BaseSettings) -> list[str]:
     if path := settings["ROTATING_PROXY_LIST_PATH"]:
-        with SeedFile(Path(path).expanduser()).open_text() as file:
-            return file.read().lstrip("\ufeff").splitlines()
+        return [line.rstrip("\r\n") for line in text_lines(SeedFile(Path(path).expanduser()))]
     return settings.getlist("ROTATING_PROXY_LIST")
 
 

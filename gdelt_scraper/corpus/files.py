@@ -6,16 +6,21 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from gdelt_scraper.errors import UserError
+from gdelt_scraper.sources.files import SeedFile, find_files
 from gdelt_scraper.sources.tables.whole_rows import WholeRows
 
 
-def table_at(pattern: str, what: str) -> WholeRows:
+def table_at(pattern: str, what: str, encoding: str | None = None) -> WholeRows:
+    return WholeRows(files_at(pattern, what, encoding))
+
+
+def files_at(pattern: str, what: str, encoding: str | None) -> list[SeedFile]:
     """An empty name, as an unset shell variable leaves, would otherwise mean every table in this folder."""
     if not pattern.strip():
         raise UserError(f"The name of the {what} is empty. Give its path.")
     if not (path := Path(pattern).expanduser()).exists() and not glob.glob(str(path), recursive=True):
         raise UserError(f"There is no {what} at {path.absolute()}. Check the path.")
-    return WholeRows(pattern)
+    return find_files(pattern, encoding)
 
 
 @contextmanager

@@ -119,10 +119,12 @@ def test_compressed_files_globs_and_folders(read, tmp_path):
         ('[{"title": "x"}]', "a.json", "no URL column.*title"),
         ('[{"url": "x', "a.json", "Cannot read"),
         (gzip.compress(CLEAN.encode())[:40], "a.csv.gz", "Cannot read"),
-        ("PK", "a.xlsx", "Save it as CSV"),
+        ("PK", "a.ods", "Save it as CSV"),
+        ("PK", "a.xlsx", "Cannot read .* as a workbook"),
+        ("PAR1", "a.parquet", "Cannot read .* as Parquet"),
         (f'url,title\n{A},"never closed\n{B},b\n{B}2,c\n', "a.csv", "never closed"),
     ],
-    ids=range(8),
+    ids=range(10),
 )
 def test_an_unreadable_table_names_the_cause(read, content, name, cause):
     with pytest.raises(UserError, match=cause):

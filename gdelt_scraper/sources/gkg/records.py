@@ -16,7 +16,8 @@ from typing import NamedTuple
 from gdelt_scraper.errors import OverLimitError, UserError
 from gdelt_scraper.items import Seed
 from gdelt_scraper.sources.dates import iso_date
-from gdelt_scraper.sources.files import MAX_ROW_CHARS, SeedFile
+from gdelt_scraper.sources.decoding import byte_lines, decode_line, text_of
+from gdelt_scraper.sources.files import BINARY_TABLES, MAX_ROW_CHARS, SeedFile, naming_errors
 from gdelt_scraper.sources.filters import SeedFilter, countries_in, theme_names
 
 logger = logging.getLogger(__name__)
@@ -80,7 +81,7 @@ class Record:
     cells: list[bytes]
 
     def _text(self, column: int) -> str:
-        return self.cells[column].decode(errors="replace")
+        return text_of(self.cells[column])
 
     def _list(self, column: int) -> list[str]:
         return [entry for entry in self._text(column).split(";") if entry]
@@ -180,7 +181,7 @@ def parse_line(line: bytes) -> list[Record]:
 
 
 def _date(cell: bytes) -> str:
-    text = cell[:40].decode(errors="replace")
+    text = text_of(cell[:40])
     try:
         date = iso_date(text)
     except ValueError:
@@ -201,9 +202,7 @@ def _from_version_1(old: list[bytes]) -> list[Record]:
 
 
 def is_gkg_file(file: SeedFile) -> bool:
-    with file.open() as stream:
-        lines = islice(iter(lambda: stream.readline(2**20), b""), 5)
-        return any(_ROW_START.match(line.removeprefix(b"\xef\xbb\xbf")) for line in lines)
+    return file.suffix not in BINARY_TABLES and any(map(_ROW_START.match, islice(byte_lines(file), 5)))
 
 
 def check_size(file: SeedFile, size: int) -> None:
@@ -213,13 +212,13 @@ def check_size(file: SeedFile, size: int) -> None:
 
 def lines_of(file: SeedFile) -> Iterator[bytes]:
     size, in_long_row = 0, False
-    with file.open() as stream:
+    with naming_errors(file):
         check_size(file, file.declared_size())
-        while line := stream.readline(MAX_ROW_CHARS):
-            check_size(file, size := size + len(line))
-            if not in_long_row:
-                yield line
-            in_long_row = not line.endswith(b"\n")
+    for line in byte_lines(file):
+        check_size(file, size := size + len(line))
+        if not in_long_row:
+            yield line
+        in_long_row = not line.endswith((b"\n", b"\r"))
 
 
 def read_records(file: SeedFile) -> Iterator[Record]:
@@ -232,7 +231,10 @@ def read_records(file: SeedFile) -> Iterator[Record]:
         try:
             if len(line) >= MAX_ROW_CHARS:
                 raise BadRowError("size", "a row under 16 MB", "16 MB or more")
-            yield from parse_line(line.removeprefix(b"\xef\xbb\xbf"))
+            for record in parse_line(line):
+                # GDELT's own files have stray bytes in names and quotations, which deserve no warning.
+                decode_line(record.cells[4], number, file)
+                yield record
         except BadRowError as error:
             bad += 1
             details = {"file": str(file), "line": number, **error.details}

@@ -9,6 +9,8 @@ from gdelt_scraper.urls import locate
 
 Row = Sequence[str]
 
+NO_VALUE = {"", "NA", "N/A", "#N/A", "n/a", "NaN", "nan", "None", "NULL", "null", "<NA>"}
+
 # Headers without case, spaces or punctuation, best first.
 _URL = "url documentidentifier v2documentidentifier sourceurl mentionidentifier articleurl link urls links"
 # In our own exports `seen_at` is the seed's date, by which the archive is asked, and `publish_date` is the page's.

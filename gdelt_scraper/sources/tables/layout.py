@@ -1,31 +1,26 @@
 """Works out a table's separator and header from its first lines."""
 
-import csv
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import product
 
 from gdelt_scraper.errors import UserError
-from gdelt_scraper.sources.files import MAX_ROW_CHARS
 from gdelt_scraper.sources.tables import columns, raw_headers
 from gdelt_scraper.sources.tables.columns import Columns, Row, is_url
-from gdelt_scraper.sources.tables.commas import CommaRows
-from gdelt_scraper.sources.tables.tabs import tab_rows, unquote
+from gdelt_scraper.sources.tables.delimited import NO_SEPARATOR, DelimitedRows
 
 _END_OF_URL = re.compile(r"\S*(?:\.(?:s?html?|php|aspx?|cms|bild)|=)\S*")
 _COLUMN_NUMBER = re.compile(r"[VX]?\d\d?")
 _SEPARATORS = "\t,;|"
 _EVENTS_WITHOUT_URLS = 57
 
-csv.field_size_limit(MAX_ROW_CHARS)
-
 
 @dataclass(frozen=True)
 class Layout:
     columns: Columns
-    separator: str | None  # None for one URL a line
+    separator: str
     header: Row = ()
     first_row: int = 0
     quoted: bool = True
@@ -33,30 +28,15 @@ class Layout:
     known_names: Row = ()
 
     def rows(self, lines: Iterable[str], warn: Callable[[str], None]) -> Iterator[Row]:
-        return _split(lines, self.separator, self.quoted, self.columns.url, warn)
+        if not self.quoted:
+            return _unquoted_rows(lines)
+        rows = iter(DelimitedRows(lines, self.separator, self.columns.url, warn))
+        return ([row[0].strip()] for row in rows) if self.separator == NO_SEPARATOR else rows
 
 
-def _split(
-    lines: Iterable[str],
-    separator: str | None,
-    quoted: bool = True,
-    url_column: int | None = None,
-    warn: Callable[[str], None] = lambda message: None,
-) -> Iterator[Row]:
-    """Blank lines are dropped, except inside a quoted cell."""
-    if separator is None:
-        return ([cell] for line in lines if (cell := _only_cell(line)))
-    if not quoted:
-        return (line.rstrip("\r\n").split(separator) for line in lines if not line.isspace())
-    if separator == "\t":
-        return tab_rows(lines, url_column)
-    return iter(CommaRows(lines, separator, url_column, warn))
-
-
-def _only_cell(line: str) -> str:
-    """A quoted cell that holds a line break leaves one of its quotes on each line."""
-    line = line.strip()
-    return line.strip('"') if line.count('"') % 2 else unquote(line)
+def _unquoted_rows(lines: Iterable[str]) -> Iterator[Row]:
+    """In GDELT's own files, a quote is text."""
+    return (line.rstrip("\r\n").split("\t") for line in lines if not line.isspace())
 
 
 def _width(rows: list[Row]) -> int:
@@ -65,9 +45,19 @@ def _width(rows: list[Row]) -> int:
     return max(widths, key=lambda width: (widths[width], width), default=0)
 
 
-def detect_layout(lines: list[str], name: object) -> Layout:
-    readings = {separator: list(_split(lines, separator)) for separator in _SEPARATORS}
-    layout = _by_header(readings) or _by_width(lines, readings)
+def layout_of_lines(lines: list[str], name: object) -> Layout:
+    readings = {separator: list(DelimitedRows(lines, separator)) for separator in _SEPARATORS}
+    return _layout(readings, list(_unquoted_rows(lines)), name)
+
+
+def layout_of_cells(rows: Sequence[Row], name: object) -> Layout:
+    width = max(map(len, rows))
+    padded: list[Row] = [[*row, *[""] * (width - len(row))] for row in rows]
+    return _layout({"\t": padded}, [], name)
+
+
+def _layout(readings: dict[str, list[Row]], raw: list[Row], name: object) -> Layout:
+    layout = _by_header(readings) or _by_width(raw, readings)
     if layout:
         return layout
     separator = max(readings, key=lambda separator: _width(readings[separator]))
@@ -88,12 +78,11 @@ def _by_header(readings: dict[str, list[Row]]) -> Layout | None:
             shifted = shifted and any(is_url(cell) for r in below for cell in r[url + 1 : url + 2])
             header = ["", *row] if shifted else row
             found = columns.from_header(header, url + shifted)
-            layouts.append(Layout(found, separator if len(header) > 1 else None, header, index + 1))
+            layouts.append(Layout(found, separator if len(header) > 1 else NO_SEPARATOR, header, index + 1))
     return max(layouts, key=lambda layout: len(layout.header), default=None)
 
 
-def _by_width(lines: list[str], readings: dict[str, list[Row]]) -> Layout | None:
-    raw = list(_split(lines, "\t", quoted=False))
+def _by_width(raw: list[Row], readings: dict[str, list[Row]]) -> Layout | None:
     if _width(raw) == _EVENTS_WITHOUT_URLS and not any(is_url(cell) for row in raw for cell in row):
         return Layout(columns.RAW_LAYOUTS[58], "\t", quoted=False, known_names=raw_headers.BY_WIDTH[58])
     for separator, rows in (("\t", raw), *readings.items()):
@@ -117,7 +106,7 @@ def _by_content(rows: list[Row], separator: str, name: object) -> Layout:
     width = _width(rows)
     first = next((index for index, row in enumerate(rows) if any(map(is_url, row))), None)
     if first is not None and (width <= 1 or all(map(_is_one_url, rows[first:]))):
-        return Layout(Columns(url=0), None, first_row=first, known_names=["url"])
+        return Layout(Columns(url=0), NO_SEPARATOR, first_row=first, known_names=["url"])
     headers = [index for index, row in enumerate(rows[:first]) if _could_be_header(row, width)]
     header = rows[headers[0]] if headers else [""] * width
     start = headers[0] + 1 if headers else first or 0

@@ -1,7 +1,7 @@
 """Makes strict JSON of the loose kind that the DOC API writes, as it streams."""
 
 import re
-from typing import IO
+from collections.abc import Iterator
 
 _ESCAPE = re.compile(
     r"""\\(?:
@@ -18,6 +18,8 @@ _ESCAPE = re.compile(
 _REPAIRS = {"half_a_character": "\ufffd", "apostrophe": "'", "backslash": "\\\\"}
 # More than _ESCAPE can look at.
 _LOOKAHEAD = 100
+# In characters. Two pieces, as UTF-8, fit in the 64 KB that ijson asks for.
+_PIECE = 8000
 # A space is allowed both within a string and between values.
 _CONTROLS_AS_SPACES = bytes.maketrans(bytes(range(32)), b" " * 32)
 
@@ -25,18 +27,18 @@ _CONTROLS_AS_SPACES = bytes.maketrans(bytes(range(32)), b" " * 32)
 class StrictJson:
     """Text as the UTF-8 bytes that ijson reads, without bad escapes or control characters."""
 
-    def __init__(self, stream: IO[str]) -> None:
-        self.stream = stream
+    def __init__(self, lines: Iterator[str]) -> None:
+        self._pieces = (line[start : start + _PIECE] for line in lines for start in range(0, len(line), _PIECE))
         self.unread = ""
 
     def read(self, size: int) -> bytes:
         if not size:  # ijson only wants to see the type
             return b""
-        wanted = max(size // 4, 2 * _LOOKAHEAD)
-        more = self.stream.read(wanted)
-        text = self.unread + more.lstrip("\ufeff")
+        text = self.unread
+        while len(text) < _PIECE and (more := next(self._pieces, "")):
+            text += more
         # An escape near the end may go on in the next piece.
-        end = len(text) - _LOOKAHEAD if len(more) == wanted else len(text)
+        end = len(text) - _LOOKAHEAD if len(text) >= _PIECE else len(text)
         pieces, done = [], 0
         for escape in _ESCAPE.finditer(text):
             if escape.start() >= end:

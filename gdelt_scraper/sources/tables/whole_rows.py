@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from gdelt_scraper.sources.files import SeedFile, find_files
+from gdelt_scraper.sources.decoding import decode_line
+from gdelt_scraper.sources.files import SeedFile
 from gdelt_scraper.sources.gkg import records as gkg
 from gdelt_scraper.sources.tables import raw_headers
 from gdelt_scraper.sources.tables.rows import TableReader, TableRow, value_in
@@ -16,10 +17,10 @@ class WholeRow(NamedTuple):
 
 
 class WholeRows:
-    """The rows of all the files that a path, glob or folder names. They can be read more than once."""
+    """The rows of these files, one after the other. They can be read more than once."""
 
-    def __init__(self, pattern: str) -> None:
-        self.files = find_files(pattern)
+    def __init__(self, files: list[SeedFile]) -> None:
+        self.files = files
         self._readers = [TableReader(file) for file in self.files]
 
     def __iter__(self) -> Iterator[WholeRow]:
@@ -47,8 +48,8 @@ def _is_remark(row: TableRow) -> bool:
 
 def _gkg_rows(file: SeedFile) -> Iterator[WholeRow]:
     """A row of GKG 1.0 lists several URLs, and comes once for each."""
-    for line in gkg.lines_of(file):
-        cells = line.decode("utf-8-sig", errors="replace").rstrip("\r\n").split("\t")
+    for number, line in enumerate(gkg.lines_of(file), 1):
+        cells = decode_line(line, number, file).rstrip("\r\n").split("\t")
         if line.isspace() or cells[0] == "DATE":
             continue
         is_old = len(cells) == len(raw_headers.GKG_1)
