@@ -5,11 +5,11 @@ from dataclasses import replace
 from urllib.parse import urljoin
 
 from gdelt_scraper.extraction.body import choice, ruled
-from gdelt_scraper.extraction.body.embedded import embedded_story
+from gdelt_scraper.extraction.body.embedded import embedded_body
 from gdelt_scraper.extraction.body.features import find_candidates
 from gdelt_scraper.extraction.body.further_pages import Pager
 from gdelt_scraper.extraction.body.outline import Outline
-from gdelt_scraper.extraction.body.story import Story
+from gdelt_scraper.extraction.body.text import Body
 from gdelt_scraper.extraction.learned.forest import Floats
 from gdelt_scraper.extraction.learned.models import Model, Models, shipped_models
 from gdelt_scraper.extraction.metadata.language import language_of
@@ -20,7 +20,7 @@ from gdelt_scraper.extraction.page.document import Document
 from gdelt_scraper.extraction.page.sniff import is_html
 from gdelt_scraper.extraction.verdict.clues import Clues
 from gdelt_scraper.extraction.verdict.features import page_facts
-from gdelt_scraper.extraction.verdict.further import further_refusal, further_story
+from gdelt_scraper.extraction.verdict.further import further_body, further_refusal
 from gdelt_scraper.extraction.verdict.signs import is_list_of_links, likely_reason, moved_to_a_list, refusal_by_rule
 from gdelt_scraper.items import Article, Finding, FurtherPage, Page, Part, Refresh
 from gdelt_scraper.outcomes import Failure, Reason
@@ -69,7 +69,7 @@ class Reading:
         is_declared = self.document.article and self.metadata.has_byline and self.metadata.declares_date
         return bool(is_declared and self.candidates.columns["length"][chances > _SURE].sum() >= _PLAIN_STORY_LENGTH)
 
-    def story(self, models: Models, options: Options) -> tuple[Story, float]:
+    def body(self, models: Models, options: Options) -> tuple[Body, float]:
         """The story that the page shows, and the chance that the page is an article."""
         chances, extractor = choice.block_chances(models.blocks, self.candidates), options.extractors[0]
         chance = self.chance_of_article(models.page, chances)
@@ -78,8 +78,8 @@ class Reading:
             language = self.metadata.language
             chances, extractor = choice.with_opinions(self.outline, self.candidates, chances, language, options)
         headline = self.metadata.headline
-        story = choice.story_of(self.document, self.outline, self.candidates, chances, headline, extractor)
-        return ruled.placed_in(self.layout, story) if self.removed else story, chance
+        body = choice.story_of(self.document, self.outline, self.candidates, chances, headline, extractor)
+        return ruled.placed_in(self.layout, body) if self.removed else body, chance
 
 
 def extract(page: Page, options: Options, models: Models | None = None) -> Finding:
@@ -91,28 +91,28 @@ def extract(page: Page, options: Options, models: Models | None = None) -> Findi
     asked = replace(page, url=page.further.url) if page.further else page
     rule = options.rule_for(page.final_url)
     reading = Reading(asked, rule)
-    shown, chance = reading.story(models or shipped_models(), options)
+    shown, chance = reading.body(models or shipped_models(), options)
     headline = reading.metadata.headline
-    if rule and rule.body and (story := ruled.story_in(rule.body, reading.document, reading.removed, headline)):
-        return _judge_ruled(reading, ruled.placed_in(reading.layout, story), shown, options)
+    if rule and rule.body and (body := ruled.body_in(rule.body, reading.document, reading.removed, headline)):
+        return _judge_ruled(reading, ruled.placed_in(reading.layout, body), shown, options)
     return judge(reading, shown, chance, options)
 
 
-def _judge_ruled(reading: Reading, story: Story, models_story: Story, options: Options) -> Finding:
+def _judge_ruled(reading: Reading, body: Body, models_body: Body, options: Options) -> Finding:
     """A site's rule takes the place of both models, but of no sign."""
     page = reading.document.page
-    clues = Clues(reading.document, reading.layout, reading.metadata, story, options.min_length)
+    clues = Clues(reading.document, reading.layout, reading.metadata, body, options.min_length)
     if not clues.is_published and (evidence := moved_to_a_list(clues)):
         return _failure(page, *(refusal_by_rule(clues) or (Reason.REDIRECTED_AWAY, evidence)))
     # The selector may take in a long offer too, which would hide where the teaser ends.
-    if models_story.length >= story.length / 2 and set(models_story.blocks) <= set(story.blocks):
-        refusal = refusal_by_rule(replace(clues, story=models_story))
+    if models_body.length >= body.length / 2 and set(models_body.blocks) <= set(body.blocks):
+        refusal = refusal_by_rule(replace(clues, body=models_body))
         if refusal and refusal[0] is Reason.PAYWALL:
             return _failure(page, *refusal)
-    return judge(reading, story, 1.0, options)
+    return judge(reading, body, 1.0, options)
 
 
-def judge(reading: Reading, shown: Story, chance: float, options: Options) -> Finding:
+def judge(reading: Reading, shown: Body, chance: float, options: Options) -> Finding:
     """First the rules that are sure, then the length, then the page model."""
     document, page = reading.document, reading.document.page
     clues = Clues(document, reading.layout, reading.metadata, shown, options.min_length)
@@ -122,8 +122,8 @@ def judge(reading: Reading, shown: Story, chance: float, options: Options) -> Fi
     if refusal := refusal_by_rule(clues):
         return _failure(page, *refusal)
     # The page's JSON would bring back what a site's rule left out.
-    is_settled = shown.extractor == ruled.RULE or (reading.removed and clues.has_story)
-    embedded = None if is_settled else embedded_story(document, shown, reading.metadata.headline, options.min_length)
+    is_settled = shown.extractor == ruled.RULE or (reading.removed and clues.has_body)
+    embedded = None if is_settled else embedded_body(document, shown, reading.metadata.headline, options.min_length)
     pager = Pager(document, reading.layout, shown)
     if page.further:
         return _further_part(clues, pager, embedded, chance, page.further)
@@ -131,7 +131,7 @@ def judge(reading: Reading, shown: Story, chance: float, options: Options) -> Fi
         return Refresh(earlier, is_to_earlier_page=True)
     if embedded:
         return _article_or_part(clues, pager, embedded)
-    if not clues.has_story and (short := shortness(shown.text, options.min_length)):
+    if not clues.has_body and (short := shortness(shown.text, options.min_length)):
         reason, evidence = likely_reason(clues)
         if reason is not Reason.NOT_ARTICLE:
             return _failure(page, reason, evidence)
@@ -146,26 +146,26 @@ def judge(reading: Reading, shown: Story, chance: float, options: Options) -> Fi
     return _article_or_part(clues, pager, shown)
 
 
-def _further_part(clues: Clues, pager: Pager, embedded: Story | None, chance: float, further: FurtherPage) -> Finding:
+def _further_part(clues: Clues, pager: Pager, embedded: Body | None, chance: float, further: FurtherPage) -> Finding:
     """Neither the length nor the page model can refuse it."""
     if refusal := further_refusal(clues, pager, further, looks_like_article=chance >= LEAST_CHANCE):
         return _failure(clues.document.page, *refusal)
-    story = further_story(clues, embedded, further)
-    if not pager.paragraphs(story):
+    body = further_body(clues, embedded, further)
+    if not pager.paragraphs(body):
         return _too_short(clues, "it has no text")
-    return _article_or_part(clues, pager, story)
+    return _article_or_part(clues, pager, body)
 
 
 def _is_list(clues: Clues, chance: float) -> bool:
     return chance < LEAST_CHANCE and is_list_of_links(clues)
 
 
-def _article_or_part(clues: Clues, pager: Pager, story: Story) -> Article | Part:
+def _article_or_part(clues: Clues, pager: Pager, body: Body) -> Article | Part:
     is_further = clues.document.page.further is not None
     next_url = pager.next_page(is_further)
     if next_url or is_further:
-        story = Story(pager.paragraphs(story), story.extractor)
-    return Part(_article(clues, story), next_url) if next_url else _article(clues, story)
+        body = Body(pager.paragraphs(body), body.extractor)
+    return Part(_article(clues, body), next_url) if next_url else _article(clues, body)
 
 
 def _too_short(clues: Clues, evidence: str) -> Failure:
@@ -173,27 +173,27 @@ def _too_short(clues: Clues, evidence: str) -> Failure:
 
 
 def _is_shell(clues: Clues) -> bool:
-    return clues.story.length < _LONGEST_SHELL and b"<script" in clues.document.page.body.lower()
+    return clues.body.length < _LONGEST_SHELL and b"<script" in clues.document.page.body.lower()
 
 
 def _failure(page: Page, reason: Reason, evidence: str) -> Failure:
     return Failure(reason, evidence[:500], page.http_status, page.final_url)
 
 
-def _article(clues: Clues, story: Story) -> Article:
+def _article(clues: Clues, body: Body) -> Article:
     page, metadata = clues.document.page, clues.metadata
     return Article(
         url=page.url,
         final_url=page.final_url,
-        full_text=story.text,
+        full_text=body.text,
         headline=metadata.headline or None,
         authors=metadata.authors,
         publish_date=metadata.publish_date or last_resort_date(clues.document),
-        language=language_of(story.text, metadata.language),
-        word_count=count_words(story.text),
-        text_hash=hash_text(story.text),
+        language=language_of(body.text, metadata.language),
+        word_count=count_words(body.text),
+        text_hash=hash_text(body.text),
         has_markup=clues.has_markup,
-        extractor=story.extractor,
+        extractor=body.extractor,
         fetched_via=page.via.value,
         captured_at=page.captured_at,
     )

@@ -5,8 +5,8 @@ import json
 import pytest
 
 from demo.pages import as_html, markup, page, story
-from gdelt_scraper.extraction.body.embedded import embedded_story
-from gdelt_scraper.extraction.body.story import Story
+from gdelt_scraper.extraction.body.embedded import embedded_body
+from gdelt_scraper.extraction.body.text import Body
 from gdelt_scraper.extraction.page.document import Document
 from gdelt_scraper.items import Page
 
@@ -19,7 +19,7 @@ OTHER = {"title": "The harbour board meets again", "url": "/other", "date": "202
 
 def read(main, shown=(), headline=TITLE):
     document = Document(Page(URL, URL, page(TITLE, main).encode(), "text/html; charset=utf-8"))
-    return embedded_story(document, Story(list(shown), "model"), headline, 300)
+    return embedded_body(document, Body(list(shown), "model"), headline, 300)
 
 
 def as_json(value):

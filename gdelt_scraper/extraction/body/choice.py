@@ -8,7 +8,7 @@ from gdelt_scraper.extraction.body.extractors import chosen_by
 from gdelt_scraper.extraction.body.features import Candidates
 from gdelt_scraper.extraction.body.kinds import live_updates, start_of_next_story
 from gdelt_scraper.extraction.body.outline import PROSE_LENGTH, Outline
-from gdelt_scraper.extraction.body.story import Story
+from gdelt_scraper.extraction.body.text import Body
 from gdelt_scraper.extraction.learned.forest import Floats
 from gdelt_scraper.extraction.learned.models import Model, word_scores
 from gdelt_scraper.extraction.options import MODEL, Options
@@ -80,7 +80,7 @@ def _html_around(blocks: list[Block]) -> str:
 
 def story_of(
     document: Document, outline: Outline, candidates: Candidates, chances: Floats, headline: str, extractor: str
-) -> Story:
+) -> Body:
     chosen = [outline.blocks[number] for number in candidates.numbers[chances > _STORY]]
     updates = live_updates(document, outline)
     end = len(outline.blocks) if updates else start_of_next_story(outline, chosen)
@@ -89,7 +89,7 @@ def story_of(
     uncaptioned = [block for block in blocks if not is_caption(block)]
     is_picture_story = _length(uncaptioned) < _length(blocks) / 2
     kept = without_repeats(blocks if is_picture_story else uncaptioned, headline)
-    return Story([block.text for block in kept], extractor, kept)
+    return Body([block.text for block in kept], extractor, kept)
 
 
 def _length(blocks: list[Block]) -> int:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from gdelt_scraper.extraction.body.story import Story
+from gdelt_scraper.extraction.body.text import Body
 from gdelt_scraper.extraction.page.blocks import read_layout
 from gdelt_scraper.extraction.page.document import Document, Node, key, parse_html, plain
 from gdelt_scraper.extraction.page.state import read_state
@@ -46,17 +46,17 @@ _NOT_STORY = re.compile(
 _PARAGRAPH = re.compile(r"^(?:p|h\d|li|block)$|paragraph|heading", re.I)
 
 
-def embedded_story(document: Document, shown: Story, headline: str, min_length: int) -> Story | None:
+def embedded_body(document: Document, shown: Body, headline: str, min_length: int) -> Body | None:
     """The story, where the page itself shows only a small part of it and no paywall holds the rest back."""
     if document.says_paid:
         return None
     needed = max(min_length, 2 * shown.length, 1)
-    story = _declared_story(document, needed)
-    if story is None and shown.length < _FULL_STORY:
-        story = _story_in_state(document, shown, headline, needed)
-    if story is None or _is_held_back(document, story, headline):
+    body = _declared_body(document, needed)
+    if body is None and shown.length < _FULL_STORY:
+        body = _body_in_state(document, shown, headline, needed)
+    if body is None or _is_held_back(document, body, headline):
         return None
-    return story
+    return body
 
 
 def declared_paragraphs(document: Document) -> list[str]:
@@ -67,14 +67,14 @@ def declared_paragraphs(document: Document) -> list[str]:
     return _paragraphs_of(body) if _MARKUP.search(body) else list(filter(None, map(plain, body.splitlines())))
 
 
-def _declared_story(document: Document, needed: int) -> Story | None:
+def _declared_body(document: Document, needed: int) -> Body | None:
     if fair_length(str(document.article.get("articleBody"))) < needed:
         return None
-    story = Story(declared_paragraphs(document), "json-ld")
-    return story if story.length >= needed else None
+    body = Body(declared_paragraphs(document), "json-ld")
+    return body if body.length >= needed else None
 
 
-def _story_in_state(document: Document, shown: Story, headline: str, needed: int) -> Story | None:
+def _body_in_state(document: Document, shown: Body, headline: str, needed: int) -> Body | None:
     title = key(headline) if fair_length(headline) >= _SHORTEST_HEADLINE else None
     opening = next((key(text)[:60] for text in shown.paragraphs if fair_length(text) >= 80), None)
     if not (title or opening):
@@ -85,17 +85,17 @@ def _story_in_state(document: Document, shown: Story, headline: str, needed: int
         is_dated = any(map(_DATE_OR_AUTHOR.search, record))
         if not (is_named or (opening and is_dated)) or not _SHOP_FIELDS.isdisjoint(record):
             continue
-        own = [story for story in _texts_of(record, titles) if is_named or _opens_with(story, opening)]
+        own = [body for body in _texts_of(record, titles) if is_named or _opens_with(body, opening)]
         if (is_named or own) and _is_marked_paid(record):
             return None
         stories += own
     # Of one text in two forms, the one that keeps its paragraphs is the better.
-    best = max(stories, key=lambda story: story.length * (1.25 if len(story.paragraphs) > 1 else 1), default=None)
+    best = max(stories, key=lambda body: body.length * (1.25 if len(body.paragraphs) > 1 else 1), default=None)
     return best if best and best.length >= needed and not best.text.endswith(("…", "...", "…]")) else None
 
 
-def _opens_with(story: Story, opening: str | None) -> bool:
-    return bool(opening and opening in key(" ".join(story.paragraphs[:3])[:600]))
+def _opens_with(body: Body, opening: str | None) -> bool:
+    return bool(opening and opening in key(" ".join(body.paragraphs[:3])[:600]))
 
 
 def _titled_records(values: list[Any]) -> Iterator[tuple[Node, list[str]]]:
@@ -111,11 +111,11 @@ def _titled_records(values: list[Any]) -> Iterator[tuple[Node, list[str]]]:
             yield value, [plain(form) for form in forms if isinstance(form, str)]
 
 
-def _texts_of(record: Node, titles: list[str]) -> Iterator[Story]:
+def _texts_of(record: Node, titles: list[str]) -> Iterator[Body]:
     for name in filter(_TEXT.fullmatch, record):
         with suppress(RecursionError):
             paragraphs = _paragraphs_of(_as_html(record[name], set()))
-            yield Story([text for text in paragraphs if text not in titles], "json")
+            yield Body([text for text in paragraphs if text not in titles], "json")
 
 
 def _as_html(value: object, seen: set[int], is_inline: bool = False) -> str:
@@ -159,9 +159,9 @@ def _says_paid(name: str, value: object) -> bool:
     return isinstance(value, str) and bool(_ACCESS_FIELD.search(name) and _PAID_VALUE.search(value))
 
 
-def _is_held_back(document: Document, story: Story, headline: str) -> bool:
+def _is_held_back(document: Document, body: Body, headline: str) -> bool:
     """Any hint of an offer is enough, since the browser can still see what a reader would."""
     if document.tree.css_first("[class*=paywall i], [id*=paywall i], [class*=regwall i]") is not None:
         return True
-    lines = [block.text for block in read_layout(document.tree).blocks] + story.paragraphs[-2:]
-    return any(phrases.GATE.search(line.lower()) for line in lines) or bool(filler_in(story.paragraphs, headline))
+    lines = [block.text for block in read_layout(document.tree).blocks] + body.paragraphs[-2:]
+    return any(phrases.GATE.search(line.lower()) for line in lines) or bool(filler_in(body.paragraphs, headline))

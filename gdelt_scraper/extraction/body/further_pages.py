@@ -12,7 +12,7 @@ from selectolax.lexbor import LexborNode
 
 from gdelt_scraper.extraction.body import pager_words
 from gdelt_scraper.extraction.body.page_numbers import Form, PageAddress, addresses_of, without_number
-from gdelt_scraper.extraction.body.story import Story
+from gdelt_scraper.extraction.body.text import Body
 from gdelt_scraper.extraction.page.blocks import Block, Box, Layout
 from gdelt_scraper.extraction.page.document import Document, text_of
 
@@ -69,7 +69,7 @@ class _Link(NamedTuple):
 class Pager:
     document: Document
     layout: Layout
-    story: Story
+    body: Body
 
     def next_page(self, is_further: bool = False) -> str | None:
         """From a story's second page on, its way of numbering is known, and the label no longer matters."""
@@ -94,10 +94,10 @@ class Pager:
     def points_back(self) -> bool:
         return any(map(self._leads_back, self._links))
 
-    def paragraphs(self, story: Story) -> list[str]:
+    def paragraphs(self, body: Body) -> list[str]:
         """The story without its pager."""
-        pager = {block.text for block in story.blocks if block.linked > 0.5 and self._has_own_link(block)}
-        return [text for text in story.paragraphs if text not in pager and not _is_pager_text(text)]
+        pager = {block.text for block in body.blocks if block.linked > 0.5 and self._has_own_link(block)}
+        return [text for text in body.paragraphs if text not in pager and not _is_pager_text(text)]
 
     @staticmethod
     def _leads_back(link: _Link) -> bool:
@@ -144,10 +144,10 @@ class Pager:
 
     def _boxes_near_story(self) -> list[Box]:
         """Those that may hold a pager. Most pages have none."""
-        if not self.story.blocks:
+        if not self.body.blocks:
             blocks = self.layout.blocks
         else:
-            start, end = self.story.blocks[0].index, self.story.blocks[-1].index
+            start, end = self.body.blocks[0].index, self.body.blocks[-1].index
             blocks = self.layout.blocks[max(start - _REACH_BEFORE, 0) : end + _REACH_AFTER]
         boxes = (
             block.box
@@ -189,7 +189,7 @@ class Pager:
         url = self._target(element)
         if not url or not url.startswith(("http://", "https://")):
             return None
-        pairs = [(here, there) for there in addresses_of(url) for here in self._addresses if here.story == there.story]
+        pairs = [(here, there) for there in addresses_of(url) for here in self._addresses if here.stem == there.stem]
         if not pairs or pairs[0][0].number == pairs[0][1].number:
             return None
         label = (text_of(element) or attributes.get("title") or attributes.get("aria-label") or "").lower()
@@ -201,8 +201,8 @@ class Pager:
 
     def _is_the_storys(self, box: Box) -> bool:
         """Whether a pager here turns the story, and not its comments, a gallery or a list of other stories."""
-        story = self.story.blocks
-        anchor = max(story, key=lambda block: block.length) if story else None
+        body = self.body.blocks
+        anchor = max(body, key=lambda block: block.length) if body else None
         for around in takewhile(lambda around: around.parent and not (anchor and around.holds(anchor)), box.lineage()):
             above = self.layout.blocks[around.start : box.start]
             if pager_words.OTHER_PAGER.search(around.names.lower()) or any(map(_heads_another_pager, above)):
@@ -210,7 +210,7 @@ class Pager:
             headlines = (b for b in above if b.is_link and b.length >= _SHORTEST_HEADLINE and not self._has_own_link(b))
             if len(list(headlines)) >= _HEADLINES_IN_A_LIST:
                 return False
-        between = self.layout.blocks[story[-1].index + 1 : box.start] if story else []
+        between = self.layout.blocks[body[-1].index + 1 : box.start] if body else []
         return not any(block.is_heading and pager_words.COMMENTS.match(block.text.lower()) for block in between)
 
     def _is_gallery(self) -> bool:

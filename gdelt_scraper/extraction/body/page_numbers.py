@@ -29,7 +29,7 @@ class Form(Enum):
 
 class PageAddress(NamedTuple):
     # Equal for all pages of a story: the host, the path and the query's parts.
-    story: tuple[str, ...]
+    stem: tuple[str, ...]
     number: int | None = None
     form: Form = Form.NONE
 
@@ -43,13 +43,13 @@ def addresses_of(url: str) -> list[PageAddress]:
     addresses = []
     for pair in query:
         if match := _IN_QUERY.fullmatch(pair):
-            story = (host, path, *(other for other in query if other != pair))
-            addresses.append(PageAddress(story, int(match["number"]), Form.NAMED if match["word"] else Form.BARE))
+            stem = (host, path, *(other for other in query if other != pair))
+            addresses.append(PageAddress(stem, int(match["number"]), Form.NAMED if match["word"] else Form.BARE))
     for pattern in (_NAMED_IN_PATH, _BARE_IN_PATH) if path[-1:].isdigit() else ():
         if match := pattern.search(path):
             form = Form.NAMED if pattern is _NAMED_IN_PATH else Form.DASHED if match["mark"] == "-" else Form.BARE
-            story = (host, path[: match.start()].removesuffix("/index"), *query)
-            addresses.append(PageAddress(story, int(match["number"]), form))
+            stem = (host, path[: match.start()].removesuffix("/index"), *query)
+            addresses.append(PageAddress(stem, int(match["number"]), form))
     return [*addresses, PageAddress((host, path, *query))]
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from selectolax.lexbor import LexborNode
 
 from gdelt_scraper.extraction.body.choice import without_repeats
-from gdelt_scraper.extraction.body.story import Story
+from gdelt_scraper.extraction.body.text import Body
 from gdelt_scraper.extraction.options import SiteRule
 from gdelt_scraper.extraction.page.blocks import Block, Layout, is_hidden, read_part
 from gdelt_scraper.extraction.page.document import Document
@@ -18,9 +18,9 @@ def removed_by(rule: SiteRule, document: Document) -> frozenset[int]:
     return frozenset(node.mem_id for selector in rule.remove for node in document.tree.css(selector))
 
 
-def story_in(body: str, document: Document, removed: frozenset[int], headline: str) -> Story | None:
+def body_in(selector: str, document: Document, removed: frozenset[int], headline: str) -> Body | None:
     """None if the selector matches no text that the page shows."""
-    matches = {node.mem_id: node for node in document.tree.css(body)}
+    matches = {node.mem_id: node for node in document.tree.css(selector)}
     blocks: list[Block] = []
     for node in matches.values():
         around = list(_ancestors(node))
@@ -28,15 +28,15 @@ def story_in(body: str, document: Document, removed: frozenset[int], headline: s
         if not is_within_a_match and not any(_is_left_out(one, removed) for one in (node, *around)):
             blocks += [block for block in read_part(node, removed).blocks if not block.box.is_hidden]
     blocks = without_repeats(blocks, headline)
-    return Story([block.text for block in blocks], RULE, blocks) if blocks else None
+    return Body([block.text for block in blocks], RULE, blocks) if blocks else None
 
 
-def placed_in(layout: Layout, story: Story) -> Story:
+def placed_in(layout: Layout, body: Body) -> Body:
     """The same text with the whole page's blocks, by which the signs find what stands around it."""
-    boxes, texts = {block.box.node.mem_id for block in story.blocks}, set(story.paragraphs)
+    boxes, texts = {block.box.node.mem_id for block in body.blocks}, set(body.paragraphs)
     blocks = [block for block in layout.blocks if block.box.node.mem_id in boxes]
     # An element such as a table's cell is no box of the whole page.
-    return Story(story.paragraphs, story.extractor, blocks or [b for b in layout.blocks if b.text in texts])
+    return Body(body.paragraphs, body.extractor, blocks or [b for b in layout.blocks if b.text in texts])
 
 
 def _ancestors(node: LexborNode) -> Iterator[LexborNode]:

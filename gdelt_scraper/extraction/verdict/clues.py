@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import islice
 from urllib.parse import SplitResult, unquote, urlsplit
 
-from gdelt_scraper.extraction.body.story import Story
+from gdelt_scraper.extraction.body.text import Body
 from gdelt_scraper.extraction.metadata.headline import SEPARATOR
 from gdelt_scraper.extraction.metadata.read import Metadata
 from gdelt_scraper.extraction.page.blocks import Block, Layout
@@ -43,7 +43,7 @@ class Clues:
     layout: Layout
     metadata: Metadata
     # It may be a wall's own text, or empty.
-    story: Story
+    body: Body
     min_length: int
 
     @cached_property
@@ -59,8 +59,8 @@ class Clues:
         return self.document.page.url != self.document.page.final_url
 
     @property
-    def has_story(self) -> bool:
-        return self.story.length >= max(self.min_length, 1)
+    def has_body(self) -> bool:
+        return self.body.length >= max(self.min_length, 1)
 
     @cached_property
     def has_markup(self) -> bool:
@@ -71,7 +71,7 @@ class Clues:
     @cached_property
     def is_published(self) -> bool:
         """Whether it has enough text, and the trappings that a notice lacks."""
-        if not self.has_story:
+        if not self.has_body:
             return False
         if self.document.article:  # JSON-LD about this very page is enough by itself
             return True
@@ -113,7 +113,7 @@ class Clues:
     @cached_property
     def lead(self) -> list[str]:
         """What stands between the story and a main heading close above it: a notice's one line is often no story."""
-        start = self.story.blocks[0].index if self.story.blocks else 0
+        start = self.body.blocks[0].index if self.body.blocks else 0
         lead: list[str] = []
         for block in reversed(self.layout.blocks[max(0, start - _LONGEST_LEAD) : start]):
             if block.tag == "h1":

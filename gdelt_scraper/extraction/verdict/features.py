@@ -46,10 +46,10 @@ class PageFacts:
 def page_facts(
     document: Document, metadata: Metadata, outline: Outline, candidates: Candidates, chances: Floats
 ) -> PageFacts:
-    story = candidates.numbers[chances > 0.5]
-    opening = " ".join(outline.blocks[number].text for number in story[:12])[:_SAMPLE_LENGTH]
+    body = candidates.numbers[chances > 0.5]
+    opening = " ".join(outline.blocks[number].text for number in body[:12])[:_SAMPLE_LENGTH]
     title = f"{document.title} {outline.heading.text if outline.heading else ''}"[:300]
-    near = _blocks_near(outline, story)
+    near = _blocks_near(outline, body)
     words = {
         "title": _words_in(title),
         "text": _words_in(opening),
@@ -72,9 +72,9 @@ def _words_in(text: str) -> frozenset[str]:
     return frozenset(_WORD.findall(text.lower()))
 
 
-def _blocks_near(outline: Outline, story: Numbers) -> list[Block]:
+def _blocks_near(outline: Outline, body: Numbers) -> list[Block]:
     """Around the headline and under the story, where an article has its byline, sharing links and tags."""
-    first, last = (story[0], story[-1]) if len(story) else (0, 0)
+    first, last = (body[0], body[-1]) if len(body) else (0, 0)
     top, blocks = outline.heading.index if outline.heading else first, outline.blocks
     return [*blocks[max(top - 4, 0) : top], *blocks[top + 1 : top + 8], *blocks[last + 1 : last + 20]]
 
@@ -123,14 +123,14 @@ def _shape(outline: Outline, candidates: Candidates, chances: Floats) -> dict[st
     columns, length = candidates.columns, candidates.columns["length"]
     weight = chances * length
     total = weight.sum() + 1
-    story = candidates.numbers[chances > 0.5]
-    first, last = (story[0], story[-1] + 1) if len(story) else (0, 0)
-    lengths = outline.length[story] if len(story) else np.zeros(1)
+    body = candidates.numbers[chances > 0.5]
+    first, last = (body[0], body[-1] + 1) if len(body) else (0, 0)
+    lengths = outline.length[body] if len(body) else np.zeros(1)
     is_head = (outline.linked > 0.8) & (outline.length > 25)
     is_own = outline.marks_apart[outline.box] & (FURNITURE | BIT["header"]) == 0
     values = {
         "story_length": lengths.sum(),
-        "story_blocks": len(story),
+        "story_blocks": len(body),
         "longest_paragraph": lengths.max(),
         "mean_paragraph": lengths.sum() / len(lengths),
         "certainty": (weight * chances).sum() / total,
@@ -138,8 +138,8 @@ def _shape(outline: Outline, candidates: Candidates, chances: Floats) -> dict[st
         "share_of_prose": total / (outline.prose.sum() + 1),
         "share_of_text": total / (outline.length[is_own].sum() + 1),
         "share_of_span": lengths.sum() / (outline.length[first:last].sum() + 1),
-        "runs": (np.diff(story) > 1).sum() / (len(story) + 1),
-        "heads_within": is_head[first:last].sum() / (len(story) + 1),
+        "runs": (np.diff(body) > 1).sum() / (len(body) + 1),
+        "heads_within": is_head[first:last].sum() / (len(body) + 1),
         "heads_before": (is_head & is_own)[:first].sum(),
         "heads": (is_head & is_own).sum(),
         "linked_headings": (is_head * outline.is_heading).sum(),
@@ -154,9 +154,9 @@ def _shape(outline: Outline, candidates: Candidates, chances: Floats) -> dict[st
         values[f"largest_{name}"] = np.bincount(group, weight).max(initial=0) / total
     for name in _AVERAGED:
         values[f"story_{name}"] = (weight * columns[name]).sum() / total
-    opening = "".join(outline.blocks[number].text for number in story[:20])
+    opening = "".join(outline.blocks[number].text for number in body[:20])
     values["story_quotations"] = sum(map(opening.count, '"“»«„「')) / total
     values["dates"] = sum("time" in block.names or "date" in block.box.names for block in outline.blocks[: last + 3])
     values["has_comments"] = (outline.marks_apart & BIT["comments"]).any()
-    values["story_headings"] = (chances * (columns["tag"] > 3)).sum() / (len(story) + 1)
+    values["story_headings"] = (chances * (columns["tag"] > 3)).sum() / (len(body) + 1)
     return values

@@ -2,7 +2,7 @@
 
 from gdelt_scraper.extraction.body.further_pages import Pager
 from gdelt_scraper.extraction.body.page_numbers import addresses_of
-from gdelt_scraper.extraction.body.story import Story
+from gdelt_scraper.extraction.body.text import Body
 from gdelt_scraper.extraction.page.blocks import Block
 from gdelt_scraper.extraction.page.document import key
 from gdelt_scraper.extraction.verdict.clues import Clues
@@ -13,16 +13,16 @@ from gdelt_scraper.outcomes import Reason
 _SENTENCE_ENDS = tuple('.!?。！？؟।"”»」')
 
 
-def further_story(clues: Clues, embedded: Story | None, further: FurtherPage) -> Story:
+def further_body(clues: Clues, embedded: Body | None, further: FurtherPage) -> Body:
     # The JSON of each page may hold the whole story, or its first page.
     if embedded and further.first_ending not in embedded.text:
         return embedded
-    if clues.story.length:
-        return clues.story
+    if clues.body.length:
+        return clues.body
     # A last page may have a line or two, which the block model does not take for a story.
     places = ("article", "main") if _has_its_headline(clues, further) else ("article",)
     blocks = [b for b in clues.shown if _is_sentence(b) and any(box.tag in places for box in b.box.lineage())]
-    return Story([block.text for block in blocks], clues.story.extractor, blocks)
+    return Body([block.text for block in blocks], clues.body.extractor, blocks)
 
 
 def further_refusal(
@@ -30,7 +30,7 @@ def further_refusal(
 ) -> tuple[Reason, str] | None:
     is_own = _has_its_headline(clues, further)
     is_other = not is_own and _is_another_page(clues, pager, further, looks_like_article)
-    if not looks_like_article and (is_other or not clues.has_story):
+    if not looks_like_article and (is_other or not clues.has_body):
         reason, evidence = likely_reason(clues)
         if reason is not Reason.NOT_ARTICLE:
             return reason, evidence
@@ -49,9 +49,9 @@ def _has_its_headline(clues: Clues, further: FurtherPage) -> bool:
 
 def _is_another_page(clues: Clues, pager: Pager, further: FurtherPage, looks_like_article: bool) -> bool:
     """A page may have no heading, or one of its own if it points back to the story."""
-    stories = {address.story for address in addresses_of(further.url)}
+    stems = {address.stem for address in addresses_of(further.url)}
     for url in (clues.document.page.final_url, pager.canonical_url()):
-        if url and stories.isdisjoint(address.story for address in addresses_of(url)):
+        if url and stems.isdisjoint(address.stem for address in addresses_of(url)):
             return True
     has_heading = clues.document.article.get("headline") or any(block.tag == "h1" for block in clues.shown)
     is_list = not looks_like_article and is_list_of_links(clues)

@@ -24,7 +24,7 @@ _MARGIN_NAME = re.compile(r"side-?(?:bar|col)|\brail\b", re.I)
 
 def _around_the_end(clues: Clues) -> list[Block]:
     """The story's last blocks and what follows them, which is where an offer stands."""
-    blocks, last = clues.layout.blocks, clues.story.blocks[-3:]
+    blocks, last = clues.layout.blocks, clues.body.blocks[-3:]
     if last:
         return blocks[max(last[0].index, last[-1].index - _REACH) : last[-1].index + _REACH]
     start = next((block.index for block in blocks if block.tag == "h1"), 0)
@@ -33,9 +33,9 @@ def _around_the_end(clues: Clues) -> list[Block]:
 
 def _stands_beside(clues: Clues, block: Block) -> bool:
     """Whether it is in the page's margin or in another story's card, where it says nothing about this story."""
-    if not clues.story.blocks:
+    if not clues.body.blocks:
         return False
-    first, apart = clues.story.blocks[0], []
+    first, apart = clues.body.blocks[0], []
     for box in block.box.lineage():
         if box.holds(first):
             break
@@ -48,7 +48,7 @@ def _stands_beside(clues: Clues, block: Block) -> bool:
 
 
 def _is_in_story_flow(clues: Clues, block: Block) -> bool:
-    first = next(iter(clues.story.blocks), None)
+    first = next(iter(clues.body.blocks), None)
     return first is not None and block.box.parent is first.box.parent
 
 
@@ -71,8 +71,8 @@ def _gate_box(clues: Clues, blocks: list[Block]) -> str | None:
     """Some sites give the same name to the box that holds the paid text, so this one must hold little of the story."""
     for box in {box for block in blocks for box in block.box.lineage()}:
         if _GATE_NAME.search(box.names):
-            held = sum(own.length for own in clues.story.blocks if box.holds(own))
-            if held < clues.story.length / 3 and _has_control(clues, box):
+            held = sum(own.length for own in clues.body.blocks if box.holds(own))
+            if held < clues.body.length / 3 and _has_control(clues, box):
                 return "then a paywall's box"
     return None
 
@@ -94,34 +94,34 @@ def _marked_as_paid(clues: Clues) -> str | None:
 
 def _breaks_off(clues: Clues) -> str | None:
     """The last few words may be too few to have been taken as story."""
-    after = clues.story.blocks[-1].index + 1 if clues.story.blocks else 0
+    after = clues.body.blocks[-1].index + 1 if clues.body.blocks else 0
     stub = [b.text for b in clues.layout.blocks[after : after + 1] if _is_in_story_flow(clues, b) and not b.href]
-    ends = clues.story.paragraphs[-2:] + stub
+    ends = clues.body.paragraphs[-2:] + stub
     return "breaking off" if any(text.rstrip(" ])").endswith(("…", "...")) for text in ends) else None
 
 
 def _shorter_than_declared(clues: Clues) -> str | None:
-    text, count = clues.story.text, str(clues.document.article.get("wordCount"))
+    text, count = clues.body.text, str(clues.document.article.get("wordCount"))
     declared = int(count) if count.isdecimal() and len(count) < 7 else 0
     # Some templates declare the number of characters.
     if abs(declared - len(text)) < len(text) / 4:
         declared = 0
     # An empty shell is the browser's to fill.
-    if clues.document.says_paid and clues.has_story:
+    if clues.document.says_paid and clues.has_body:
         declared = max(declared, count_words(" ".join(declared_paragraphs(clues.document))))
     return f"of a declared {declared} words" if declared and declared > 2.5 * count_words(text) else None
 
 
 def filler_after_teaser(clues: Clues) -> str | None:
     """The filler may have been taken as story, left to follow it, or be all that there is."""
-    paragraphs = clues.story.paragraphs or clues.lines
-    if clues.story.blocks and clues.story.length <= _USUAL_TEASER:
-        end = clues.story.blocks[-1].index + 1
+    paragraphs = clues.body.paragraphs or clues.lines
+    if clues.body.blocks and clues.body.length <= _USUAL_TEASER:
+        end = clues.body.blocks[-1].index + 1
         after = (
             block for block in clues.layout.blocks[end : end + 4] if block.length >= LONG_PARAGRAPH and not block.href
         )
         # A template's forgotten sample text may follow a whole brief, but not in the brief's own box.
-        flow = clues.story.blocks[-1].box.parent
+        flow = clues.body.blocks[-1].box.parent
         paragraphs = paragraphs + [block.text for block in after if flow and flow.holds(block)]
     kind = filler_in(paragraphs, clues.metadata.headline)
     return f"{kind} stands in place of the story" if kind else None
@@ -134,7 +134,7 @@ def _is_blurred(block: Block) -> bool:
 
 def blurred_text(clues: Clues) -> str | None:
     """However it was scrambled, blurred text that has no words in common with the rest is filler."""
-    long = [block for block in clues.story.blocks if block.length >= LONG_PARAGRAPH]
+    long = [block for block in clues.body.blocks if block.length >= LONG_PARAGRAPH]
     if not any(map(_is_blurred, long[-2:])):
         return None
     blurred = list(filter(_is_blurred, long))
@@ -144,7 +144,7 @@ def blurred_text(clues: Clues) -> str | None:
 
 
 def offer_after_teaser(clues: Clues) -> str | None:
-    length = clues.story.length
+    length = clues.body.length
     if length > _LONGEST_TEASER:
         return None
     paid, broken, cut = _marked_as_paid(clues), _breaks_off(clues), _shorter_than_declared(clues)

@@ -56,7 +56,7 @@ def _led_to(clues: Clues, place: str) -> str | None:
 
 
 def _is_notice(clues: Clues) -> bool:
-    return not clues.is_published and clues.story.length < _LONGEST_NOTICE
+    return not clues.is_published and clues.body.length < _LONGEST_NOTICE
 
 
 def _first_phrase(pattern: re.Pattern[str], lines: list[str]) -> str | None:
@@ -70,12 +70,12 @@ def _says(clues: Clues, pattern: re.Pattern[str], paragraphs: int = 2) -> str | 
         return None
     # A headline may hold the phrase too, but then it says much more.
     titles = [part for part in clues.title_parts if (match := pattern.search(part)) and len(match[0]) >= len(part) / 2]
-    return _first_phrase(pattern, [*titles, *clues.lead, *clues.story.paragraphs[:paragraphs]])
+    return _first_phrase(pattern, [*titles, *clues.lead, *clues.body.paragraphs[:paragraphs]])
 
 
 def is_list_of_links(clues: Clues) -> bool:
     """An article's empty shell may have a long menu and a list of other stories, but then it says what it is."""
-    is_shell = not clues.has_story and clues.has_markup
+    is_shell = not clues.has_body and clues.has_markup
     return not is_shell and clues.headline_count >= _HEADLINES_IN_A_LIST
 
 
@@ -114,8 +114,8 @@ def section_page(clues: Clues) -> str | None:
     if not landed or re.search(r"\d{3}|(?:[-_][^-_]+){3}", landed[-1]):
         return None
     is_above = asked[: len(landed)] == landed or landed[0] in ("tag", "category", "section", "topics")
-    lacks_story = not (clues.has_markup or clues.is_signed_or_dated) and clues.story.length < 2 * clues.min_length
-    return f"led to the section {clues.landed.path}" if is_above and lacks_story and clues.shown else None
+    lacks_body = not (clues.has_markup or clues.is_signed_or_dated) and clues.body.length < 2 * clues.min_length
+    return f"led to the section {clues.landed.path}" if is_above and lacks_body and clues.shown else None
 
 
 def moved_to_a_list(clues: Clues) -> str | None:
@@ -137,7 +137,7 @@ def _is_captcha(element: LexborNode) -> bool:
 
 
 def captcha(clues: Clues) -> str | None:
-    if clues.story.length >= _LONGEST_NOTICE / 2 or clues.is_signed_or_dated or clues.document.article:
+    if clues.body.length >= _LONGEST_NOTICE / 2 or clues.is_signed_or_dated or clues.document.article:
         return None
     places = clues.document.tree.css("iframe, form, [data-sitekey], body > div, body > div > div, body > main > div")
     return "the page holds a CAPTCHA, and no story" if any(map(_is_captcha, places)) else None
@@ -158,14 +158,14 @@ def parked_domain(clues: Clues) -> str | None:
 def named_for_its_domain(clues: Clues) -> str | None:
     host = (clues.landed.hostname or "").removeprefix("www.")
     is_own_title = len(clues.titles) > 1 and all(title.removeprefix("www.") == host for title in clues.titles)
-    return "the page's only heading is its domain name" if is_own_title and clues.has_story else None
+    return "the page's only heading is its domain name" if is_own_title and clues.has_body else None
 
 
 def error_page(clues: Clues) -> str | None:
     document = clues.document
     if "error404" in clues.layout.boxes[0].names.split() or document.meta("prerender-status-code") in ("404", "410"):
         return "the page is marked as an error page"
-    if clues.story.length < _LONGEST_NOTICE and not document.article:
+    if clues.body.length < _LONGEST_NOTICE and not document.article:
         for part in clues.title_parts:
             match = phrases.NOT_FOUND.search(part)
             is_whole_title = (match and len(match[0]) > len(part) * 0.75) or re.fullmatch(r"(?:\w+ )?\W*404\W*", part)
@@ -176,10 +176,10 @@ def error_page(clues: Clues) -> str | None:
 
 def way_back_home(clues: Clues) -> str | None:
     """In any language, an error page is a few unsigned lines that send the reader to the front page."""
-    if clues.is_signed_or_dated or clues.document.article or clues.story.length > _LONGEST_NOTICE / 2:
+    if clues.is_signed_or_dated or clues.document.article or clues.body.length > _LONGEST_NOTICE / 2:
         return None
     homes = ("/", f"{clues.landed.scheme}://{clues.landed.netloc}/", f"{clues.landed.scheme}://{clues.landed.netloc}")
-    flows = {block.box.parent for block in clues.story.blocks if block.tag == "p"}
+    flows = {block.box.parent for block in clues.body.blocks if block.tag == "p"}
     under_heading = dropwhile(lambda block: not block.is_heading, clues.shown)
     links = (block for block in under_heading if block.href in homes and block.tag in ("p", "main", "div"))
     if any(block.box in flows or block.box.parent in flows for block in links if "©" not in block.text):
@@ -196,7 +196,7 @@ def small_print(clues: Clues) -> str | None:
     if clues.metadata.has_byline and clues.metadata.shows_date:
         return None
     names = [clues.metadata.headline.lower().strip(" :."), *clues.title_parts[:1]]
-    if clues.story.length > 3 * _LONGEST_NOTICE:  # the site's name may stand first
+    if clues.body.length > 3 * _LONGEST_NOTICE:  # the site's name may stand first
         names += [name.partition(" ")[2] for name in names]
     titled = (name for name in names if phrases.LEGAL_HEADING.fullmatch(name) and name in clues.document.title.lower())
     return next((f"the page is titled {name!r}" for name in titled), None)
@@ -210,11 +210,11 @@ def _about_consent(texts: list[str]) -> tuple[list[str], float]:
 
 def consent_notice(clues: Clues) -> str | None:
     """Only the story's own text is judged, so a banner over an article does not count."""
-    opening = " ".join(clues.story.paragraphs[:3])[:_LONGEST_LINE].lower()
-    if not clues.has_story or not (phrases.CONSENT if _is_notice(clues) else phrases.COOKIE).search(opening):
+    opening = " ".join(clues.body.paragraphs[:3])[:_LONGEST_LINE].lower()
+    if not clues.has_body or not (phrases.CONSENT if _is_notice(clues) else phrases.COOKIE).search(opening):
         return None
-    about, share = _about_consent(clues.story.paragraphs)
-    holders = (box for block in clues.story.blocks for box in list(block.box.lineage())[:2])
+    about, share = _about_consent(clues.body.paragraphs)
+    holders = (box for block in clues.body.blocks for box in list(block.box.lineage())[:2])
     has_buttons = any(box.buttons for box in holders)
     if share < 0.5 or not (any(map(phrases.COOKIE.search, about)) or (has_buttons and _is_notice(clues))):
         return None
@@ -226,7 +226,7 @@ def consent_notice(clues: Clues) -> str | None:
 
 
 def mostly_consent(clues: Clues) -> str | None:
-    about, share = _about_consent(clues.story.paragraphs if clues.has_story else clues.lines)
+    about, share = _about_consent(clues.body.paragraphs if clues.has_body else clues.lines)
     is_notice = share >= 0.5 and any(map(phrases.COOKIE.search, about)) and not is_list_of_links(clues)
     return f"{share:.0%} of the text is a consent notice" if is_notice else None
 
@@ -238,7 +238,7 @@ def _mentions(pattern: re.Pattern[str]) -> Sign:
     """The phrase anywhere near the top. In a list of stories, it would be some story's."""
 
     def sign(clues: Clues) -> str | None:
-        lines = [*clues.lead, *clues.story.paragraphs[:3]] if clues.has_story else clues.lines
+        lines = [*clues.lead, *clues.body.paragraphs[:3]] if clues.has_body else clues.lines
         return _first_phrase(pattern, clues.titles if is_list_of_links(clues) else clues.titles + lines)
 
     return sign
@@ -290,7 +290,7 @@ def likely_reason(clues: Clues) -> tuple[Reason, str]:
     """A reason and its evidence, for a page that the page model refused or that has too little text."""
     if found := _first_to_show(_WEAK_SIGNS, clues):
         return found
-    facts = [f"{clues.story.length} characters of prose"]
+    facts = [f"{clues.body.length} characters of prose"]
     if headlines := clues.headline_count:
         facts.append(f"{headlines} linked headlines")
     if not clues.is_signed_or_dated:

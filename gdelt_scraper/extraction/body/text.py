@@ -1,4 +1,4 @@
-"""A story's text."""
+"""An article's text, as one extractor found it."""
 
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -8,7 +8,7 @@ from gdelt_scraper.text import fair_length
 
 
 @dataclass
-class Story:
+class Body:
     paragraphs: list[str]
     extractor: str
     # The same paragraphs as blocks, where they were found on the page.
