@@ -74,19 +74,33 @@ class CorpusCommand(Base):
         parser.add_argument("--db", type=as_path, default="articles.db", help="the database (default: articles.db)")
 
 
+class _Once(argparse.Action):
+    """argparse would keep the last value, and drop the others in silence."""
+
+    def __call__(self, parser: argparse.ArgumentParser, opts: argparse.Namespace, value: object, *_: object) -> None:  # type: ignore[override]
+        if getattr(opts, self.dest) not in (None, value):
+            joined = ", as in --match '(flood OR storm) coast'" * (self.dest == "match")
+            parser.error(f"--{self.dest} is given twice. Give it once{joined}.")
+        setattr(opts, self.dest, value)
+
+
 class SelectingCommand(CorpusCommand):
     """A command that works on the articles which its options select."""
 
     def add_options(self, parser: argparse.ArgumentParser) -> None:
         super().add_options(parser)
-        parser.add_argument("--match", metavar="QUERY", help='a topic, such as: (flood* OR "sea level") NOT sport')
-        parser.add_argument("--since", metavar="DATE", help="published on or after this day")
-        parser.add_argument("--until", metavar="DATE", help="published on or before this day")
-        parser.add_argument("--site", action="append", default=[], help="sites, split by commas")
+        parser.add_argument(
+            "--match", action=_Once, metavar="QUERY", help='a topic, such as: (flood* OR "sea level") NOT sport'
+        )
+        parser.add_argument("--since", action=_Once, metavar="DATE", help="published on or after this day")
+        parser.add_argument("--until", action=_Once, metavar="DATE", help="published on or before this day")
+        parser.add_argument(
+            "--site", action="append", default=[], help="domains with their subdomains, split by commas"
+        )
         parser.add_argument(
             "--language", action="append", default=[], help="codes such as en, or English names, split by commas"
         )
-        parser.add_argument("--one-per-story", action="store_true", help="keep the earliest copy of each story")
+        parser.add_argument("--one-per-story", action="store_true", help="only the earliest copy of each story")
 
     def selection(self, opts: argparse.Namespace) -> "Selection":
         from gdelt_scraper.config.selection import parse_selection

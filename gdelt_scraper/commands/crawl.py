@@ -11,10 +11,19 @@ from gdelt_scraper.command_base import print_any_letter, set_up_crawl_log
 from gdelt_scraper.config.unknown_settings import warn_of_unknown_settings
 from gdelt_scraper.errors import UserError
 
+# The arguments that choose URLs, and how each takes several values.
+_CHOOSE_SEEDS = {
+    **dict.fromkeys(("country", "theme", "domain", "retry"), ", with commas between the values"),
+    **dict.fromkeys(("csv", "gkg"), ", and name several files with a pattern such as 'seeds/*.csv'"),
+    "title": ", with OR between the words",
+    **dict.fromkeys(("since", "until"), ""),
+}
+
 
 class Command(crawl.Command):
     def process_options(self, args: list[str], opts: argparse.Namespace) -> None:
         print_any_letter()
+        _refuse_repeats(opts.spargs)
         super().process_options(args, opts)
         assert self.settings is not None
         set_up_crawl_log(self.settings)
@@ -42,3 +51,11 @@ class Command(crawl.Command):
             self.exitcode = 1
         else:
             self.exitcode = int(bool(getattr(crawler.spider, "error", None)))
+
+
+def _refuse_repeats(arguments: list[str]) -> None:
+    """Scrapy would keep the last value, and drop the other filters or files in silence."""
+    given: dict[str, str] = {}
+    for name, _, value in (argument.partition("=") for argument in arguments):
+        if given.setdefault(name, value) != value and name in _CHOOSE_SEEDS:
+            raise UsageError(f"{name}= is given twice. Give it once{_CHOOSE_SEEDS[name]}.", print_help=False)

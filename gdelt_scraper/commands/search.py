@@ -19,7 +19,7 @@ class Command(command_base.CorpusCommand):
     def lines(self, args: list[str], opts: argparse.Namespace) -> Iterable[str]:
         from gdelt_scraper.advice import count_of
         from gdelt_scraper.store.search.ranking import search
-        from gdelt_scraper.topics import OPERATOR
+        from gdelt_scraper.topics.parsing import OPERATOR
 
         def is_phrase(arg: str) -> bool:
             """Among several operands, the shell has taken the quotes off a phrase."""

@@ -13,7 +13,7 @@ from gdelt_scraper.outcomes import Reason, Status
 from gdelt_scraper.sources.countries import Country, find_country
 from gdelt_scraper.sources.dates import iso_date
 from gdelt_scraper.sources.filters import SeedFilter, Shard
-from gdelt_scraper.sources.titles import TitleQuery
+from gdelt_scraper.topics.query import Query
 from gdelt_scraper.urls import is_at, locate, site_of
 
 logger = logging.getLogger(__name__)
@@ -148,9 +148,9 @@ def _shard(text: str | None) -> Shard | None:
     return Shard(int(match[1]), int(match[2]))
 
 
-def _title(text: str | None) -> TitleQuery | None:
+def _title(text: str | None) -> Query | None:
     try:
-        return None if text is None else TitleQuery(text)
+        return None if text is None else Query(text)
     except UserError as error:
         raise UserError(f"title= is not understood. {error}") from error
 

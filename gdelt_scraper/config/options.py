@@ -1,5 +1,6 @@
 """Scrapy's settings, checked and typed."""
 
+import logging
 import math
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
@@ -17,6 +18,8 @@ from gdelt_scraper.errors import UserError
 from gdelt_scraper.extraction.options import EXTRACTOR_NAMES, Options
 from gdelt_scraper.extraction.versions import extractor_versions
 from gdelt_scraper.urls import locate, site_of, without_credentials
+
+logger = logging.getLogger(__name__)
 
 T = TypeVar("T")
 
@@ -140,7 +143,9 @@ def _delays(settings: BaseSettings, archive_site: str) -> Delays:
     is_floor = are_ours and (_is_from_user(settings, "DOWNLOAD_DELAY") or default != _DEFAULT_DELAY_SECONDS)
     by_site: dict[str, float] = {}
     for domain, delay in given.items():
-        site = site_of(parse_domain("GDELT_DOMAIN_DELAYS: ", domain))
+        site = site_of(host := parse_domain("GDELT_DOMAIN_DELAYS: ", domain))
+        if site != host:
+            logger.warning("GDELT_DOMAIN_DELAYS: the delay for %s applies to its whole site, %s.", host, site)
         by_site[site] = max(delay, by_site.get(site, 0), default * is_floor)
     return Delays(default, {**by_site, ARCHIVE: by_site.get(archive_site, _ARCHIVE_DELAY_SECONDS)})
 

@@ -11,7 +11,7 @@ from gdelt_scraper.sources.countries import code_of
 from gdelt_scraper.sources.misses import Misses
 from gdelt_scraper.sources.tables.columns import Columns
 from gdelt_scraper.sources.themes import is_listed
-from gdelt_scraper.sources.titles import TitleQuery
+from gdelt_scraper.topics.query import Query
 from gdelt_scraper.urls import is_at, site_of, stable_hash
 
 _OFFSET = re.compile(r",\d+")
@@ -49,7 +49,7 @@ class SeedFilter:
     since: str | None = None
     until: str | None = None
     shard: Shard | None = None
-    title: TitleQuery | None = None
+    title: Query | None = None
 
     @cached_property
     def misses(self) -> Misses:
@@ -86,7 +86,7 @@ class SeedFilter:
             and (not self.title or self._has_title(self.title, seed.title))
         )
 
-    def _has_title(self, query: TitleQuery, title: str | None) -> bool:
+    def _has_title(self, query: Query, title: str | None) -> bool:
         matches = bool(title and query.matches(title))
         self.misses.note_title(title, matches)
         return matches

@@ -33,12 +33,19 @@ def urls_like(db: sqlite3.Connection, typed: Iterable[str]) -> dict[str, list[st
 
 def twins_of(db: sqlite3.Connection, urls: Collection[str]) -> list[str]:
     """The other URLs that are spellings of the same pages, or whose articles came from the same pages."""
-    served = "SELECT final_url FROM articles WHERE final_url NOT NULL AND url IN (SELECT value FROM json_each(?))"
+    served = """SELECT final_url FROM articles WHERE url IN (SELECT value FROM json_each(:urls))
+        UNION SELECT json_extract(former, '$.article.final_url') FROM exclusions
+            WHERE url IN (SELECT value FROM json_each(:urls))"""
     given = set(urls)
-    addresses = given | {url for (url,) in db.execute(served, (json.dumps(list(urls)),))}
+    addresses = given | {url for (url,) in db.execute(served, {"urls": json.dumps(list(urls))}) if url}
     keys = set(map(page_key, addresses))
     others = (pair for pair in _at_sites_of(db, addresses) if pair[0] not in given)
     return [url for url, final_url in others if page_key(url) in keys or page_key(final_url) in keys]
+
+
+def excluded_urls(db: sqlite3.Connection) -> dict[str, str]:
+    """Each with its user's reason."""
+    return dict(db.execute("SELECT url, why FROM exclusions").fetchall())
 
 
 def _at_sites_of(db: sqlite3.Connection, urls: Iterable[str]) -> Iterator[tuple[str, str]]:

@@ -8,10 +8,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
-from gdelt_scraper import topics
 from gdelt_scraper.errors import UserError
 from gdelt_scraper.store.database import transaction
 from gdelt_scraper.store.search.matching import matching_ids
+from gdelt_scraper.topics.query import Query
 
 logger = logging.getLogger(__name__)
 
@@ -53,6 +53,10 @@ class Selection:
     one_per_story: bool = False
     match: str | None = None
 
+    @property
+    def has_filters(self) -> bool:
+        return self.match is not None or any(vars(self).values())
+
 
 class Selected:
     """The articles that a selection keeps. The topic, which is the slow part, is looked up once."""
@@ -61,7 +65,7 @@ class Selected:
         self._db = db
         if selection.one_per_story:
             _check_stories(db)
-        ids = [] if selection.match is None else matching_ids(db, topics.parse(selection.match))
+        ids = [] if selection.match is None else matching_ids(db, Query(selection.match))
         lists = {"sites": list(selection.sites), "languages": list(selection.languages), "match": ids}
         self._values = {"since": selection.since, "until": selection.until}
         self._values |= {name: json.dumps(entries) for name, entries in lists.items()}

@@ -1,6 +1,7 @@
 """From a topic to URLs: titles, themes, ranges of slots and the query for BigQuery."""
 
 import json
+import random
 import re
 import signal
 import sqlite3
@@ -11,7 +12,6 @@ from contextlib import closing
 import pytest
 
 from demo.web import Reply
-from gdelt_scraper import topics
 from gdelt_scraper.config.arguments import parse_arguments
 from gdelt_scraper.config.languages import parse_language
 from gdelt_scraper.corpus import themes
@@ -23,9 +23,10 @@ from gdelt_scraper.sources.feed.listing import Listing
 from gdelt_scraper.sources.feed.slots import parse_period, size_in_words
 from gdelt_scraper.sources.files import SeedFile
 from gdelt_scraper.sources.tables.seeds import read_table
-from gdelt_scraper.sources.titles import TitleQuery
 from gdelt_scraper.store import database, presence
 from gdelt_scraper.store.search.matching import matching_ids
+from gdelt_scraper.store.search.ranking import search
+from gdelt_scraper.topics.query import Query
 from tests import corpora
 from tests.feed import PARIS, StandInFeed, row, zipped
 from tests.harness import ROOT, wait_until
@@ -75,9 +76,41 @@ def test_a_title_matches_exactly_when_search_finds_the_same_text(tmp_path):
             corpora.store(db, url, corpora.article(url, title))
         db.execute("UPDATE articles SET headline = NULL")
         for query in QUERIES + NEAR_MISSES:
-            found = [TITLES[number - 1] for number in sorted(matching_ids(db, topics.parse(query)))]
-            assert list(filter(TitleQuery(query).matches, TITLES)) == found, query
+            found = [TITLES[number - 1] for number in sorted(matching_ids(db, Query(query)))]
+            assert list(filter(Query(query).matches, TITLES)) == found, query
             assert bool(found) == (query in QUERIES), query
+
+
+WORDS = """flood Floods FLOODING sea level São sao Sa\u0303o Việt viet Straße strasse İstanbul ıslak 5µg 5μg
+    ΣΕΙΣΜΟΣ σεισμος Κρήτη мой мои мо\u0301й जलवायु जल مناخ 401(k) don't iPhone
+    新iPhone发布 发布 기후변화가 기후 น้ำท่วม""".split()
+
+
+def any_query(chance, depth):
+    if not depth or chance.random() < 0.3:
+        word, other = chance.sample(WORDS, 2)
+        return chance.choice([word, word, f'"{word[:3]}*"', f'"{word} {other}"'])
+    form = chance.choice(["({} OR {})", "({} OR {})", "{} {}", "{} NOT {}", "NOT ({})"])
+    return form.format(any_query(chance, depth - 1), any_query(chance, depth - 1))
+
+
+def test_title_match_and_search_agree_on_any_query_and_text(tmp_path):
+    chance, path = random.Random(1), tmp_path / "a.db"
+    gaps = [" ", " ", " ", "-", ", ", "_", "\n", "’", " (", ""]
+    texts = ["".join(word + chance.choice(gaps) for word in chance.choices(WORDS, k=6)) for _ in range(60)]
+    with database.opened(path, create=True) as db:
+        for url, text in zip(map(corpora.url_of, range(60)), texts, strict=True):
+            corpora.store(db, url, corpora.article(url, text))
+        db.execute("UPDATE articles SET headline = NULL")
+        queries = [any_query(chance, 3) for _ in range(200)]
+        without_index = [sorted(matching_ids(db, Query(query))) for query in queries]
+    for query, ids in zip(queries, without_index, strict=True):
+        title = wanted(title=query).title
+        assert [number for number, text in enumerate(texts, 1) if title.matches(text)] == ids, query
+        found = search(path, query, 3)
+        assert found.total == len(ids), query
+        assert {hit.article_id for hit in found.hits} <= set(ids), query
+    assert sum(0 < len(ids) < len(texts) for ids in without_index) > 100
 
 
 def test_rows_with_no_title_are_counted_and_left_out_even_by_not(tmp_path):
@@ -96,6 +129,14 @@ def test_a_bad_title_query_or_a_table_with_no_titles_is_named(tmp_path):
         wanted(title="(flood OR rain")
     with pytest.raises(UserError, match="no column of titles for title="):
         load(tmp_path, "url\nhttps://a.example/\n", title="flood")
+
+
+def test_a_crawls_filter_that_is_given_twice_is_not_dropped(project):
+    seeds = project.seeds(["https://a.example/"])
+    assert (
+        "domain= is given twice"
+        in project.crawl(seeds, "domain=a.example", "domain=b.example", "limit=0", status=2).err
+    )
 
 
 def test_the_key_of_filters_is_as_released_unless_there_is_a_title():

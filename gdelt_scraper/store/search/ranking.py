@@ -4,18 +4,18 @@ import heapq
 import json
 import logging
 import os
+import re
 import sqlite3
 from collections import Counter
 from contextlib import closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from gdelt_scraper import topics
 from gdelt_scraper.errors import UnusableStoreError
 from gdelt_scraper.store import database, schema
 from gdelt_scraper.store.search import index
-from gdelt_scraper.store.search.matching import Matcher, phrase_of
-from gdelt_scraper.topics import Term, is_spaced, pattern_of
+from gdelt_scraper.store.search.matching import in_fts5, matches_by_part, texts_of
+from gdelt_scraper.topics.query import Ids, Query
 
 logger = logging.getLogger(__name__)
 
@@ -42,22 +42,20 @@ class Found:
     hits: list[Hit]
 
 
-def search(path: Path, query: str, limit: int) -> Found:
+def search(path: Path, words: str, limit: int) -> Found:
     """How many articles match, and the best of them. A negative limit gives all."""
-    topic = topics.parse_leniently(query)
-    matcher = Matcher(topic)
-    wanted = [term for term, is_wanted in topics.terms_of(topic) if is_wanted]
-    if matcher.needs_index:
+    query = Query(words, lenient=True)
+    if query.phrases:
         _update_index(path)
     with database.read_only(path) as db:
-        if matcher.needs_index and index.backlog(db) > _MANY_UNINDEXED:
+        if query.phrases and index.backlog(db) > _MANY_UNINDEXED:
             logger.warning("This is slow: no index can be saved in a file that is read-only or full.")
         scores: dict[int, float] = {}
-        for part, ids in matcher.parts(db):
-            scores |= _scores(part, ids, wanted)
+        for part, ids in matches_by_part(db, query):
+            scores |= _scores(part, ids, query)
         count = limit if limit >= 0 else len(scores)
         best = heapq.nsmallest(count, scores, key=lambda article_id: (-scores[article_id], article_id))
-        return Found(len(scores), [_hit(db, article_id, wanted) for article_id in best])
+        return Found(len(scores), [_hit(db, article_id, query) for article_id in best])
 
 
 def _update_index(path: Path) -> None:
@@ -70,43 +68,45 @@ def _update_index(path: Path) -> None:
             index.catch_up(db)
 
 
-def _any_of(terms: list[Term]) -> str:
-    return " OR ".join(phrase_of(term) for term in terms if is_spaced(term))
+def _wanted_phrases(query: Query) -> str:
+    return " OR ".join(in_fts5(term) for term in query.wanted if term in query.phrases)
 
 
-def _scores(part: sqlite3.Connection, ids: list[int], wanted: list[Term]) -> dict[int, float]:
+def _wanted_patterns(query: Query) -> list[re.Pattern[str]]:
+    return [query.patterns[term] for term in query.wanted if term not in query.phrases]
+
+
+def _scores(part: sqlite3.Connection, ids: Ids, query: Query) -> dict[int, float]:
     """Mentions for the text's length. Unlike FTS5's rank, that is the same in whichever part an article lies."""
     mentions: Counter[int] = Counter()
-    listed = json.dumps(ids)
-    if phrases := _any_of(wanted):
+    if phrases := _wanted_phrases(query):
         # highlight() adds one character for each mention. The + keeps SQLite from searching once for each id.
-        query = f"""SELECT rowid, length(highlight(search, 1, '*', '')) - length(full_text)
+        counts = f"""SELECT rowid, length(highlight(search, 1, '*', '')) - length(full_text)
                 + {_HEADLINE_WEIGHT} * coalesce(length(highlight(search, 0, '*', '')) - length(headline), 0)
             FROM search WHERE search MATCH ? AND +rowid IN (SELECT value FROM json_each(?))"""
-        for article_id, count in part.execute(query, (phrases, listed)):
+        for article_id, count in part.execute(counts, (phrases, json.dumps(list(ids)))):
             mentions[article_id] = count
-    patterns = [pattern_of(term) for term in wanted if not is_spaced(term)]
-    query = "SELECT article_id, headline, full_text FROM articles WHERE article_id IN (SELECT value FROM json_each(?))"
+    patterns = _wanted_patterns(query)
     scores = {}
-    for article_id, headline, text in part.execute(query, (listed,)):
-        read = sum(_HEADLINE_WEIGHT * len(p.findall(headline or "")) + len(p.findall(text)) for p in patterns)
+    for article_id, (headline, text) in texts_of(part, ids):
+        read = sum(_HEADLINE_WEIGHT * len(p.findall(headline)) + len(p.findall(text)) for p in patterns)
         scores[article_id] = (mentions.pop(article_id, 0) + read) / (len(text) + _PADDING_CHARS)
     return scores
 
 
-def _hit(db: sqlite3.Connection, article_id: int, wanted: list[Term]) -> Hit:
+def _hit(db: sqlite3.Connection, article_id: int, query: Query) -> Hit:
     row = db.execute("SELECT * FROM articles WHERE article_id = ?", (article_id,)).fetchone()
-    return Hit(article_id, row["headline"], row["url"], row["publish_date"], _snippet(row["full_text"], wanted))
+    return Hit(article_id, row["headline"], row["url"], row["publish_date"], _snippet(row["full_text"], query))
 
 
-def _snippet(text: str, wanted: list[Term]) -> str:
-    for term in wanted:
-        if not is_spaced(term) and (match := pattern_of(term).search(text)):
+def _snippet(text: str, query: Query) -> str:
+    for pattern in _wanted_patterns(query):
+        if match := pattern.search(text):
             start, end = match.span()
             return f"…{text[max(start - _SNIPPET_CHARS, 0) : start]}[{match[0]}]{text[end : end + _SNIPPET_CHARS]}…"
-    if phrases := _any_of(wanted):
+    if phrases := _wanted_phrases(query):
         with closing(index.in_memory([(1, None, text)])) as db:
-            query = "SELECT snippet(search, 1, '[', ']', '…', 24) FROM search WHERE search MATCH ?"
-            if row := db.execute(query, (phrases,)).fetchone():
+            passage = "SELECT snippet(search, 1, '[', ']', '…', 24) FROM search WHERE search MATCH ?"
+            if row := db.execute(passage, (phrases,)).fetchone():
                 return str(row[0])
     return text[: 2 * _SNIPPET_CHARS] + "…"

@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from gdelt_scraper.errors import UserError
-from gdelt_scraper.text import UNSPACED
 
 logger = logging.getLogger(__name__)
 
@@ -29,11 +28,6 @@ _LETTER = re.compile(r"[^\W_]")
 # SQLite limits the depth of an expression.
 _MOST_LEVELS = 10
 _MOST_TERMS = 450
-# Korean joins particles to its words, so whole words would miss most mentions.
-_UNSPLIT = re.compile(f"{UNSPACED.pattern}|[\uac00-\ud7af]")
-_LETTER_OF_SPACED_SCRIPT = rf"(?!{_UNSPLIT.pattern})[^\W_]"
-# The vowel signs of Thai and its neighbours are not \w.
-_OUTER_PUNCTUATION = re.compile(r"^\W+|[^\w\u0e00-\u17ff]+$")
 
 
 @dataclass(frozen=True)
@@ -91,7 +85,8 @@ def parse_leniently(query: str) -> Topic:
             raise
         pieces = re.findall(rf"{_PHRASE}|[^\s{_QUOTES}]+", query)
         logger.warning("The query %s, so its punctuation is ignored.", error.problem)
-        return AllOf(tuple(_term(piece) for piece in pieces if _LETTER.search(piece)))
+        terms = tuple(_term(piece) for piece in pieces if _LETTER.search(piece))
+        return AllOf(terms) if terms else AnyOf(())  # with no word, it finds nothing
 
 
 def terms_of(topic: Topic, *, is_wanted: bool = True) -> Iterator[tuple[Term, bool]]:
@@ -103,19 +98,6 @@ def terms_of(topic: Topic, *, is_wanted: bool = True) -> Iterator[tuple[Term, bo
     else:
         for part in topic.parts:
             yield from terms_of(part, is_wanted=is_wanted)
-
-
-def is_spaced(term: Term) -> bool:
-    """Whether it is found as whole words. In the other scripts it is found anywhere in a text."""
-    return not _UNSPLIT.search(term.text)
-
-
-def pattern_of(term: Term) -> re.Pattern[str]:
-    pattern = r"\s+".join(map(re.escape, _OUTER_PUNCTUATION.sub("", term.text).split()))
-    if is_spaced(term):
-        ending = "" if term.has_any_ending else f"(?!{_LETTER_OF_SPACED_SCRIPT})"
-        pattern = f"(?<!{_LETTER_OF_SPACED_SCRIPT}){pattern}{ending}"
-    return re.compile(pattern, re.IGNORECASE)
 
 
 def _warn_of_slips(query: str) -> None:
