@@ -1,7 +1,11 @@
 """What to try for each reason, and wording that the summary, the status and the report share."""
 
+import shlex
+import shutil
+import sys
 from collections import Counter
 from collections.abc import Iterable
+from pathlib import Path
 
 from gdelt_scraper.outcomes import Reason, Remedy, reasons_for
 
@@ -19,6 +23,21 @@ _FIXES = {
     Reason.TOO_SHORT: ("may be briefs", "-a retry=too_short -s GDELT_MIN_TEXT_LENGTH=150"),
     Reason.INTERNAL_ERROR: ("met a fault of ours", "-a retry=internal_error"),
 }
+
+
+def program(*, with_folder: bool = True) -> str:
+    """What a hint starts with: the words that started this command or, from Python, words that work in a shell."""
+    started = Path(sys.argv[0])
+    if started.stem in ("scrapy", "gdelt-scraper"):
+        path, rest = sys.argv[0], []
+    elif started.parts[-2:] in (("scrapy", "__main__.py"), ("gdelt_scraper", "__main__.py")):
+        path, rest = sys.orig_argv[0], ["-m", started.parent.name]
+    else:
+        path, rest = sys.executable, ["-m", "gdelt_scraper"]
+    name = Path(path).name
+    on_path = shutil.which(name)
+    needs_folder = with_folder and not (on_path and Path(on_path).parent == Path(path).parent)
+    return shlex.join([path if needs_folder else name, *rest])
 
 
 def count_of(number: int, noun: str) -> str:

@@ -15,6 +15,7 @@ from scrapy.commands import ScrapyCommand
 from scrapy.exceptions import UsageError
 from scrapy.settings import Settings
 
+from gdelt_scraper.advice import program
 from gdelt_scraper.config.unknown_settings import warn_of_unknown_settings
 from gdelt_scraper.errors import UserError
 
@@ -37,6 +38,10 @@ class Base(ScrapyCommand):
 
     def short_desc(self) -> str:
         return self.__doc__ or ""
+
+    def add_options(self, parser: argparse.ArgumentParser) -> None:
+        super().add_options(parser)
+        name_the_program(parser)
 
     def lines(self, args: list[str], opts: argparse.Namespace) -> Iterable[str]:
         """Does the work, and returns what to print."""
@@ -127,6 +132,11 @@ class FeedCommand(Base):
         folder = cache_folder(self.settings)
         cache = SignalCache(folder / "signals", self.settings["GDELT_REDIS_URL"])
         return SignalService(Feed(self.settings["GDELT_BASE_URL"], FileCache(folder)), cache, patient=patient)
+
+
+def name_the_program(parser: argparse.ArgumentParser) -> None:
+    """Scrapy's usage line says `scrapy`, whatever the user typed."""
+    parser.prog, parser.usage = program(), "%(prog)s" + (parser.usage or "").removeprefix("scrapy")
 
 
 def print_any_letter() -> None:

@@ -21,6 +21,12 @@ def pytest_collection_modifyitems(items):
             item.add_marker(pytest.mark.crawl)
 
 
+@pytest.fixture(autouse=True)
+def started_as_scrapy(monkeypatch):
+    """Hints name the program that was started, which would be pytest."""
+    monkeypatch.setattr(sys, "argv", ["scrapy"])
+
+
 @pytest.fixture
 def web():
     with https_web() as server:

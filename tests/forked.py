@@ -6,7 +6,6 @@ It is still a process of its own, with its own folder, environment, signals and 
 import multiprocessing
 import os
 import pkgutil
-import runpy
 import signal
 import subprocess
 import sys
@@ -15,6 +14,8 @@ from functools import cache
 from multiprocessing import forkserver
 from pathlib import Path
 from unittest import mock
+
+from gdelt_scraper.__main__ import main
 
 ROOT = Path(__file__).parents[1]
 LOADED = [
@@ -44,11 +45,11 @@ def _run(words, folder, env, log, constants):
         with log.with_suffix(suffix).open("a") as file:
             os.dup2(file.fileno(), stream.fileno())
     sys.path.insert(0, str(folder))
-    sys.argv[1:] = words
+    sys.argv = ["scrapy", *words]
     for path, value in constants.items():
         module, _, name = f"gdelt_scraper.{path}".rpartition(".")
         mock.patch.object(pkgutil.resolve_name(module), name, value).start()
-    runpy.run_module("gdelt_scraper", run_name="__main__", alter_sys=True)
+    main()
 
 
 class Forked:

@@ -11,7 +11,7 @@ from pathlib import Path
 from scrapy.settings import BaseSettings
 from tqdm import tqdm
 
-from gdelt_scraper.advice import count_of
+from gdelt_scraper.advice import count_of, program
 from gdelt_scraper.cluster import home as homes
 from gdelt_scraper.cluster.connection import connected
 from gdelt_scraper.cluster.coordinator import Coordinator
@@ -48,7 +48,7 @@ def crawl_on_cluster(address: str, path: Path, settings: BaseSettings, batch_sec
         finally:
             coordinator.pause()
             home.end(ending, has_orphans=coordinator.has_tasks_out)
-        say(*summary.standing(home.db, path, ending, home.added_by_via(), roster.left, "`scrapy crawl gdelt`"))
+        say(*summary.standing(home.db, path, ending, home.added_by_via(), roster.left, f"`{program()} crawl gdelt`"))
         if ending is Ending.PAUSED:
             say("To go on over the cluster, run the same command again.")
 

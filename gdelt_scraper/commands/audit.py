@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from scrapy.exceptions import UsageError
 
 from gdelt_scraper import command_base
+from gdelt_scraper.advice import program
 
 
 class Command(command_base.SelectingCommand):
@@ -32,7 +33,7 @@ class Command(command_base.SelectingCommand):
         sample = write_sheet(opts.db, output, self.selection(opts), opts.n, opts.seed, self.settings["GDELT_WARC_DIR"])
         yield f"Audit sheet of {len(sample.urls):,} of {count_of(sample.population, 'article')}: {output}"
         db = "" if opts.db == command_base.as_path(DEFAULT_DB) else f" --db {shlex.quote(str(opts.db))}"
-        yield f"Mark them in a browser and save, then run: scrapy audit --marks marks.csv{db}"
+        yield f"Mark them in a browser and save, then run: {program()} audit --marks marks.csv{db}"
 
     def _record(self, opts: argparse.Namespace) -> Iterable[str]:
         from gdelt_scraper.advice import count_of

@@ -7,7 +7,8 @@ import gc
 from scrapy.commands import crawl
 from scrapy.exceptions import UsageError
 
-from gdelt_scraper.command_base import print_any_letter, set_up_crawl_log
+from gdelt_scraper.advice import program
+from gdelt_scraper.command_base import name_the_program, print_any_letter, set_up_crawl_log
 from gdelt_scraper.config.unknown_settings import warn_of_unknown_settings
 from gdelt_scraper.errors import UserError
 
@@ -21,6 +22,10 @@ _CHOOSE_SEEDS = {
 
 
 class Command(crawl.Command):
+    def add_options(self, parser: argparse.ArgumentParser) -> None:
+        super().add_options(parser)
+        name_the_program(parser)
+
     def process_options(self, args: list[str], opts: argparse.Namespace) -> None:
         print_any_letter()
         _refuse_repeats(opts.spargs)
@@ -39,7 +44,7 @@ class Command(crawl.Command):
         try:
             read_config(self.settings)  # Scrapy's own parts would meet a bad value first, with a traceback
             if args[0] not in self.crawler_process.spider_loader.list():
-                raise UserError(f"There is no spider named {args[0]!r}. Run: scrapy crawl gdelt")
+                raise UserError(f"There is no spider named {args[0]!r}. Run: {program()} crawl gdelt")
             crawler = self._create_crawler(args[0])
             task = self.crawler_process.crawl(crawler, **opts.spargs)
             gc.freeze()  # the collector would otherwise walk all the loaded modules, again and again

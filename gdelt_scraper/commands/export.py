@@ -3,7 +3,7 @@ from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from gdelt_scraper import command_base
-from gdelt_scraper.advice import count_of
+from gdelt_scraper.advice import count_of, program
 
 if TYPE_CHECKING:
     from gdelt_scraper.corpus.export.data_set import ExportCounts
@@ -41,7 +41,7 @@ class Command(command_base.SelectingCommand):
 
 def _filters(tally: "ExportCounts") -> Iterator[str]:
     if not tally.stored:
-        yield "The database holds no article yet. `scrapy status` shows where its URLs stand."
+        yield f"The database holds no article yet. `{program()} status` shows where its URLs stand."
         return
     if tally.after_filter:
         yield f"{tally.stored:>9,}  articles in the database"

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from gdelt_scraper.advice import count_of, recovery_arguments
+from gdelt_scraper.advice import count_of, program, recovery_arguments
 from gdelt_scraper.config.arguments import DEFAULT_DB
 from gdelt_scraper.corpus.exclude import stored_url
 from gdelt_scraper.corpus.files import replacing
@@ -40,7 +40,7 @@ def why(path: Path, typed: str, warc_dir: str | None, save_to: Path | None = Non
     sections = {
         "Tried": _tried(row),
         "Verdict": _verdict(row, article),
-        "Kept page": _kept_page(found, kept, f"scrapy why {shlex.quote(url)}{_db_option(db_name)}", save_to),
+        "Kept page": _kept_page(found, kept, f"{program()} why {shlex.quote(url)}{_db_option(db_name)}", save_to),
         "Next": _next_steps(row, db_name, has_page=found is not None),
     }
     lines = [url]
@@ -125,13 +125,15 @@ def _kept_page(found: tuple[Page, Path] | None, kept: list[KeptPage], command: s
 
 def _next_steps(row: sqlite3.Row, db_name: str | None, *, has_page: bool) -> list[str]:
     url, site, reason, db = shlex.quote(row["url"]), shlex.quote(row["site"] or ""), row["reason"], _db_option(db_name)
-    crawl = "scrapy crawl gdelt" + (f" -a db={db_name}" if db_name else "")
-    by_rule = f"write a site rule, then: scrapy reextract --site {site}{db} -s GDELT_SITE_RULES=rules.toml --dry-run"
+    crawl = f"{program()} crawl gdelt" + (f" -a db={db_name}" if db_name else "")
+    by_rule = (
+        f"write a site rule, then: {program()} reextract --site {site}{db} -s GDELT_SITE_RULES=rules.toml --dry-run"
+    )
     if reason == Reason.EXCLUDED:
-        return [f"To put it back: scrapy exclude {url}{db} --undo"]
+        return [f"To put it back: {program()} exclude {url}{db} --undo"]
     if row["status"] == Status.SUCCESS:
         steps = [f"If the text is cut or polluted, {by_rule}"] if has_page else []
-        return [*steps, f'If it does not belong in the corpus: scrapy exclude {url}{db} --why "your reason"']
+        return [*steps, f'If it does not belong in the corpus: {program()} exclude {url}{db} --why "your reason"']
     if row["status"] in (Status.PENDING, Status.PROCESSING):
         return [f"It waits for a crawl: {crawl}"]
     steps = [f"If the kept page holds the story, {by_rule}"] if has_page and reason in _MISREAD else []

@@ -2,6 +2,7 @@
 
 import logging
 
+from gdelt_scraper.advice import program
 from gdelt_scraper.config.arguments import Arguments
 from gdelt_scraper.config.delays import ARCHIVE
 from gdelt_scraper.frontier.frontier import Frontier
@@ -26,7 +27,7 @@ class Backlog:
         if self.arguments.retry:
             names, may_retry = self.arguments.retry, self.arguments.may_retry
             if Reason.EXCLUDED in names:
-                logger.warning("retry= leaves excluded URLs out. Put one back with: scrapy exclude URL --undo")
+                logger.warning("retry= leaves excluded URLs out. Put one back with: %s exclude URL --undo", program())
             await self.writer.write_alone(lambda db: queue.requeue(db, names, may_retry))
         return self._refill()
 

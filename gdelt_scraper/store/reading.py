@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
+from gdelt_scraper.advice import program
 from gdelt_scraper.errors import UserError
 from gdelt_scraper.store.database import transaction
 from gdelt_scraper.store.search.matching import matching_ids
@@ -98,9 +99,9 @@ class Selected:
 def _check_stories(db: sqlite3.Connection) -> None:
     unknown = db.execute("SELECT count(*) FROM articles WHERE story_id IS NULL").fetchone()[0]
     if unknown and unknown == count_articles(db):
-        raise UserError("No article has a story_id yet. Run `scrapy stories` first.")
+        raise UserError(f"No article has a story_id yet. Run `{program()} stories` first.")
     if unknown:
-        logger.warning("%d articles have no story_id, and are all kept. Run `scrapy stories` again.", unknown)
+        logger.warning("%d articles have no story_id, and are all kept. Run `%s stories` again.", unknown, program())
 
 
 def select_articles(db: sqlite3.Connection, columns: Sequence[str], selection: Selection) -> Iterator[sqlite3.Row]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from enum import StrEnum, auto
 from pathlib import Path
 
+from gdelt_scraper.advice import program
 from gdelt_scraper.corpus.export.data_set import is_column
 from gdelt_scraper.corpus.files import table_at
 from gdelt_scraper.errors import UserError
@@ -14,7 +15,7 @@ from gdelt_scraper.text import hash_text
 from gdelt_scraper.urls import stable_hash
 
 _HASH = re.compile("[0-9a-f]{64}")
-_REMEDY = "Make a manifest with `scrapy export manifest.csv --no-text`."
+_REMEDY = f"Make a manifest with `{program()} export manifest.csv --no-text`."
 
 
 class Comparison(StrEnum):

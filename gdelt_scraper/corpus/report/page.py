@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from gdelt_scraper import __version__
-from gdelt_scraper.advice import recovery_arguments
+from gdelt_scraper.advice import program, recovery_arguments
 from gdelt_scraper.corpus.audit.error_rate import audits_of
 from gdelt_scraper.corpus.report import bias
 from gdelt_scraper.corpus.report.history import History
@@ -45,7 +45,7 @@ def _describe_reason(db: sqlite3.Connection, path: Path, name: str, count: int) 
         "count": count,
         "meaning": next((rule.meaning for reason, rule in RULES.items() if reason == name), "no reason was recorded"),
         "examples": coverage.examples_of(db, name, _EXAMPLES),
-        "command": arguments and f"scrapy crawl gdelt -a db={shlex.quote(path.name)} {arguments}",
+        "command": arguments and f"{program(with_folder=False)} crawl gdelt -a db={shlex.quote(path.name)} {arguments}",
     }
 
 
