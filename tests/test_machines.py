@@ -5,8 +5,8 @@ import os
 import sqlite3
 import subprocess
 import sys
-from contextlib import suppress
-from types import SimpleNamespace
+from contextlib import closing, suppress
+from pathlib import PureWindowsPath
 
 import psutil
 import pytest
@@ -59,9 +59,21 @@ def test_a_database_may_have_any_name(tmp_path):
     assert list(tmp_path.iterdir()) == [path]
 
 
-def test_a_windows_share_is_named_as_sqlite_wants_it():
-    path = SimpleNamespace(resolve=lambda: SimpleNamespace(as_uri=lambda: "file://server/share/a.db"))
-    assert database._uri(path, access.USUAL) == "file:////server/share/a.db?mode=rw"
+class WindowsPath(PureWindowsPath):
+    def resolve(self):
+        return self
+
+
+@pytest.mark.filterwarnings("ignore:pathlib.PurePath.as_uri")  # only a pure Windows path can be made here
+def test_sqlite_opens_a_database_on_a_windows_share(tmp_path):
+    """Outside Windows, //tmp/a is the file /tmp/a, so a real folder can play the server and its share."""
+    database.connect(path := tmp_path / "Zoë #1.db", create=True).close()
+    on_share = WindowsPath(f"/{path}")
+    assert on_share.drive.startswith("\\\\")
+    with pytest.raises(sqlite3.OperationalError, match="invalid uri authority"):
+        sqlite3.connect(on_share.as_uri(), uri=True)
+    with closing(sqlite3.connect(access.uri_of(on_share), uri=True)) as db:
+        assert db.execute("SELECT count(*) FROM articles").fetchone() == (0,)
 
 
 def test_piped_output_is_utf_8_whatever_the_code_page(monkeypatch):

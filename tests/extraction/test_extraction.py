@@ -4,14 +4,12 @@ import sys
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from scrapy.http import HtmlResponse
 
 from demo import pages
 from demo.pages import as_html, markup, page, story
 from gdelt_scraper.extraction.body import choice
 from gdelt_scraper.extraction.extract import Reading, extract
 from gdelt_scraper.extraction.options import Options
-from gdelt_scraper.extraction.page.document import Document
 from gdelt_scraper.items import Article, Page, Refresh
 from gdelt_scraper.outcomes import Failure
 from tests.harness import ROOT
@@ -201,14 +199,33 @@ def test_a_footer_with_no_name_is_left_out():
     assert found(html).full_text == "\n\n".join(STORY[:2])
 
 
-@pytest.mark.filterwarnings("ignore:The default_encoding")  # Scrapy's own call
-@pytest.mark.parametrize("header", ["", "text/html; charset=utf-8", "text/html; charset=gb2312", "x; charset=nonsense"])
-@pytest.mark.parametrize("meta", ["", "<meta charset=latin1>"])
-@pytest.mark.parametrize("codec", ["utf-8", "utf-8-sig", "utf-16", "cp1252", "gbk", "cp1251"])
-def test_pages_are_decoded_as_scrapy_decodes_them(header, meta, codec):
-    body = f"{meta}<p>{GERMAN} {CHINESE} Паром снова ходит через реку.</p>".encode(codec, errors="ignore")
-    expected = HtmlResponse(URL, headers={"Content-Type": header}, body=body).text
-    assert Document(Page(URL, URL, body, header)).html == expected
+FRENCH = "« L’œuvre coûte 5 € », a déclaré la ministre après la réunion, très émue par l’été passé à Orléans."
+RUSSIAN = "Паром снова ходит через реку, и жители города уже вернулись на работу после долгой забастовки."
+
+
+@pytest.mark.parametrize(
+    ("sentence", "codec", "header", "meta"),
+    [
+        pytest.param(RUSSIAN, "cp1251", "windows-1251", "", id="the header"),
+        pytest.param(RUSSIAN, "koi8-r", "", "koi8-r", id="the meta tag"),
+        pytest.param(RUSSIAN, "utf-8", "utf-8", "latin1", id="a UTF-8 header before the meta tag"),
+        pytest.param(RUSSIAN, "cp1251", "windows-1251", "utf-8", id="another header before the meta tag"),
+        pytest.param(RUSSIAN, "cp1251", "nonsense", "windows-1251", id="the meta tag after an unknown name"),
+        pytest.param(RUSSIAN, "utf-8-sig", "gb2312", "latin1", id="a byte order mark before both"),
+        pytest.param(RUSSIAN, "utf-16", "utf-8", "", id="a UTF-16 mark before a UTF-8 header"),
+        pytest.param(FRENCH, "cp1252", "iso-8859-1", "", id="Latin-1 means Windows-1252"),
+        pytest.param(f"{CHINESE}朱镕基", "gbk", "gb2312", "", id="GB2312 means GBK"),
+        pytest.param(RUSSIAN, "utf-8", "", "", id="undeclared UTF-8"),
+        pytest.param(FRENCH, "cp1252", "", "", id="undeclared Windows-1252"),
+        pytest.param(RUSSIAN, "cp1251", "", "", id="undeclared Windows-1251"),
+    ],
+)
+def test_an_article_has_the_letters_that_its_author_wrote(sentence, codec, header, meta):
+    paragraphs = [f"{sentence} {paragraph}" for paragraph in STORY]
+    head = f"<meta charset={meta}>" if meta else ""
+    html = f"<html><head>{head}</head><body><article><h1>{TITLE}</h1>{as_html(paragraphs)}</article></body></html>"
+    verdict = found(html.encode(codec), f"text/html; charset={header}" if header else "text/html")
+    assert verdict.full_text == "\n\n".join(paragraphs)
 
 
 @pytest.mark.parametrize("fault", [b"\xff", b"\xc3", b"\xe2\x82", b"\xed\xa0\x80", b"\xf0\x9f\x98"])

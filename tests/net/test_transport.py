@@ -16,7 +16,7 @@ from twisted.internet.address import IPv6Address
 
 from demo import pages
 from demo.web import Web
-from tests.harness import AUTHORITY, free_port, is_listening, require, wait_until
+from tests.harness import AUTHORITY, QUICK_LAST_CHANCES, free_port, is_listening, require, wait_until
 
 # The reserved values that Chrome strews over its handshake (RFC 8701).
 GREASE = {bytes([byte, byte]) for byte in range(0x0A, 0x100, 0x10)}
@@ -117,18 +117,19 @@ def test_a_render_goes_through_a_socks_proxy(project, web, socks, chromium):
     assert {hit.client for hit in web.hits} == {"127.0.0.2"}
 
 
-def test_a_socks_login_which_chromium_cannot_give_never_sends_a_render_direct(project, web, socks, chromium):
+def test_a_render_goes_through_a_socks_login_which_chromium_cannot_give(project, web, socks, chromium):
     line = f"socks5://reader:s3cret@{socks('127.0.0.2', '-u', 'reader', '-P', 's3cret')}"
     shell, good = web.add("127.0.0.1/a", pages.filled_by_script(1)), web.add("127.0.0.1/b", pages.article(2))
     settings = {"ROTATING_PROXY_LIST": line, "GDELT_BROWSER_ENABLED": True, "LOG_LEVEL": "DEBUG"}
     result = project.crawl(project.seeds([shell, good]), **settings)
-    assert project.endings()[good] == "success"
-    assert project.endings()[shell] in ("success", "too_short")
+    assert dict(project.sql("SELECT url, fetched_via FROM articles")) == {shell: "browser", good: "http"}
+    assert project.texts()[shell] == "\n\n".join(pages.story(1))
     assert {hit.client for hit in web.hits} == {"127.0.0.2"}
     assert "s3cr" not in written_by(project, result)
 
 
 def test_a_wrong_socks_login_blames_no_url(project, web, socks):
+    project.constants |= QUICK_LAST_CHANCES
     line = f"socks5://reader:s3cret@{socks('127.0.0.2', '-u', 'reader', '-P', 'another')}"
     urls = [web.add(f"127.0.0.1/{n}", pages.article(n)) for n in range(3)]
     result = project.crawl(project.seeds(urls), status=1, ROTATING_PROXY_LIST=line, LOG_LEVEL="DEBUG")
