@@ -17,7 +17,7 @@ test: .venv/.dev browser
 	@for program in redis-server microsocks wget; do \
 		scripts/install-program $$program || echo "No $$program: its tests will be skipped, or fail in CI."; \
 	done
-	$(BIN)/pytest -n 2 $(ARGS)
+	$(BIN)/pytest -n 2 --dist worksteal $(ARGS)
 
 test-quick: .venv/.dev
 	$(BIN)/pytest -n 2 -m "not crawl" $(ARGS)

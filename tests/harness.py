@@ -19,6 +19,7 @@ from tests.forked import ROOT, Forked
 
 AUTHORITY = Authority()
 QUICK = {**AUTHORITY.settings, "DOWNLOAD_DELAY": 0, "GDELT_BROWSER_ENABLED": False, "GDELT_CACHE_DIR": "cache"}
+QUICK_LAST_CHANCES = {"middlewares.proxies._LAST_CHANCES_SECONDS": (0.1, 0.2, 0.4)}
 
 
 class Project:

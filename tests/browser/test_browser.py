@@ -19,10 +19,20 @@ from demo.web import Reply, redirect
 from gdelt_scraper.frontier.frontier import BROWSER_PAGES
 from gdelt_scraper.net.compression import zstd
 from gdelt_scraper.urls import site_of
-from tests.harness import assert_never_early, children, free_port, is_gone, is_listening, require, wait_until
+from tests.harness import (
+    QUICK_LAST_CHANCES,
+    assert_never_early,
+    children,
+    free_port,
+    is_gone,
+    is_listening,
+    require,
+    wait_until,
+)
 
 pytestmark = pytest.mark.usefixtures("chromium")
 ON = {"GDELT_BROWSER_ENABLED": True}
+SHORTER_RENDERS = {"browser.renderer.RENDER_SECONDS": 16, "browser.renderer._WAIT_SECONDS": 13}
 SHELL = pages.page("Loading", "<div id='app'></div>")
 
 
@@ -73,6 +83,8 @@ def test_more_failed_navigations_than_browser_pages_end_with_reasons(project, we
     ("victim", "fate"), [("--remote-debugging-pipe", "kill"), ("run-driver", "kill"), ("run-driver", "suspend")]
 )
 def test_the_crawl_survives_a_browser_that_is_killed_or_hangs(project, web, victim, fate):
+    if fate == "suspend":
+        project.constants |= SHORTER_RENDERS
     urls = [web.add(f"site{n}.example/a", pages.filled_by_script(n, 1500)) for n in range(8)]
     crawl = project.start(project.seeds(urls), **ON)
     wait_until(lambda: len(web.visits()) > len(urls))
@@ -84,6 +96,7 @@ def test_the_crawl_survives_a_browser_that_is_killed_or_hangs(project, web, vict
 
 
 def test_a_driver_that_hangs_as_it_starts_is_killed_and_replaced(project, web):
+    project.constants |= SHORTER_RENDERS
     url = web.add("app.example/a", pages.filled_by_script(1))
     crawl = project.start(project.seeds([url]), **ON)
     driver = wait_until(lambda: children(crawl, "run-driver"))[0]
@@ -367,6 +380,7 @@ def test_a_render_goes_through_a_socks_proxy_which_resolves_the_name(project, pl
 
 @pytest.mark.parametrize("login", ["", "me:s3cr@"])
 def test_a_render_whose_socks_proxy_has_died_does_not_go_direct(project, plain_web, login):
+    project.constants |= QUICK_LAST_CHANCES
     url, port = plain_web.add("127.0.0.1/a", SHELL, pages.article(1)), free_port()
     with socks_proxy(port) as server:
         settings = {"ROTATING_PROXY_LIST": f"socks5://{login}127.0.0.1:{port}", "ROTATING_PROXY_BACKOFF_BASE": 0.1}

@@ -78,6 +78,8 @@ def test_ctrl_c_does_not_wait_for_a_slow_site(project, web):
 
 @pytest.mark.parametrize(("fate", "reason"), [("kill", "internal_error"), ("hang", "too_large")])
 def test_a_worker_that_crashes_or_hangs_costs_one_url(project, web, articles, fate, reason):
+    if fate == "hang":
+        project.constants["extraction.pool.EXTRACTION_SECONDS"] = 8
     crawl = project.start(project.seeds(articles(60, sites=3)), DOWNLOAD_DELAY=0.2)
     wait_until(lambda: project.count() > 5)
     # One that is still starting has only its warm-up to lose.

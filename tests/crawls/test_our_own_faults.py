@@ -39,6 +39,7 @@ class FailsOnRequest(LoopbackResolver):
 
 
 def test_a_name_server_that_fails_mid_crawl_blames_no_url(project, web):
+    project.constants["net.names.PATIENCE_SECONDS"] = (0.1, 0.2, 0.4)
     urls = [web.add(f"site{n}.example/a", Reply(pages.article(n), after_seconds=0.1)) for n in range(200)]
     resolver = "tests.crawls.test_our_own_faults.FailsOnRequest"
     crawl = project.start(project.seeds(urls), CONCURRENT_REQUESTS=3, TWISTED_DNS_RESOLVER=resolver)

@@ -7,7 +7,7 @@ from demo.web import Reply
 from gdelt_scraper.config.proxies import Proxy as Parsed
 from gdelt_scraper.config.proxies import read_proxies
 from gdelt_scraper.errors import UserError
-from tests.harness import assert_never_early, free_port
+from tests.harness import QUICK_LAST_CHANCES, assert_never_early, free_port
 from tests.proxy import Proxy
 
 
@@ -70,6 +70,7 @@ def test_bad_logins_and_mute_proxies_cost_no_url_and_dead_links_cost_no_proxy(pr
 
 @pytest.mark.parametrize("fault", ["closed", "login", "mute"])
 def test_with_no_live_proxy_the_crawl_ends_and_urls_stay_pending(project, web, articles, proxies, fault):
+    project.constants |= QUICK_LAST_CHANCES
     proxies[0].is_mute = fault == "mute"
     line = f"user:wrong@127.0.0.1:{free_port() if fault == 'closed' else proxies[0].port}"
     result = project.crawl(project.seeds(articles(12, sites=3)), status=1, **listing(project, line))

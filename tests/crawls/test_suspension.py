@@ -13,7 +13,7 @@ import pytest
 from gdelt_scraper.store import database
 from tests.harness import ROOT
 
-LONGER_THAN_THE_PATIENCE = 6
+LONGER_THAN_THE_PATIENCE = 4
 EXTRACT = """
 from gdelt_scraper.config.options import read_extraction
 from gdelt_scraper.extraction.pool import ExtractionPool
@@ -22,7 +22,7 @@ from tests.corpora import page
 
 pool = ExtractionPool(read_extraction(get_project_settings()), 1)
 pool.submit(page("http://a.example/warm")).result()
-pool.seconds = 5
+pool.seconds = 3
 input("warm\\n")
 future = pool.submit(page("http://a.example/a"))
 print("asked")

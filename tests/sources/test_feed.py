@@ -166,6 +166,8 @@ def test_latest_steps_back_from_a_file_that_is_listed_before_it_exists(project, 
 
 
 def test_follow_loads_new_slots_while_it_crawls_and_catches_up_after_a_pause(project, server, web):
+    project.constants["run.loading.POLL_SECONDS"] = 0.5
+
     def publish(stamp):
         server.publish(stamp, [row(web.add(f"post.example/{stamp}", pages.article(stamp)))])
 
@@ -186,6 +188,7 @@ def test_follow_goes_on_after_an_impossible_date(project, server, plain_web):
     def listings_read():
         return sum(hit.path.endswith("lastupdate.txt") for hit in plain_web.hits)
 
+    project.constants |= {"run.loading.POLL_SECONDS": 1, "sources.feed.client.RETRY_WAITS_SECONDS": (1, 2, 4)}
     server.publish(NOON, [row(plain_web.add("post.example/1", pages.article(1)))])
     project.start("gkg=follow", GDELT_BASE_URL=server.url)
     wait_until(lambda: project.count() == 1)
