@@ -156,5 +156,9 @@ def set_up_crawl_log(settings: Settings) -> None:
         raise SystemExit(f"Error: {problem}") from error
 
 
+def add_encoding_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--encoding", metavar="NAME", help="the encoding of a table that is not UTF-8, such as gbk")
+
+
 def as_path(text: str) -> Path:
     return Path(text).expanduser().absolute()

@@ -20,6 +20,7 @@ Seeds = PathName | Iterable[object]
 
 class SpiderArguments(TypedDict, total=False):
     gkg: PathName | None
+    encoding: str | None
     translated: bool | None
     country: Names | None
     theme: Names | None
@@ -66,7 +67,7 @@ def crawl(
 
 def _table_of(seeds: Seeds, folder: Path) -> str:
     if isinstance(seeds, str) and seeds.strip().lower().startswith(("http://", "https://")):
-        if seeds.strip().lower().endswith((".csv", ".tsv", ".zip", ".gz")):
+        if seeds.strip().lower().endswith((".csv", ".tsv", ".zip", ".gz", ".xlsx", ".parquet")):
             raise UserError("The seeds are a file on the web. Download it, and give its path.")
         seeds = seeds.split()
     return as_text(seeds if isinstance(seeds, str | os.PathLike) else write_table(seeds, folder))

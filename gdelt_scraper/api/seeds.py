@@ -7,6 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from gdelt_scraper.errors import UserError
+from gdelt_scraper.sources.files import BINARY_TABLES
+
+# Its byte order mark outranks an encoding= that is meant for other files.
+_ENCODING = "utf-8-sig"
 
 
 def write_table(seeds: Any, folder: Path) -> Path:
@@ -14,7 +18,8 @@ def write_table(seeds: Any, folder: Path) -> Path:
     if hasattr(seeds, "columns") and hasattr(seeds, "to_csv"):
         return _write_pandas(seeds, folder / "data-frame.csv")
     if hasattr(seeds, "read"):
-        return _copy(seeds.read(), folder / "open-file.csv")
+        suffix = Path(str(getattr(seeds, "name", ""))).suffix.lower()
+        return _copy(seeds.read(), folder / f"open-file{suffix if suffix in BINARY_TABLES else '.csv'}")
     if hasattr(seeds, "to_pandas"):
         raise UserError("Only pandas's data frames are read. Call .to_pandas() on this one, or give a list of URLs.")
     if isinstance(seeds, Mapping | bytes) or not isinstance(seeds, Iterable):
@@ -23,7 +28,7 @@ def write_table(seeds: Any, folder: Path) -> Path:
 
 
 def _copy(content: str | bytes, path: Path) -> Path:
-    path.write_bytes(content.encode(errors="replace") if isinstance(content, str) else content)
+    path.write_bytes(content.encode(_ENCODING, errors="replace") if isinstance(content, str) else content)
     return path
 
 
@@ -33,7 +38,7 @@ def _write_pandas(frame: Any, path: Path) -> Path:
     frame = frame.apply(lambda column: column.map(_joined) if column.dtype == object else column)
     # A named index may be where the URLs are.
     has_index = any(name is not None and name not in frame.columns for name in frame.index.names)
-    frame.to_csv(path, index=has_index, encoding="utf-8", errors="replace", quoting=csv.QUOTE_ALL)
+    frame.to_csv(path, index=has_index, encoding=_ENCODING, errors="replace", quoting=csv.QUOTE_ALL)
     return path
 
 
@@ -53,7 +58,7 @@ def _write_urls(entries: Iterable[object], path: Path) -> Path:
             raise UserError(f"The list of URLs holds a {type(url).__name__}, which is not text. {fix}.")
         if "://" not in url and os.path.isfile(url):  # a name such as a.csv would pass for a host's
             raise UserError(f"The list of URLs holds the file {url}. {fix}.")
-    with path.open("w", encoding="utf-8", errors="replace", newline="") as file:
+    with path.open("w", encoding=_ENCODING, errors="replace", newline="") as file:
         csv.writer(file, quoting=csv.QUOTE_ALL).writerows([cell] for cell in ["url", *urls])
     return path
 

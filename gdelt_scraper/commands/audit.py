@@ -17,7 +17,10 @@ class Command(command_base.SelectingCommand):
         super().add_options(parser)
         parser.add_argument("--n", type=int, default=100, help="how many articles to sample (default: 100)")
         parser.add_argument("--seed", type=int, default=1, help="another number draws another sample (default: 1)")
-        parser.add_argument("--marks", type=command_base.as_path, metavar="FILE", help="record the saved marks")
+        parser.add_argument(
+            "--marks", action="append", type=command_base.as_path, metavar="FILE", help="record the saved marks"
+        )
+        command_base.add_encoding_option(parser)
 
     def lines(self, args: list[str], opts: argparse.Namespace) -> Iterable[str]:
         if bool(args) == bool(opts.marks):
@@ -39,7 +42,7 @@ class Command(command_base.SelectingCommand):
         from gdelt_scraper.advice import count_of
         from gdelt_scraper.corpus.audit.marks import record_marks
 
-        for audit in record_marks(opts.db, opts.marks):
+        for audit in record_marks(opts.db, *opts.marks, encoding=opts.encoding):
             yield f"{count_of(audit.total, 'mark')} recorded: {audit.tally}"
             yield f"Error rate: {audit.rate}"
             yield from audit.caveats

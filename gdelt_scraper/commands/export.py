@@ -2,6 +2,8 @@ import argparse
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
+from scrapy.exceptions import UsageError
+
 from gdelt_scraper import command_base
 from gdelt_scraper.advice import count_of, program
 
@@ -12,24 +14,40 @@ _OPTIONS = {"sites": "site", "languages": "language", "one_per_story": "one-per-
 
 
 class Command(command_base.SelectingCommand):
-    """Write the articles as CSV, JSON Lines or Parquet"""
+    """Write the articles as CSV, JSON Lines, Parquet or an Excel workbook"""
 
-    operands = "FILE.csv|FILE.jsonl|FILE.parquet"
+    operands = "FILE.csv|FILE.jsonl|FILE.parquet|FILE.xlsx"
 
     def add_options(self, parser: argparse.ArgumentParser) -> None:
         super().add_options(parser)
-        parser.add_argument("--join", metavar="TABLE", help="write this table's rows, each with its article")
+        parser.add_argument(
+            "--join",
+            action="append",
+            default=[],
+            metavar="TABLE",
+            help="write this table's rows, each with its article (may be repeated)",
+        )
+        command_base.add_encoding_option(parser)
         parser.add_argument("--include-lost", action="store_true", help="keep the rows with no article, and say why")
         parser.add_argument("--no-text", action="store_true", help="leave out full_text, to make a manifest")
 
     def lines(self, args: list[str], opts: argparse.Namespace) -> Iterable[str]:
         from gdelt_scraper.corpus.export.data_set import export
 
+        if opts.encoding and not opts.join:
+            raise UsageError("--encoding is for the table of --join. The export itself is always UTF-8.")
         output, selection = command_base.as_path(args[0]), self.selection(opts)
         tally = export(
-            opts.db, output, selection, join=opts.join, include_lost=opts.include_lost, with_text=not opts.no_text
+            opts.db,
+            output,
+            selection,
+            join=opts.join,
+            encoding=opts.encoding,
+            include_lost=opts.include_lost,
+            with_text=not opts.no_text,
         )
         yield from _filters(tally)
+        yield from tally.notes
         if opts.join:
             yield from _rows_left_out(tally)
         if opts.include_lost:
@@ -58,6 +76,6 @@ def _rows_left_out(tally: "ExportCounts") -> Iterator[str]:
     if tally.unselected:
         yield f"Left out by the filters: {count_of(tally.unselected, 'row')}"
     if tally.lost_left_out:
-        yield f"Left out for want of an article: {count_of(tally.lost_left_out, 'row')} (see --include-lost)"
+        yield f"Left out because there is no article: {count_of(tally.lost_left_out, 'row')} (see --include-lost)"
     if tally.absent:
-        yield f"Never loaded into this database: the URL of {count_of(tally.absent, 'row')}"
+        yield f"With a URL that was never loaded into this database: {count_of(tally.absent, 'row')}"

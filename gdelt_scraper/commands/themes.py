@@ -12,7 +12,12 @@ class Command(command_base.CorpusCommand):
 
     def add_options(self, parser: argparse.ArgumentParser) -> None:
         super().add_options(parser)
-        parser.add_argument("--gkg", help="in place of the database: latest, slots such as 2024-03-01T12:00, or files")
+        parser.add_argument(
+            "--gkg",
+            action="append",
+            help="in place of the database: latest, slots such as 2024-03-01T12:00, or files (may be repeated)",
+        )
+        command_base.add_encoding_option(parser)
         parser.add_argument("--json", action="store_true", help="print JSON, for scripts")
 
     def lines(self, args: list[str], opts: argparse.Namespace) -> Iterable[str]:
@@ -24,7 +29,7 @@ class Command(command_base.CorpusCommand):
 
         if opts.gkg:
             feed = Feed(self.settings["GDELT_BASE_URL"], FileCache(cache_folder(self.settings)))
-            counts = themes.themes_of_gkg(opts.gkg, feed)
+            counts = themes.themes_of_gkg(opts.gkg, feed, opts.encoding)
         elif opts.db.exists():
             counts = themes.themes_of_corpus(opts.db)
         else:

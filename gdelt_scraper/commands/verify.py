@@ -16,9 +16,12 @@ class Command(command_base.CorpusCommand):
 
     def add_options(self, parser: argparse.ArgumentParser) -> None:
         super().add_options(parser)
+        command_base.add_encoding_option(parser)
         parser.add_argument("--json", action="store_true", help="print the counts as JSON")
         parser.add_argument(
             "--list",
+            action="append",
+            default=[],
             nargs="?",
             const="differing",
             metavar="KIND",
@@ -26,19 +29,20 @@ class Command(command_base.CorpusCommand):
         )
 
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
-        if opts.list not in (None, *_KINDS):
-            if args:
-                raise UsageError(f"--list takes one of {', '.join(_KINDS)}, not {opts.list}")
-            args, opts.list = [opts.list], "differing"  # as in `verify --list manifest.csv`
+        for place, kind in enumerate(opts.list):
+            if kind not in _KINDS:
+                if args:
+                    raise UsageError(f"--list takes one of {', '.join(_KINDS)}, not {kind}")
+                args, opts.list[place] = [kind], "differing"  # as in `verify --list manifest.csv`
         super().run(args, opts)
 
     def lines(self, args: list[str], opts: argparse.Namespace) -> Iterable[str]:
         from gdelt_scraper.corpus.export.verify import Comparison, verify
 
-        kinds = {None: [], "differing": ["changed", "missing"]}.get(opts.list, [opts.list])
+        kinds = [kind for asked in opts.list for kind in {"differing": ["changed", "missing"]}.get(asked, [asked])]
         listed: dict[str, list[str]] = {kind: [] for kind in kinds}
         counts = dict.fromkeys(map(str, Comparison), 0)
-        for url, comparison in verify(opts.db, args[0]):
+        for url, comparison in verify(opts.db, args[0], opts.encoding):
             counts[comparison] += 1
             if comparison in listed:
                 listed[comparison].append(url)

@@ -20,7 +20,31 @@ logger = logging.getLogger(__name__)
 
 DEFAULT_DB = "articles.db"
 _FILTERS = ("country", "theme", "title", "domain", "since", "until")
-NAMES = ("csv", "gkg", "translated", *_FILTERS, "db", "limit", "retry", "shard", "archive")
+# Every argument, with its line in `crawl -h`.
+HELP = {
+    "csv": "a table of URLs (CSV, JSON, .xlsx or .parquet): a path, glob or folder",
+    "gkg": "GKG files, or GDELT's feed: latest, follow, or days such as 2024-03-01..2024-03-07",
+    "encoding": "the encoding of files that are not UTF-8, such as gbk",
+    "translated": "yes loads the feed's stream of news in other languages too",
+    "country": "load only URLs that mention one of these countries, split by commas",
+    "theme": "load only URLs with one of these GDELT themes, such as ECON_*",
+    "title": "load only URLs whose title matches a query, such as flood* NOT sport",
+    "domain": "load, or with retry= queue again, only URLs on these domains",
+    "since": "load only URLs of this date or later",
+    "until": "load only URLs of this date or earlier",
+    "db": f"the database (default: {DEFAULT_DB})",
+    "limit": "fetch a fair sample of this many URLs; 0 only loads them and prints the plan",
+    "retry": "queue again the URLs with these statuses or reasons, such as failed",
+    "shard": "take only one share of the sites, such as 1/4",
+    "archive": "yes asks the Wayback Machine for URLs that are gone",
+}
+NAMES = tuple(HELP)
+# Given twice, these would seem to add up. Of the others the last counts, so that a script can override its defaults.
+_ONLY_ONCE = {
+    **dict.fromkeys(("csv", "gkg"), "Give a glob or a folder, or load one after the other with limit=0"),
+    **dict.fromkeys(("country", "theme", "domain", "retry"), "Give it once, with the values split by commas"),
+    "title": "Give one query, with OR between its parts",
+}
 _ANSWERS = dict.fromkeys(("yes", "true", "on", "1"), True) | dict.fromkeys(("no", "false", "off", "0"), False)
 
 
@@ -30,6 +54,7 @@ class Arguments:
     db: Path
     csv: str | None
     gkg: str | None
+    encoding: str | None
     translated: bool
     wanted: SeedFilter
     countries: list[Country]
@@ -66,6 +91,7 @@ def parse_arguments(raw: Mapping[str, object]) -> Arguments:
         db=Path(given.get("db", DEFAULT_DB)).expanduser().absolute(),
         csv=given.get("csv"),
         gkg=given.get("gkg"),
+        encoding=given.get("encoding"),
         translated=_yes_or_no(given, "translated"),
         wanted=wanted,
         countries=countries,
@@ -73,6 +99,14 @@ def parse_arguments(raw: Mapping[str, object]) -> Arguments:
         retry=[_retry_name(name.lower()) for name in split_list(given.get("retry"))],
         archive=_yes_or_no(given, "archive"),
     )
+
+
+def refuse_repeats(typed: list[str]) -> None:
+    """Of each `name=value` on a command line, Scrapy keeps only the last."""
+    names = [argument.partition("=")[0] for argument in set(typed)]
+    for name, fix in _ONLY_ONCE.items():
+        if names.count(name) > 1:
+            raise UserError(f"{name}= is given twice. {fix}.")
 
 
 def split_list(text: str | None) -> list[str]:

@@ -32,16 +32,17 @@ def themes_of_corpus(path: Path) -> ThemeCounts:
         return _count((theme_names(str(cell or "")) for cell in seeds.themes_of_urls(db)), str(path))
 
 
-def themes_of_gkg(gkg: str, feed: Feed) -> ThemeCounts:
-    """`gkg` is `latest`, slots, or a path."""
-    files: Iterable[SeedFile]
-    if gkg == "latest":
-        files = _newest_files(feed)
-    elif period := parse_period(gkg):
-        files = _files_of(period, feed)
-    else:
-        files = find_files(gkg)
-    return _count((seed.themes for file in files for seed in read_table(file, SeedFilter())), gkg)
+def themes_of_gkg(places: list[str], feed: Feed, encoding: str | None = None) -> ThemeCounts:
+    """Each place is `latest`, slots, or a path."""
+    files = (file for place in places for file in _files_at(place, feed, encoding))
+    return _count((seed.themes for file in files for seed in read_table(file, SeedFilter())), " or ".join(places))
+
+
+def _files_at(place: str, feed: Feed, encoding: str | None) -> Iterable[SeedFile]:
+    if place == "latest":
+        return _newest_files(feed)
+    period = parse_period(place)
+    return _files_of(period, feed) if period else find_files(place, encoding)
 
 
 def _newest_files(feed: Feed) -> Iterator[SeedFile]:

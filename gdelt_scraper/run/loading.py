@@ -63,7 +63,9 @@ class Loader:
             raise UserError("translated=yes works on the feed. Give gkg=latest, gkg=follow or a range of slots.")
         self.files: list[tuple[SeedFile, Reader]] = []
         for pattern, reader in ((arguments.csv, read_table), (None if self.uses_feed else gkg, read_gkg)):
-            self.files += [(file, reader) for file in find_files(pattern)] if pattern else []
+            self.files += [(file, reader) for file in find_files(pattern, arguments.encoding)] if pattern else []
+        if arguments.encoding and not self.files:
+            raise UserError("encoding= says how your own files are read. Name them with csv= or gkg=, or leave it out.")
         self.gaps: dict[Slot, str] = {}
         self.seeds_read = 0
         self._hashes: dict[Path, Future[str]] = {}

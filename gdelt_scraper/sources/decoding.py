@@ -9,20 +9,10 @@ import re
 from codecs import BOM_UTF8
 from collections.abc import Iterator
 
-from w3lib.encoding import read_bom
-
-from gdelt_scraper.errors import UserError
 from gdelt_scraper.sources.files import MAX_ROW_CHARS, SeedFile
 
 _CELL = re.compile(rb'[^\t,;|"\r\n]+')
 _REMEDY = "as in encoding=gbk for a crawl, or --encoding gbk for other commands"
-
-
-def checked_encoding(option: str, name: str | None) -> str | None:
-    try:
-        return name if name is None else io.TextIOWrapper(io.BytesIO(), name).encoding
-    except (LookupError, ValueError):
-        raise UserError(f"{option}{name} is not an encoding. Give one such as windows-1252, gbk or utf-16.") from None
 
 
 def text_of(cell: bytes) -> str:
@@ -59,10 +49,12 @@ def byte_lines(file: SeedFile) -> Iterator[bytes]:
 
 def text_lines(file: SeedFile) -> Iterator[str]:
     """Each line with its ending. One that is over the limit for a row comes in pieces."""
+    from bs4.dammit import EncodingDetector  # it would slow the start of a command that reads no table
+
     with file.open() as stream:
-        marked, mark = read_bom(stream.read(4))
-        stream.seek(len(mark or b""))
-        named = None if mark == BOM_UTF8 else marked or file.encoding
+        rest, marked = EncodingDetector.strip_byte_order_mark(start := stream.read(4))
+        stream.seek(len(start) - len(rest))
+        named = None if marked == "utf-8" else marked or file.encoding
         with io.TextIOWrapper(stream, named or "utf-8", "replace" if named else "surrogateescape", newline="") as text:
             for number, line in enumerate(iter(lambda: text.readline(MAX_ROW_CHARS + 1), ""), 1):
                 if line.isascii():

@@ -2,6 +2,7 @@
 
 import glob
 import gzip
+import io
 import logging
 import zipfile
 import zlib
@@ -30,6 +31,13 @@ class SeedFile:
     # As the user named it.
     encoding: str | None = None
     _warned: set[str] = field(default_factory=set, compare=False, repr=False)
+
+    def __post_init__(self) -> None:
+        try:
+            io.TextIOWrapper(io.BytesIO(), "utf-8" if self.encoding is None else self.encoding)
+        except (LookupError, ValueError):
+            problem = f"{self.encoding!r} is not the name of an encoding"
+            raise UserError(f"{problem}. Give one such as windows-1252, gbk or shift_jis.") from None
 
     def __str__(self) -> str:
         return f"{self.path}:{self.member}" if self.member else str(self.path)

@@ -7,6 +7,7 @@ import json
 import sqlite3
 from contextlib import closing
 
+import openpyxl
 import pyarrow.parquet
 import pytest
 from scrapy.settings import Settings
@@ -301,3 +302,58 @@ def test_verify_counts_each_text_once_and_lists_those_that_differ(corpus):
 def test_a_bad_manifest_names_the_cause(corpus, content, cause):
     with pytest.raises(UserError, match=cause):
         run("verify", table(corpus, content))
+
+
+def test_several_tables_are_joined_one_after_the_other(corpus):
+    first, second = table(corpus, f"url,x\n{C},1\n", "z.csv"), table(corpus, f"y,link\n2,{A}\n", "a.csv")
+    rows = exported("--join", first, "--join", second)
+    assert [(row["x"], row["y"], row["url_article"]) for row in rows] == [("1", None, C), (None, "2", A)]
+
+
+def test_a_table_to_join_is_read_in_the_named_encoding(corpus):
+    (corpus.parent / "t.csv").write_bytes(f"url,note\n{A},水库\n".encode("gbk"))
+    assert exported("--join", "t.csv", "--encoding", "gbk")[0]["note"] == "水库"
+
+
+def test_themes_counts_in_each_file_that_is_named(corpus, monkeypatch):
+    monkeypatch.setattr("gdelt_scraper.config.options.cache_folder", lambda settings: corpus.parent)
+    monkeypatch.setattr("gdelt_scraper.sources.feed.client.Feed", lambda *args: None)
+    first, second = (table(corpus, f"url,themes\n{A},TAX\n", name) for name in ("a.csv", "b.csv"))
+    assert json.loads(run("themes", "tax", "--gkg", first, "--gkg", second, "--json"))["themes"] == {"TAX": 2}
+
+
+@pytest.mark.parametrize("name", ["m.parquet", "m.xlsx"])
+def test_a_manifest_in_any_format_loads_and_verifies(corpus, name):
+    run("export", name, "--no-text")
+    loaded = read_table(SeedFile(corpus.parent / name), SeedFilter())
+    assert [(seed.url, seed.publish_date, seed.tone_scores) for seed in loaded] == [(url, SEEN, TONE) for url in URLS]
+    listed = json.loads(run("verify", name, "--list", "identical", "--list", "missing", "--json"))["urls"]
+    assert listed == {"identical": URLS, "missing": []}
+
+
+def test_text_stays_text_in_a_workbook(corpus):
+    notes = ["=1+1", "{=A1}", "010", A, "a\x00b\x1bc\r\nd", "_x0041_", "<r><t>x</t></r>", " 1e5 "]
+    table(corpus, json.dumps([{"url": A, "note": note, "id": 10**18 + 1} for note in notes]), "t.json")
+    run("export", "out.xlsx", "--join", "t.json")
+    header, *rows = openpyxl.load_workbook("out.xlsx").active.iter_rows()
+    assert {(row[1].data_type, row[1].hyperlink) for row in rows} == {("s", None)}
+    cells = {name.value: cell.value for name, cell in zip(header, rows[0], strict=True)}
+    assert (cells["id"], cells["word_count"], str(cells["publish_day"])) == (str(10**18 + 1), 9, "2023-12-31 00:00:00")
+    assert [row["note"] for row in exported("--join", "out.xlsx")] == notes
+
+
+def test_a_workbook_says_which_texts_are_past_the_limit_of_a_cell(corpus):
+    table(corpus, f"url,note\n{A},{'x' * 32_767}\n{B},{'😀' * 16_384}\n")
+    said = run("export", "out.xlsx", "--join", "table.csv")
+    assert f"row 3, note: {B}" in said and A not in said
+    whole, cut = (row["note"] for row in exported("--join", "out.xlsx"))
+    assert whole == "x" * 32_767
+    assert cut.endswith("😀 [cut at Excel's limit]") and len(cut.encode("utf-16-le")) <= 2 * 32_767
+
+
+def test_too_many_rows_for_a_workbook_are_refused(corpus, monkeypatch):
+    monkeypatch.setattr("gdelt_scraper.corpus.export.workbook.MAX_ROWS", 5)
+    run("export", "fits.xlsx")
+    with pytest.raises(UserError, match="more than the 5 rows"):
+        run("export", "out.xlsx", "--include-lost")
+    assert not (corpus.parent / "out.xlsx").exists()

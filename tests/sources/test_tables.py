@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gdelt_scraper.config.arguments import parse_arguments
+from gdelt_scraper.config.arguments import NAMES, parse_arguments, refuse_repeats
 from gdelt_scraper.errors import UserError
 from gdelt_scraper.items import Seed
 from gdelt_scraper.sources.dates import AmbiguousDateError, iso_date
@@ -293,3 +293,20 @@ def test_a_quoted_text_with_a_line_like_a_row_stays_whole_and_is_named(read, cap
     text = f"See\n\n{B}/inner,too\nand so on"
     assert read(f'url,source\n{A},"{text}"\n{B},b\n') == [Seed(A, text), Seed(B, "b")]
     assert f"{B}/inner is inside a quoted cell" in caplog.text
+
+
+def test_a_crawl_reads_its_table_in_the_named_encoding(project):
+    (project.folder / "a.csv").write_bytes(f"url\n{B}/新闻\n".encode("gbk"))
+    project.crawl("csv=a.csv", "encoding=gbk", "limit=0")
+    assert project.sql("SELECT url FROM urls") == [(f"{B}/新闻",)]
+
+
+def test_a_second_table_never_takes_the_place_of_the_first_in_silence():
+    refuse_repeats(["csv=a.csv", "csv=a.csv", "limit=1", "limit=2"])
+    with pytest.raises(UserError, match="csv= is given twice"):
+        refuse_repeats(["csv=a.csv", "csv=b.csv"])
+
+
+def test_the_help_of_crawl_lists_its_arguments(project):
+    said = project.run("crawl", "-h").stdout
+    assert [name for name in NAMES if f"\n  {name}= " not in said] == []

@@ -163,7 +163,7 @@ def test_themes_are_counted_once_a_row_in_a_file_and_in_slots(tmp_path, server, 
     server.publish("20240301000000", rows)
     server.publish("20240301001500", [], exists=False)
     for place in (str(tmp_path / "a.gkg.csv"), "latest", "2024-03-01T00:00..2024-03-01T00:15"):
-        counts = themes.themes_of_gkg(place, feed)
+        counts = themes.themes_of_gkg([place], feed)
         lines = [line.strip() for line in themes.describe("climate", counts)]
         assert lines == ["2  ENV_CLIMATECHANGE", "1  CLIMATE_AID", "2 matching themes in 2 rows."]
     assert themes.describe("taxx", counts) == ["No theme in 2 rows matches taxx. The nearest: TAX (2)."]

@@ -24,16 +24,18 @@ def text_id(text_hash: str) -> str:
     return f"t{text_hash[:_HASH_DIGITS]}"
 
 
-def record_marks(path: Path, marks_file: Path) -> list[Audit]:
-    """All of the file or nothing. Returns the audits that it belongs to."""
+def record_marks(path: Path, *marks_files: Path, encoding: str | None = None) -> list[Audit]:
+    """All of the files or nothing. Returns the audits that they belong to."""
     found: dict[tuple[str, str], Mark] = {}
     with database.read_only(path) as db:
-        for file in files_in(marks_file):
+        for file in chain.from_iterable(files_in(marks_file, encoding) for marks_file in marks_files):
             for mark in _marks_in(db, file):
                 if found.setdefault((mark.sheet, mark.url), mark) != mark:
                     raise UserError(f"{file} has two different marks for {mark.url}. Keep one.")
     if not found:
-        raise UserError(f"{marks_file} holds no marks. Mark some texts on the sheet, and save again.")
+        raise UserError(
+            f"{' or '.join(map(str, marks_files))} holds no marks. Mark some texts on the sheet, and save again."
+        )
     with database.opened(path) as db, database.transaction(db):
         marks.add_marks(db, found.values())
         sheets = {sheet for sheet, _ in found}

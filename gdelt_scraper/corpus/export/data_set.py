@@ -3,16 +3,18 @@
 import json
 import re
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from gdelt_scraper.corpus.export import workbook
 from gdelt_scraper.corpus.export.formats import Header, writer_for
-from gdelt_scraper.corpus.files import replacing, table_at
-from gdelt_scraper.errors import UserError
+from gdelt_scraper.corpus.files import files_at, replacing
+from gdelt_scraper.errors import OverLimitError, UserError
 from gdelt_scraper.outcomes import Status
 from gdelt_scraper.sources.tables.whole_rows import WholeRows
 from gdelt_scraper.store import database, reading
@@ -40,6 +42,8 @@ class ExportCounts:
     lost_left_out: int = 0
     unselected: int = 0
     absent: int = 0
+    # What the format could not hold.
+    notes: list[str] = field(default_factory=list)
 
 
 def export(
@@ -47,25 +51,35 @@ def export(
     output: Path,
     selection: reading.Selection,
     *,
-    join: str | None = None,
+    join: Sequence[str] = (),
+    encoding: str | None = None,
     include_lost: bool = False,
     with_text: bool = True,
 ) -> ExportCounts:
     write = writer_for(output)
-    table = None if join is None else table_at(join, "table to join")
-    if table and output.resolve() in (file.path.resolve() for file in table.files):
+    files = [file for pattern in join for file in files_at(pattern, "table to join", encoding)]
+    table = WholeRows(files) if join else None
+    if output.resolve() in (file.path.resolve() for file in files):
         raise UserError(f"{output} is the table to join, and would be overwritten. Give the export another name.")
     # The user's table may be an earlier export, whose texts a manifest must not pass on either.
     theirs = [name for name in table.names() if with_text or not is_column(name, "full_text")] if table else []
     columns = [name for name in COLUMNS if with_text or name != "full_text"]
     ours = [*columns, "status", "reason"] if include_lost else columns
     with database.read_only(path) as db:
+        if output.suffix.lower() == ".xlsx":
+            _check_row_limit(_Rows(db, selection, ["authors", "publish_date"], include_lost).pairs(table))
         rows = _Rows(db, selection, [name for name in columns if name != "publish_day"], include_lost)
-        pairs = rows.joined(table) if table else rows.alone()
         with replacing(output) as partial:
-            cells = ([*map(own.get, theirs), *map(article.get, ours)] for own, article in pairs)
-            write(_header(theirs, ours), cells, partial)
+            cells = ([*map(own.get, theirs), *map(article.get, ours)] for own, article in rows.pairs(table))
+            rows.tally.notes = write(_header(theirs, ours), cells, partial) or []
     return rows.tally
+
+
+def _check_row_limit(rows: Iterator[object]) -> None:
+    """Counting is far quicker than writing a workbook."""
+    if any(islice(rows, workbook.MAX_ROWS, None)):
+        problem = f"The export has more than the {workbook.MAX_ROWS:,} rows that an Excel sheet holds"
+        raise OverLimitError(f"{problem}. Export to .csv or .parquet, or select fewer articles.")
 
 
 def selected_articles(path: Path, selection: reading.Selection) -> list[Cells]:
@@ -107,7 +121,10 @@ class _Rows:
         if self.tally.after_filter.get("languages") == 0:
             self.tally.languages = reading.commonest_languages(db, 10)
 
-    def alone(self) -> Iterator[tuple[Cells, Cells]]:
+    def pairs(self, table: WholeRows | None) -> Iterator[tuple[Cells, Cells]]:
+        return self._joined(table) if table else self._alone()
+
+    def _alone(self) -> Iterator[tuple[Cells, Cells]]:
         for row in self._selected.rows(self._columns):
             self.tally.with_article += 1
             yield {}, _article(row)
@@ -115,7 +132,7 @@ class _Rows:
             self.tally.lost += 1
             yield {}, dict(row)
 
-    def joined(self, table: WholeRows) -> Iterator[tuple[Cells, Cells]]:
+    def _joined(self, table: WholeRows) -> Iterator[tuple[Cells, Cells]]:
         ids = {row[0] for row in self._selected.rows(["article_id"])}
         for url, own in table:
             article = reading.article_at(self._db, url) if url else None

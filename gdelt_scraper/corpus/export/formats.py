@@ -1,4 +1,4 @@
-"""Writes rows as CSV, JSON Lines or Parquet."""
+"""Writes rows as CSV, JSON Lines, Parquet or a workbook."""
 
 import csv
 import json
@@ -11,12 +11,14 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from gdelt_scraper.corpus.export.workbook import write_workbook
 from gdelt_scraper.errors import UserError
 
 # Each column's name in the file, and which of our columns it is. A column of the user's has None.
 Header = dict[str, str | None]
 Rows = Iterable[list[Any]]
-Writer = Callable[[Header, Rows, Path], None]
+# It may return lines for the user to read.
+Writer = Callable[[Header, Rows, Path], list[str] | None]
 
 _ROWS_PER_GROUP = 2000
 _FORMULA = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")
@@ -26,7 +28,12 @@ _NUMBERS = re.compile(rf"{_NUMBER}(?:[,;]{_NUMBER})*")
 
 
 def writer_for(output: Path) -> Writer:
-    writers = {".csv": _write_csv, ".jsonl": _write_json_lines, ".parquet": _write_parquet}
+    writers: dict[str, Writer] = {
+        ".csv": _write_csv,
+        ".jsonl": _write_json_lines,
+        ".parquet": _write_parquet,
+        ".xlsx": write_workbook,
+    }
     if output.suffix.lower() not in writers:
         raise UserError(f"Cannot tell the format of {output}. End its name with {', '.join(writers)}.")
     return writers[output.suffix.lower()]

@@ -24,19 +24,19 @@ class Comparison(StrEnum):
     MISSING = auto()
 
 
-def verify(path: Path, manifest: str) -> Iterator[tuple[str, Comparison]]:
+def verify(path: Path, manifest: str, encoding: str | None = None) -> Iterator[tuple[str, Comparison]]:
     """Each of the manifest's texts once. The stored text is hashed afresh, so an edit by hand shows too."""
     with database.read_only(path) as db:
-        for url, text_hash in _texts(manifest):
+        for url, text_hash in _texts(manifest, encoding):
             if not (article := reading.article_at(db, url)):
                 yield url, Comparison.MISSING
             else:
                 yield url, Comparison.IDENTICAL if hash_text(article["full_text"]) == text_hash else Comparison.CHANGED
 
 
-def _texts(manifest: str) -> Iterator[tuple[str, str]]:
+def _texts(manifest: str, encoding: str | None = None) -> Iterator[tuple[str, str]]:
     """A joined manifest repeats URLs, and one with the losses has rows without a text."""
-    table = table_at(manifest, "manifest")
+    table = table_at(manifest, "manifest", encoding)
     columns = [name for name in table.names() if is_column(name, "text_hash")]
     if not columns:
         raise UserError(f"{manifest} has no column text_hash. {_REMEDY}")

@@ -50,7 +50,8 @@ class DelimitedRows:
     def _quoted_row(self, first: str) -> Row:
         row, lines = self._read(first, strict=True)
         if self._separator in ("\t", NO_SEPARATOR):
-            if not row:  # most programs that write such files quote nothing
+            # Most programs that write such files quote nothing.
+            if not row or (len(lines) == 1 and self._separator == NO_SEPARATOR):
                 return self._alone(first)
         elif not row or (' "' in first and any(map(_QUOTE_AFTER_SPACES.match, row))):
             row, lines = self._read(first, strict=True, skipinitialspace=True)
@@ -111,7 +112,7 @@ class DelimitedRows:
         """The line as a row of its own. Its well-formed quotes count, unless they hide its URL."""
         line = line.rstrip("\r\n")
         if self._separator == NO_SEPARATOR:
-            return [line.strip().strip('"')]
+            return [line.strip().strip('"') if line.count('"') % 2 else _unquote(line.strip())]
         cells = [_unquote(cell) for cell in self._cell.findall(self._separator + line)]
         plain = [_unquote(cell) for cell in line.split(self._separator)]
         return plain if len(plain) == self._width and not any(map(is_url, cells[self._url_place])) else cells
