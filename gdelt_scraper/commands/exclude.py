@@ -23,6 +23,7 @@ class Command(command_base.SelectingCommand):
         parser.add_argument("--why", metavar="TEXT", default="", help="the reason, which is kept with each URL")
         parser.add_argument("--undo", action="store_true", help="put back these URLs, or all with the reason in --why")
         parser.add_argument("--dry-run", action="store_true", help="list the URLs, and change nothing")
+        command_base.add_encoding_option(parser)
 
     def lines(self, args: list[str], opts: argparse.Namespace) -> Iterable[str]:
         from gdelt_scraper.corpus.exclude import exclude, twins_left, undo
@@ -54,7 +55,7 @@ class Command(command_base.SelectingCommand):
         if selection.has_filters:
             return choose_selected(opts.db, selection)
         if args:
-            return choose_named(opts.db, args)
+            return choose_named(opts.db, args, opts.encoding)
         if opts.undo and opts.why:
             return choose_excluded(opts.db, opts.why)
         other_way = "their reason with --why" if opts.undo else "a filter such as --site or --match"

@@ -27,13 +27,13 @@ def stored_url(db: sqlite3.Connection, path: Path, typed: str) -> str:
     return _only_one(path, typed, lookup.urls_like(db, [typed])[typed])
 
 
-def choose_named(path: Path, names: Sequence[str]) -> Choice:
+def choose_named(path: Path, names: Sequence[str], encoding: str | None = None) -> Choice:
     """Each name is a URL or a table of URLs. Only a table may list URLs that the database lacks."""
     choice = Choice([])
     with database.read_only(path) as db:
         for name, found in lookup.urls_like(db, names).items():
             if not found and _is_table(name):
-                _add_table(choice, db, path, name)
+                _add_table(choice, db, path, name, encoding)
             else:
                 choice.urls.append(_only_one(path, name, found))
     return Choice(list(dict.fromkeys(choice.urls)), choice.notes)
@@ -100,8 +100,8 @@ def _is_table(name: str) -> bool:
     return "://" not in name and any(map(os.path.isfile, [pattern, *glob.glob(pattern)]))
 
 
-def _add_table(choice: Choice, db: sqlite3.Connection, path: Path, name: str) -> None:
-    listed = [row.url for row in table_at(name, "table of URLs")]
+def _add_table(choice: Choice, db: sqlite3.Connection, path: Path, name: str, encoding: str | None) -> None:
+    listed = [row.url for row in table_at(name, "table of URLs", encoding)]
     matches = lookup.urls_like(db, filter(None, listed))
     if not any(matches.values()):
         raise UserError(f"{name} lists no URL that is in {path}. Check it, or name another database with --db.")

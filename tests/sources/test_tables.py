@@ -308,5 +308,5 @@ def test_a_second_table_never_takes_the_place_of_the_first_in_silence():
 
 
 def test_the_help_of_crawl_lists_its_arguments(project):
-    said = project.run("crawl", "-h").stdout
+    said = project.run("crawl", "-h").out
     assert [name for name in NAMES if f"\n  {name}= " not in said] == []
