@@ -6,7 +6,7 @@ from gdelt_scraper import command_base
 
 
 class Command(command_base.CorpusCommand):
-    """Add pages that you already have: WARC files, or folders of HTML and their table of URLs"""
+    """Add pages that you already have: WARC and WACZ files, or folders of saved pages"""
 
     operands = "FILE..."
 
@@ -21,15 +21,15 @@ class Command(command_base.CorpusCommand):
         from gdelt_scraper.ingest.saved.inputs import Inputs
 
         inputs = Inputs([command_base.as_path(arg) for arg in args], read_page_limit(self.settings))
-        tally = import_pages(opts.db, inputs, read_config(self.settings), only_seeds=opts.only_seeds)
-        for problem in inputs.problems:
+        counts = import_pages(opts.db, inputs, read_config(self.settings), only_seeds=opts.only_seeds)
+        for problem in inputs.report.warnings():
             print(f"Warning: {problem}", file=sys.stderr)
-        reasons = ", ".join(f"{reason} {count:,}" for reason, count in tally.reasons.most_common())
-        counts = {
-            f"lost ({reasons})": tally.reasons.total(),
-            "with no saved page": tally.pending,
-            "unchanged": tally.unchanged,
-            "not among the seeds": tally.passed_over,
+        reasons = ", ".join(f"{reason} {count:,}" for reason, count in counts.reasons.most_common())
+        other_urls = {
+            f"lost ({reasons})": counts.reasons.total(),
+            "with no saved page": counts.pending,
+            "unchanged": counts.unchanged,
+            "not among the seeds": counts.passed_over,
         }
-        others = "".join(f", {count_of(count, 'URL')} {what}" for what, count in counts.items() if count)
-        return [f"{opts.db}: {count_of(tally.articles, 'article')} added{others}"]
+        others = "".join(f", {count_of(count, 'URL')} {what}" for what, count in other_urls.items() if count)
+        return [f"{opts.db}: {count_of(counts.articles, 'article')} added{others}", inputs.report.summary()]

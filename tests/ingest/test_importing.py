@@ -235,7 +235,7 @@ def test_a_cut_or_corrupt_warc_gives_its_whole_records_and_one_line(tmp_path, pl
         inputs = Inputs([warc], LIMIT)
         found = {capture.url: capture.answer.body for capture in inputs.captures() if capture.answer}
         assert found.items() <= served.items()
-        return len(found), len(inputs.problems)
+        return len(found), len(inputs.report.faults)
 
     assert read(content) == read(content if not options else gzip.compress(content)) == (5, 0)
     places = range(101, len(content), len(content) // 23)

@@ -43,6 +43,22 @@ _NEXT_WORDS = {
 _NEXT_WORD = _any_of(_NEXT_WORDS)
 SAYS_NEXT = re.compile(rf"\W*{_NEXT_WORD}\W*|\W*[>»›→]\W*")
 SAYS_NEXT_PAGE = re.compile(rf"{_NEXT_WORD} ?{PAGE_WORD}|{PAGE_WORD} {_NEXT_WORD}")
+_PREVIOUS_WORDS = {
+    "English": "prev previous back",
+    "Czech, Polish": "předchozí poprzednia",
+    "Danish, Norwegian, Swedish": "forrige föregående",
+    "Dutch": "vorige",
+    "French": "précédente?",
+    "German": "zurück vorherige",
+    "Indonesian": "sebelumnya",
+    "Italian": "precedente indietro",
+    "Portuguese, Spanish": "anterior",
+    "Russian": "назад предыдущая",
+    "Turkish": "önceki",
+    "Arabic": "السابقة?",
+    "Chinese, Japanese, Korean": "上一 前へ 前の 이전",
+}
+SAYS_PREVIOUS = re.compile(rf"\W*(?:{PAGE_WORD} )?{_any_of(_PREVIOUS_WORDS)} ?{PAGE_WORD}?\W*|\W*[<‹←]\W*")
 SAYS_NUMBER = re.compile(rf"\W*(?:{PAGE_WORD}|第)?\W*(\d\d?)\W*{PAGE_WORD}?")
 PAGER_WORD = re.compile(rf"{PAGE_WORD}s?|{_NEXT_WORD}|prev(?:ious)?|zurück|of|von|de|sur|di|on|from|to|the|auf")
 _COMMENT_WORDS = {

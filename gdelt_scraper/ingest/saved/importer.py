@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 from uuid import uuid4
 
 from tqdm import tqdm
@@ -14,43 +15,53 @@ from gdelt_scraper.config.options import Config, Policy, extraction_for_record
 from gdelt_scraper.errors import UserError
 from gdelt_scraper.extraction.pool import ExtractionPool, core_count
 from gdelt_scraper.frontier.next_step import named_if_paywalled
+from gdelt_scraper.ingest.saved.captures import CaptureIndex
+from gdelt_scraper.ingest.saved.file_report import COPY, LATER_PAGE, SHARED_URL, FileReport
+from gdelt_scraper.ingest.saved.following import Follower
 from gdelt_scraper.ingest.saved.inputs import Inputs
-from gdelt_scraper.ingest.saved.spool import Spool
-from gdelt_scraper.ingest.saved.storing import Judged, Storing, Tally
-from gdelt_scraper.ingest.saved.trail import Trail
+from gdelt_scraper.ingest.saved.storing import ImportCounts, Judged, Storing
 from gdelt_scraper.items import Article, Seed, Verdict, utc_now
 from gdelt_scraper.outcomes import Failure
 from gdelt_scraper.store import database, exclusions, lookup, reading, seeds
 from gdelt_scraper.store.kept import pages
 
 
-def import_pages(path: Path, inputs: Inputs, config: Config, *, only_seeds: bool) -> Tally:
+def import_pages(path: Path, inputs: Inputs, config: Config, *, only_seeds: bool) -> ImportCounts:
     if only_seeds and not path.is_file():
         raise UserError(f"--only-seeds needs a database with seeds, and there is none at {path}.")
     with ExitStack() as stack:
         with suppress(OSError):  # the lock names the cause
             path.parent.mkdir(parents=True, exist_ok=True)
         stack.enter_context(database.exclusive(path))
-        spool = stack.enter_context(closing(Spool()))
-        inputs.read_into(spool)
-        if not spool.count_urls():
-            raise UserError(" ".join(["Found no page to import.", *inputs.problems]))
+        index = stack.enter_context(closing(CaptureIndex()))
+        inputs.read_into(index)
+        if not index.count_urls():
+            raise UserError("\n".join(["Found no page to import.", *inputs.report.warnings()]))
         db = stack.enter_context(database.opened(path, create=True))
         pool = stack.enter_context(closing(ExtractionPool(config.extraction, core_count())))
         keeper = pages.PageKeeper(pages.folder_for(path, config.warc_dir), f"{utc_now()[:10]}-{uuid4().hex[:12]}")
         stack.enter_context(closing(keeper))
         new_seeds = set() if only_seeds else _load_seeds(db, inputs.seeds())
-        spool.link(db)
-        tally = Tally()
+        index.link(db)
+        counts = ImportCounts()
         folders = pages.folders_of(db, path, config.warc_dir)
-        judged = _Judging(db, spool, pool, folders, config.policy, tally).judged(only_seeds)
+        judged = _Judging(db, index, pool, folders, config.policy, counts, inputs.report).judged(only_seeds)
         details = {
             "files": [file.name for file in inputs.paths],
             "only_seeds": only_seeds,
             "settings": {**extraction_for_record(config.extraction), "GDELT_WARC_DIR": config.warc_dir},
         }
-        Storing(db, keeper if config.keep_pages else None, tally, new_seeds).store(judged, details)
-    return tally
+        Storing(db, keeper if config.keep_pages else None, counts, new_seeds).store(judged, details)
+        _report_files_without_a_result(index, inputs.report)
+    return counts
+
+
+def _report_files_without_a_result(index: CaptureIndex, report: FileReport) -> None:
+    for file, is_further_page, is_copy in index.files_without_a_result():
+        if is_further_page:
+            report.joined += 1
+        else:
+            report.skip(file, COPY if is_copy else LATER_PAGE)
 
 
 def _load_seeds(db: sqlite3.Connection, listed: Iterable[Seed]) -> set[int]:
@@ -67,60 +78,94 @@ def _load_seeds(db: sqlite3.Connection, listed: Iterable[Seed]) -> set[int]:
     return new
 
 
+class _Text(NamedTuple):
+    headline: str | None
+    body: str
+
+    def is_version_of(self, other: "_Text") -> bool:
+        """An article may have been revised between two savings, but two articles may share a long notice."""
+        shorter, longer = sorted((self.body, other.body), key=len)
+        shared = sum(len(paragraph) for paragraph in shorter.split("\n\n") if paragraph in longer)
+        return shared >= len(shorter) * (0.5 if self.headline == other.headline else 0.9)
+
+
 @dataclass
 class _Judging:
     db: sqlite3.Connection
-    spool: Spool
+    index: CaptureIndex
     pool: ExtractionPool
     folders: list[Path]
     policy: Policy
-    tally: Tally
+    counts: ImportCounts
+    report: FileReport
 
     def judged(self, only_seeds: bool) -> Iterator[Judged]:
-        waiting: deque[tuple[Trail, bool]] = deque()
-        urls = tqdm(self.spool.urls(), "Extracting", self.spool.count_urls(), unit="URL", disable=None, leave=False)
+        waiting: deque[tuple[Follower, bool]] = deque()
+        urls = tqdm(self.index.urls(), "Extracting", self.index.count_urls(), unit="URL", disable=None, leave=False)
         for url, is_seed in urls:
-            if not (starts := self.spool.captures_of(url, reached_too=is_seed)):
+            stored = reading.article_at(self.db, url)
+            if not (starts := self._captures_to_trust(url, is_seed, stored)):
                 continue
-            if reading.article_at(self.db, url) or exclusions.failure_of(self.db, url):
-                self._leave_alone(url)
+            if stored or exclusions.failure_of(self.db, url):
+                self._leave_alone(url, starts[0])
             elif is_seed or not only_seeds:
-                waiting.append((Trail(url, starts[0], self.spool, self.pool), is_seed))
+                waiting.append((Follower(url, starts[0], self.index, self.pool), is_seed))
             else:
-                self.tally.passed_over += not self.spool.read(starts[0]).is_requisite
+                self.index.mark_used(starts[0])
+                self.counts.passed_over += not self.index.read(starts[0]).is_asset
             if len(waiting) > 4 * self.pool.size:
                 yield from self._finish(*waiting.popleft())
         while waiting:
             yield from self._finish(*waiting.popleft())
 
-    def _leave_alone(self, url: str) -> None:
-        """The further pages of a stored story must not become articles of their own."""
-        self.tally.unchanged += 1
+    def _captures_to_trust(self, url: str, is_seed: bool, stored: sqlite3.Row | None) -> list[int]:
+        """Where different articles claim one URL, any of them may be wrong. Only a certain URL settles it."""
+        starts = self.index.captures_of(url, linked_too=is_seed)
+        uncertain = self.index.uncertain_among(starts)
+        if not uncertain or (len(starts) == 1 and not stored):
+            return starts
+        # The certain captures come first.
+        found = ((start, Follower(url, start, self.index, self.pool).first_page()) for start in starts)
+        texts = ((start, _Text(page.headline, page.full_text)) for start, page in found if page)
+        first, text = (None, _Text(stored["headline"], stored["full_text"])) if stored else next(texts, (None, None))
+        others = {start for start, other in texts if text and not other.is_version_of(text)}
+        wrong = uncertain if others and first in uncertain else uncertain & others
+        for start in sorted(wrong):
+            self.report.skip(str(self.index.read(start).file), SHARED_URL)
+            self.index.remove(start)
+        return [start for start in starts if start not in wrong]
+
+    def _leave_alone(self, url: str, start: int) -> None:
+        """The further pages of a stored article must not become articles of their own."""
+        self.index.mark_used(start)
+        self.counts.unchanged += 1
         kept = pages.kept_at(self.db, url)
         for place in kept if len(kept) > 1 else ():
             with suppress(pages.UnreadablePageError):
                 page = pages.read_page(pages.folder_with(place.file, self.folders), url, place)
                 if page.further:
-                    self.spool.mark_reached(page.further.url)
+                    self.index.mark_linked(page.further.url)
+                    self.index.mark_used(None, self.index.captures_of(page.further.url, linked_too=True)[:1])
 
-    def _finish(self, first: Trail, is_seed: bool) -> Iterator[Judged]:
+    def _finish(self, first: Follower, is_seed: bool) -> Iterator[Judged]:
         """Of a URL's captures, the first with an article counts, or else the one whose reason says most."""
-        url, best = first.url, None
-        # Asked again, since a story that was finished meanwhile may have taken this page in.
-        for start in self.spool.captures_of(url, reached_too=is_seed):
-            trail = first if start == first.start else Trail(url, start, self.spool, self.pool)
-            if trail.is_requisite and not is_seed:
+        url, best, used = first.url, None, first
+        # Asked again, since an article that was finished meanwhile may have taken this page in.
+        for start in self.index.captures_of(url, linked_too=is_seed):
+            follower = first if start == first.start else Follower(url, start, self.index, self.pool)
+            if follower.is_asset and not is_seed:
                 continue
-            verdict = trail.verdict()
-            if trail.is_later_page and not is_seed:
+            verdict = follower.verdict()
+            if follower.is_later_page and not is_seed:
                 continue
             if isinstance(verdict, Failure):
                 verdict = named_if_paywalled(verdict, (url, verdict.final_url or url), self.policy)
             if best is None or _is_better(verdict, best.verdict):
-                best = Judged(url, verdict, trail.pages)
+                best, used = Judged(url, verdict, follower.pages), follower
             if isinstance(verdict, Article):
                 break
         if best:
+            self.index.mark_used(used.start, used.followed)
             yield best
 
 

@@ -11,12 +11,13 @@ from scrapy.http import Response
 
 from gdelt_scraper.config.options import Policy
 from gdelt_scraper.frontier.visits import Redirect, Visit, Wanted
-from gdelt_scraper.ingest.saved.records import Record
-from gdelt_scraper.ingest.saved.spool import Capture
+from gdelt_scraper.ingest.saved.captures import Capture
+from gdelt_scraper.ingest.saved.warc_files import Record
 from gdelt_scraper.items import Page, utc_now
 from gdelt_scraper.net.answers import failure, verdict_at_a_glance
 from gdelt_scraper.net.requests import VisitError, header
 from gdelt_scraper.net.transfer import Transfer
+from gdelt_scraper.net.wholeness import Ending
 from gdelt_scraper.outcomes import Failure, Reason, Via
 from gdelt_scraper.sources.dates import AmbiguousDateError, iso_date
 from gdelt_scraper.store.kept.pages import FURTHER_HEADER
@@ -29,9 +30,9 @@ _END_OF_HEADERS = re.compile(rb"\r?\n\r?\n")
 _CHUNK_SIZE = re.compile(rb"([0-9a-fA-F]{1,15})[ \t]*(?:;.*)?\r?\n")
 _CHUNKED = re.compile(rb"^transfer-encoding:.*chunked.*\n", re.IGNORECASE | re.MULTILINE)
 _LENGTH = re.compile(rb"^content-length: *(\d{1,20})", re.IGNORECASE | re.MULTILINE)
-_REQUISITE_TYPE = re.compile(r"^(?:image|font|audio|video)/|css|script|json|font|wasm|(?:rss|atom)\+xml", re.IGNORECASE)
+_ASSET_TYPE = re.compile(r"^(?:image|font|audio|video)/|css|script|json|font|wasm|(?:rss|atom)\+xml", re.IGNORECASE)
 # A missing image is answered with an HTML page, so only its name tells.
-_REQUISITE_PATH = re.compile(
+_ASSET_PATH = re.compile(
     r"//[^/]+/(?:robots\.txt|[^?#]*sitemap[^/?#]*\.xml(?:\.gz)?"
     r"|[^?#]*\.(?:css|m?js|json|ico|png|jpe?g|gif|svg|webp|avif|woff2?|[ot]tf|eot|mp[34]|webm))(?:[?#]|$)",
     re.IGNORECASE,
@@ -53,11 +54,14 @@ def captures_in(records: Iterable[Record], limit: int) -> Iterator[Capture | Rev
     unanswered, last_answered = None, None
     for record in records:
         kind, url = record.headers["WARC-Type"], _url_in(record, "WARC-Target-URI")
-        if kind not in ("request", "response", "revisit") or "://" not in url or not locate(url):
+        if kind not in ("request", "response", "resource", "revisit") or "://" not in url or not locate(url):
             continue
         if unanswered and unanswered.url != url:
             yield unanswered
         unanswered = None
+        if kind == "resource":  # a body with no HTTP headers, as warcit and some browsers' recorders write
+            head = f"HTTP/1.1 200 OK\r\nContent-Type: {record.headers['Content-Type'] or ''}\r\n\r\n"
+            kind, record = "response", record._replace(block=head.encode() + record.block)
         if kind == "response":
             last_answered = url
             yield _capture(url, record, limit)
@@ -65,7 +69,7 @@ def captures_in(records: Iterable[Record], limit: int) -> Iterator[Capture | Rev
             last_answered = url
             yield _revisited(url, record, limit)
         elif url != last_answered:
-            unanswered = Capture(url, None, is_requisite=bool(_REQUISITE_PATH.search(url)))
+            unanswered = Capture(url, None, is_asset=bool(_ASSET_PATH.search(url)))
     if unanswered:
         yield unanswered
 
@@ -87,7 +91,7 @@ def _revisited(url: str, record: Record, limit: int) -> Capture | Revisit:
     is_file = isinstance(capture.answer, Failure) and capture.answer.reason is Reason.NOT_HTML
     if is_file or (_STATUS_LINE.match(head) and not _HAS_A_PAGE.match(head)):
         return capture
-    if capture.is_requisite:
+    if capture.is_asset:
         return replace(capture, answer=None)
     earlier = _url_in(record, "WARC-Refers-To-Target-URI") or url, _time_in(record, "WARC-Refers-To-Date")
     return Revisit(url, _time_in(record, "WARC-Date") or utc_now(), *earlier)
@@ -102,12 +106,14 @@ def _capture(url: str, record: Record, limit: int) -> Capture:
     if further := headers[FURTHER_HEADER]:
         return Capture(further.split(" ", 2)[-1], answer, is_further_page=True)
     declared = re.search(rb"^content-type: *([^;\r\n]*)", head, re.IGNORECASE | re.MULTILINE)
-    is_asset = declared and _REQUISITE_TYPE.search(declared[1].decode("latin-1"))
+    has_assets_type = declared and _ASSET_TYPE.search(declared[1].decode("latin-1"))
     is_file = isinstance(answer, Failure) and answer.reason is Reason.NOT_HTML
-    return Capture(url, answer, is_requisite=bool(_REQUISITE_PATH.search(url) or (is_file and is_asset)))
+    return Capture(url, answer, is_asset=bool(_ASSET_PATH.search(url) or (is_file and has_assets_type)))
 
 
-def read_answer(url: str, head: bytes, body: bytes, captured_at: str, limit: int) -> Page | Failure | str:
+def read_answer(
+    url: str, head: bytes, body: bytes, captured_at: str, limit: int, ending: Ending | None = None
+) -> Page | Failure | str:
     """A string is the URL that it redirects to."""
     if not _STATUS_LINE.match(head):
         return failure(Reason.HTTP_ERROR, "what was saved is no HTTP response", url)
@@ -122,7 +128,7 @@ def read_answer(url: str, head: bytes, body: bytes, captured_at: str, limit: int
     try:
         if is_too_large and transfer.size and transfer.status < 300:
             return failure(Reason.TOO_LARGE, "the page is over the limit of size", url, transfer.status)
-        body = transfer.body(broke_off=not is_whole)
+        body = transfer.body(broke_off=not is_whole, ending=ending)
     except VisitError as error:
         return failure(error.reason, error.evidence, url, transfer.status)
     response = Response(url, transfer.status, transfer.headers, body)

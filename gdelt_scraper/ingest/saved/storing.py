@@ -18,7 +18,7 @@ _BATCH_SIZE = 50
 
 
 @dataclass
-class Tally:
+class ImportCounts:
     articles: int = 0
     reasons: Counter[str] = field(default_factory=Counter)
     # Listed or asked for, with no saved answer.
@@ -36,23 +36,23 @@ class Judged(NamedTuple):
 
 class Storing:
     def __init__(
-        self, db: sqlite3.Connection, keeper: pages.PageKeeper | None, tally: Tally, new_seeds: set[int]
+        self, db: sqlite3.Connection, keeper: pages.PageKeeper | None, counts: ImportCounts, new_seeds: set[int]
     ) -> None:
-        self.db, self.keeper, self.tally, self._new_seeds = db, keeper, tally, new_seeds
+        self.db, self.keeper, self.counts, self._new_seeds = db, keeper, counts, new_seeds
         # The first and the last capture time of the articles.
         self._span: list[str] = []
         self._last_old_id = reading.last_article_id(db)
 
     def store(self, judged: Iterator[Judged], details: dict[str, object]) -> None:
         """The step is rewritten with each batch, so that it is true after a kill too. With no change there is none."""
-        uid, tally = None, self.tally
+        uid, counts = None, self.counts
         while batch := list(islice(judged, _BATCH_SIZE)):
             with database.transaction(self.db):
                 for one in batch:
                     self._store_one(*one)
-                if urls := tally.articles + tally.reasons.total() + tally.pending:
+                if urls := counts.articles + counts.reasons.total() + counts.pending:
                     uid = uid or steps.record_step(self.db, "import", details)
-                    steps.amend_step(self.db, uid, {"urls": urls, "articles": tally.articles, "captured": self._span})
+                    steps.amend_step(self.db, uid, {"urls": urls, "articles": counts.articles, "captured": self._span})
                 if self.keeper:
                     self.keeper.sync()
 
@@ -63,14 +63,14 @@ class Storing:
         row = None if hash(url) in self._new_seeds else lookup.url_row(self.db, url)
         has_ended = row is not None and row["status"] in (Status.FAILED, Status.SKIPPED)
         if (row and verdict is None) or (has_ended and isinstance(verdict, Failure)):
-            self.tally.unchanged += 1
+            self.counts.unchanged += 1
             return
         seeds.add_seeds(self.db, [Seed(url)], lambda: None)
         if not locate(url):
-            self.tally.reasons[Reason.INVALID_URL] += 1
+            self.counts.reasons[Reason.INVALID_URL] += 1
             return
         if verdict is None:
-            self.tally.pending += 1
+            self.counts.pending += 1
             return
         answer = f"{verdict.reason} ({verdict.evidence})" if isinstance(verdict, Failure) else "an article"
         outcome = Outcome(url, verdict, kept=self._keep(its_pages), visits=[{"how": "import", "answer": answer}])
@@ -78,10 +78,10 @@ class Storing:
         stored = articles.record(self.db, outcome, None)
         if isinstance(stored, Failure):
             taken_back = sum(copy["article_id"] > self._last_old_id for copy in copies or ())
-            self.tally.articles -= taken_back
-            self.tally.reasons[stored.reason] += 1 + taken_back
+            self.counts.articles -= taken_back
+            self.counts.reasons[stored.reason] += 1 + taken_back
         else:
-            self.tally.articles += 1
+            self.counts.articles += 1
             times = [*self._span, stored.captured_at]
             self._span = [min(times), max(times)]
 

@@ -1,29 +1,20 @@
-"""Pages that were saved one to a file, with their URLs from a table or from the pages themselves."""
+"""Reads a table that says which file holds which URL's page, such as minet's report."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from datetime import UTC, datetime
 from functools import cache
 from pathlib import Path
 
-import lxml.html
-from lxml.etree import LxmlError
-from w3lib.encoding import html_to_unicode
-
 from gdelt_scraper.errors import UserError
-from gdelt_scraper.ingest.saved.records import GZIP_START
-from gdelt_scraper.ingest.saved.responses import read_answer
-from gdelt_scraper.ingest.saved.spool import Capture
-from gdelt_scraper.items import Page, utc_now
-from gdelt_scraper.net.answers import failure
-from gdelt_scraper.net.compression import unpack
-from gdelt_scraper.outcomes import Failure, Reason
+from gdelt_scraper.ingest.saved.captures import Capture
+from gdelt_scraper.ingest.saved.page_files import PageFile, read_page_file
+from gdelt_scraper.items import utc_now
 from gdelt_scraper.sources.dates import AmbiguousDateError, iso_date, shows_day_first
 from gdelt_scraper.sources.files import SeedFile
 from gdelt_scraper.sources.tables.rows import TableReader, value_in
-from gdelt_scraper.urls import locate, with_scheme, without_login
+from gdelt_scraper.urls import locate
 
 # For each fact, the headers that may hold it, without case or punctuation. The first is minet's.
 _HEADERS = {
@@ -35,15 +26,8 @@ _HEADERS = {
     "size": "bodysize",
 }
 _MINETS_FOLDER = "downloaded"
-# Chromium's and SingleFile's notes of where a page was saved from.
-_SAVED_FROM = re.compile(r"<!--\s*(?:saved from url=\(\d+\)|Page saved with SingleFile\s+url: )(\S+)")
-_OWN_URL = ("//link[@rel='canonical']/@href", "//meta[@property='og:url' or @name='og:url']/@content")
 
 Facts = dict[str, str]
-
-
-def is_page_file(path: Path) -> bool:
-    return path.name.lower().removesuffix(".gz").endswith((".html", ".htm", ".xhtml", ".shtml"))
 
 
 def rows_of(table: Path) -> Iterator[tuple[str, Facts]]:
@@ -101,11 +85,12 @@ def listed_capture(url: str, facts: Facts, path: Path | None, limit: int) -> Cap
     status = _status_in(facts.get("status", ""))
     was_empty = "file" in facts and facts.get("size") == "0"  # minet writes no file for it
     if not locate(url) or (not path and status == "200" and not was_empty):
-        return Capture(url, None)
+        return Capture(url, None, file=path)
     final_url = facts["final_url"] if locate(facts.get("final_url", "")) else url
-    content = _read(path, limit) if path else (b"", True)
-    captured_at = facts.get("time") or (_modified_at(path) if path else utc_now())
-    return Capture(url, _answer(final_url, *content, captured_at, {**facts, "status": status}, limit))
+    page = read_page_file(path, limit) if path else PageFile(b"", utc_now())
+    page = replace(page, saved_at=facts.get("time") or page.saved_at)
+    answer = page.answer(final_url, limit, status, facts.get("type", "text/html"), facts.get("size", ""))
+    return Capture(url, answer, file=path)
 
 
 def _status_in(cell: str) -> str:
@@ -114,52 +99,3 @@ def _status_in(cell: str) -> str:
         if 200 <= (code := float(cell.partition(" ")[0].replace(",", "."))) < 600:
             return str(int(code))
     return "200"
-
-
-def unlisted_capture(path: Path, limit: int) -> Capture | None:
-    """None if the page does not name its URL."""
-    body, is_whole = _read(path, limit)
-    url = _own_url(body)
-    return Capture(url, _answer(url, body, is_whole, _modified_at(path), {}, limit)) if url else None
-
-
-def _read(path: Path, limit: int) -> tuple[bytes, bool]:
-    with path.open("rb") as file:
-        body = file.read(min(limit, path.stat().st_size) + 1)
-    try:
-        return unpack(body, ["gzip"], limit) if body.startswith(GZIP_START) else (body, True)
-    except ValueError:
-        return b"", False
-
-
-def _answer(url: str, body: bytes, is_whole: bool, captured_at: str, facts: Facts, limit: int) -> Page | Failure | str:
-    url = without_login(with_scheme(url))
-    if not is_whole and len(body) <= limit:
-        return failure(Reason.HTTP_ERROR, "its gzipped file is cut short or damaged", url)
-    lines = [f"HTTP/1.1 {facts.get('status', 200)}", f"Content-Type: {facts.get('type', 'text/html')}"]
-    # Unless its size is vouched for, only its closing tags show that a page is whole.
-    if facts.get("size") == str(len(body)):
-        lines.append(f"Content-Length: {len(body)}")
-    head = "".join(f"{' '.join(line.split())}\r\n" for line in lines).encode()
-    answer = read_answer(url, head, body, captured_at, limit)
-    if isinstance(answer, Page) and _was_saved_as_utf8(body):
-        return replace(answer, content_type=f"{answer.content_type.partition(';')[0]}; charset=utf-8")
-    return answer
-
-
-def _was_saved_as_utf8(body: bytes) -> bool:
-    """Scripts often save a page so, and leave in it the server's word for another encoding."""
-    return not body.isascii() and body.decode(errors="ignore").encode() == body
-
-
-def _modified_at(path: Path) -> str:
-    return datetime.fromtimestamp(path.stat().st_mtime, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
-
-
-def _own_url(body: bytes) -> str | None:
-    source = html_to_unicode("charset=utf-8" if _was_saved_as_utf8(body) else None, body)[1]
-    found = _SAVED_FROM.findall(source[:2000])
-    with suppress(LxmlError):
-        tree = lxml.html.fromstring(source.encode(errors="replace"), parser=lxml.html.HTMLParser(encoding="utf-8"))
-        found += [str(url).strip() for query in _OWN_URL for url in tree.xpath(query)]
-    return next((with_scheme(url) for url in found if "//" in url[:8] and locate(url)), None)

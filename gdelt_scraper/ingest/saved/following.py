@@ -1,11 +1,11 @@
-"""Follows one URL through the captures, as a crawl would through the web: redirects, then a story's further pages."""
+"""Follows one URL through the captures, as a crawl would through the web: redirects, then further pages."""
 
 from concurrent.futures import Future
 from dataclasses import replace
 
 from gdelt_scraper.extraction.body import joining
 from gdelt_scraper.extraction.pool import ExtractionPool
-from gdelt_scraper.ingest.saved.spool import Spool
+from gdelt_scraper.ingest.saved.captures import CaptureIndex
 from gdelt_scraper.items import Article, Finding, FurtherPage, Page, Part, Refresh, Verdict
 from gdelt_scraper.net.answers import failure
 from gdelt_scraper.outcomes import Failure, Reason
@@ -13,18 +13,25 @@ from gdelt_scraper.outcomes import Failure, Reason
 _MOST_REDIRECTS = 20
 
 
-class Trail:
+class Follower:
     """Making one starts its first page's extraction, so that many can be under way at once."""
 
-    def __init__(self, url: str, start: int, spool: Spool, pool: ExtractionPool) -> None:
-        self.url, self.start, self.spool, self.pool = url, start, spool, pool
+    def __init__(self, url: str, start: int, index: CaptureIndex, pool: ExtractionPool) -> None:
+        self.url, self.start, self.index, self.pool = url, start, index, pool
         self.pages: list[Page] = []
-        self.is_requisite = False
-        # It is a later page of a story whose first page is among the captures.
+        # The captures that it went on to.
+        self.followed: list[int] = []
+        self.is_asset = False
+        # It is a later page of an article whose first page is among the captures.
         self.is_later_page = False
         self._at, self._redirects = start, 0
         self._further: FurtherPage | None = None
         self._first = self._arrive()
+
+    def first_page(self) -> Article | None:
+        """What the first page alone holds."""
+        finding = self._first[1].result() if isinstance(self._first, tuple) else None
+        return finding.article if isinstance(finding, Part) else finding if isinstance(finding, Article) else None
 
     def verdict(self) -> Verdict | None:
         """None if no answer was saved."""
@@ -34,7 +41,7 @@ class Trail:
         finding = self._finding(self._first)
         while not isinstance(finding, Failure):
             if isinstance(finding, Refresh):
-                self.is_later_page |= finding.is_to_earlier_page and self.spool.has(finding.url)
+                self.is_later_page |= finding.is_to_earlier_page and self.index.has(finding.url)
                 what = "an earlier page of its story" if finding.is_to_earlier_page else "the page that it refreshes to"
                 finding = self._finding(self._redirect(finding.url, what) or self._arrive())
                 continue
@@ -50,16 +57,17 @@ class Trail:
         """Moves on to the target's capture, or says why it cannot."""
         if self._redirects >= _MOST_REDIRECTS:
             return failure(Reason.REDIRECT_LOOP, f"still redirecting after {self._redirects} hops", target)
-        found = self.spool.follow(target, self._at)
+        found = self.index.follow(target, self._at)
         if found is None:
             return failure(Reason.HTTP_ERROR, f"the imported files lack {what}", target)
+        self.followed.append(found)
         self._at, self._redirects = found, self._redirects + 1
         return None
 
     def _arrive(self) -> "tuple[Page, Future[Finding]] | Failure | None":
         while True:
-            capture = self.spool.read(self._at)
-            self.is_requisite |= capture.is_requisite and not self._further
+            capture = self.index.read(self._at)
+            self.is_asset |= capture.is_asset and not self._further
             if not isinstance(capture.answer, str):
                 break
             if lost := self._redirect(capture.answer, "the page that it redirects to"):
