@@ -13,11 +13,12 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from queue import Empty, SimpleQueue
-from typing import IO, Any, NoReturn
+from typing import IO, Any
 
 from tqdm import tqdm
 
 from gdelt_scraper.extensions import relay
+from gdelt_scraper.extensions.bar import Bar
 
 # Windows cannot interrupt a wait that has no end.
 _POLL_SECONDS = 0.2
@@ -54,35 +55,22 @@ def run_crawl(arguments: dict[str, str], settings: dict[str, object]) -> str | N
         raise KeyboardInterrupt("The crawl is paused. The same call resumes it.") from None
     finally:
         child.kill()
-        display.close()
+        display.bar.close()
     return child.error()
 
 
 class _Display:
     def __init__(self) -> None:
-        self._is_notebook = "ipykernel" in sys.modules
-        self.has_bar = self._is_notebook or bool(sys.stderr and sys.stderr.isatty())
-        self._bar: tqdm[NoReturn] | None = None
+        is_notebook = "ipykernel" in sys.modules
+        self.has_bar = is_notebook or bool(sys.stderr and sys.stderr.isatty())
+        # A bar of text needs no widgets. Notebooks paint standard error red.
+        self.bar = Bar(sys.stdout if is_notebook else None)
 
     def write(self, text: str, stream_name: str) -> None:
         if stream := getattr(sys, stream_name):
             encoding = getattr(stream, "encoding", None) or "utf-8"
             tqdm.write(text.encode(encoding, "replace").decode(encoding), file=stream, end="")
             stream.flush()
-
-    def draw(self, done: int, total: int, words: str) -> None:
-        if self._bar is None:
-            # A bar of text needs no widgets. Notebooks paint standard error red.
-            stream = sys.stdout if self._is_notebook else sys.stderr
-            fits = not self._is_notebook
-            self._bar = tqdm(total=total, file=stream, bar_format=relay.BAR_FORMAT, dynamic_ncols=fits, leave=False)
-        self._bar.total, self._bar.n = total, done
-        self._bar.set_description_str(words)
-
-    def close(self) -> None:
-        if self._bar is not None:
-            self._bar.close()
-            self._bar = None
 
 
 class Child:
@@ -153,9 +141,9 @@ class Child:
         if text:
             self._display.write(text, stream_name)
         if "progress" in message:
-            self._display.draw(*message["progress"])
+            self._display.bar.draw(*message["progress"])
         if "progress_ended" in message:
-            self._display.close()
+            self._display.bar.close()
 
 
 def _start() -> "subprocess.Popen[str]":

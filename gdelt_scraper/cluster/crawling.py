@@ -9,7 +9,6 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from scrapy.settings import BaseSettings
-from tqdm import tqdm
 
 from gdelt_scraper.advice import count_of, program
 from gdelt_scraper.cluster import home as homes
@@ -18,7 +17,8 @@ from gdelt_scraper.cluster.coordinator import Coordinator
 from gdelt_scraper.cluster.orders import make_orders, read_time_limit
 from gdelt_scraper.cluster.roster import Roster
 from gdelt_scraper.config.options import read_config, settings_for_record
-from gdelt_scraper.extensions import console, relay, summary
+from gdelt_scraper.extensions import console, summary
+from gdelt_scraper.extensions.bar import Bar
 from gdelt_scraper.run.ledger import RunCounts
 from gdelt_scraper.store.kept.pages import folder_for
 from gdelt_scraper.store.runs import Ending
@@ -88,14 +88,13 @@ class _Progress:
 
     def __init__(self, tally: RunCounts) -> None:
         self._tally = tally
-        self._bar = tqdm(total=tally.total, bar_format=relay.BAR_FORMAT, leave=False, disable=not sys.stderr.isatty())
+        self._bar = Bar()
         self._logged_at = time.monotonic()
 
     def show(self) -> None:
         tally, articles = self._tally, count_of(self._tally.articles, "article")
-        if not self._bar.disable:
-            self._bar.n = tally.done
-            self._bar.set_description_str(articles)
+        if sys.stderr.isatty():
+            self._bar.draw(tally.done, tally.total, articles)
         elif time.monotonic() - self._logged_at > _LOG_SECONDS:
             self._logged_at = time.monotonic()
             logger.info("%s of %s URLs done, %s", f"{tally.done:,}", f"{tally.total:,}", articles)

@@ -8,6 +8,7 @@ from pathlib import Path
 from gdelt_scraper.errors import UserError
 from gdelt_scraper.sources.files import SeedFile, find_files
 from gdelt_scraper.sources.tables.whole_rows import WholeRows
+from gdelt_scraper.whole_files import written_whole
 
 
 def table_at(pattern: str, what: str, encoding: str | None = None) -> WholeRows:
@@ -26,12 +27,8 @@ def files_at(pattern: str, what: str, encoding: str | None) -> list[SeedFile]:
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """A path to write to. It takes the file's place only when it is whole."""
-    partial = path.with_name(f".{path.name}.part")
     try:
-        try:
+        with written_whole(path) as partial:
             yield partial
-            partial.replace(path)
-        finally:
-            partial.unlink(missing_ok=True)
     except OSError as error:
         raise UserError(f"Cannot write {path}: {error.strerror or error}. Check the folder and the disk.") from error

@@ -4,15 +4,15 @@ import asyncio
 import logging
 import sys
 from collections import deque
-from typing import NoReturn, Self
+from typing import Self
 
 from scrapy import signals
 from scrapy.crawler import Crawler
-from tqdm import tqdm
 
 from gdelt_scraper.advice import count_of, duration
 from gdelt_scraper.clock import awake
 from gdelt_scraper.extensions import relay
+from gdelt_scraper.extensions.bar import Bar
 from gdelt_scraper.frontier.frontier import Frontier
 from gdelt_scraper.run.ledger import RunCounts
 from gdelt_scraper.run.run import run_started
@@ -55,7 +55,7 @@ class Progress:
     def __init__(self, crawler: Crawler) -> None:
         self._is_relayed = crawler.settings.getbool(relay.PROGRESS)
         self._has_bar = (self._is_relayed or sys.stderr.isatty()) and not crawler.settings.getbool("GDELT_LOG_JSON")
-        self._bar: tqdm[NoReturn] | None = None
+        self._bar = Bar()
         crawler.signals.connect(self._start, run_started)
         crawler.signals.connect(self._close, signals.spider_closed)
 
@@ -77,11 +77,8 @@ class Progress:
     def _show(self, done: int, total: int, words: str) -> None:
         if self._is_relayed:
             relay.send(progress=[done, total, words])
-            return
-        if self._bar is None:
-            self._bar = tqdm(total=total, bar_format=relay.BAR_FORMAT, dynamic_ncols=True, leave=False)
-        self._bar.total, self._bar.n = total, done
-        self._bar.set_description_str(words)
+        else:
+            self._bar.draw(done, total, words)
 
     async def _log(self, tally: RunCounts, forecast: Forecast) -> None:
         while True:
@@ -92,5 +89,4 @@ class Progress:
     def _close(self) -> None:
         if self._is_relayed:
             relay.send(progress_ended=True)
-        if self._bar is not None:
-            self._bar.close()
+        self._bar.close()

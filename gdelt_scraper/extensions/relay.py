@@ -9,7 +9,6 @@ from typing import Any
 ERRORS = "RELAY_ERRORS"
 PROGRESS = "RELAY_PROGRESS"
 
-BAR_FORMAT = "{percentage:3.0f}%|{bar:10}| {n_fmt}/{total_fmt} [{desc}]"
 _MARK = "\x1egdelt-scraper\x1e"
 
 

@@ -2,7 +2,6 @@
 
 import logging
 import shutil
-import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -10,15 +9,16 @@ from pathlib import Path
 from typing import IO
 from uuid import uuid4
 
+from gdelt_scraper.whole_files import PARTIAL, written_whole
+
 logger = logging.getLogger(__name__)
 
 MAX_FILES = 10
 MAX_AGE_SECONDS = 6 * 3600
 MIN_FREE_BYTES = 2**30
-_PARTIAL = ".part"
 _HOLD = ".hold"
 # How old each kind of file must be before we take it that a killed process left it.
-_ABANDONED_AFTER_SECONDS = {_PARTIAL: 600, _HOLD: MAX_AGE_SECONDS}
+_ABANDONED_AFTER_SECONDS = {PARTIAL: 600, _HOLD: MAX_AGE_SECONDS}
 
 
 class FileCache:
@@ -40,13 +40,8 @@ class FileCache:
     def writing(self, name: str) -> Iterator[IO[bytes]]:
         """The file takes its name only if the block ends well."""
         self.folder.mkdir(parents=True, exist_ok=True)
-        handle, partial = tempfile.mkstemp(_PARTIAL, dir=self.folder)
-        try:
-            with open(handle, "w+b") as stream:
-                yield stream
-            Path(partial).replace(self.folder / name)
-        finally:
-            Path(partial).unlink(missing_ok=True)
+        with written_whole(self.folder / name, writer=uuid4().hex) as partial, partial.open("w+b") as stream:
+            yield stream
         self._trim(keep=self.folder / name)
 
     @contextmanager
