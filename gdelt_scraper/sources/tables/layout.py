@@ -15,6 +15,8 @@ _END_OF_URL = re.compile(r"\S*(?:\.(?:s?html?|php|aspx?|cms|bild)|=)\S*")
 _COLUMN_NUMBER = re.compile(r"[VX]?\d\d?")
 _SEPARATORS = "\t,;|"
 _EVENTS_WITHOUT_URLS = 57
+# A sheet does not keep the last two columns of GDELT's Mentions while they are empty.
+_MENTIONS, _MENTIONS_WITHOUT_EMPTY_END = 16, (14, 15)
 
 
 @dataclass(frozen=True)
@@ -52,6 +54,8 @@ def layout_of_lines(lines: list[str], name: object) -> Layout:
 
 def layout_of_cells(rows: Sequence[Row], name: object) -> Layout:
     width = max(map(len, rows))
+    if width in _MENTIONS_WITHOUT_EMPTY_END and all(cell.isdigit() for row in rows for cell in row[:4]):
+        width = _MENTIONS
     padded: list[Row] = [[*row, *[""] * (width - len(row))] for row in rows]
     return _layout({"\t": padded}, [], name)
 

@@ -18,27 +18,38 @@ _ESCAPE = re.compile(
 _REPAIRS = {"half_a_character": "\ufffd", "apostrophe": "'", "backslash": "\\\\"}
 # More than _ESCAPE can look at.
 _LOOKAHEAD = 100
-# In characters. Two pieces, as UTF-8, fit in the 64 KB that ijson asks for.
-_PIECE = 8000
+# In characters. As UTF-8, a piece fits in the 64 KB that ijson asks for.
+_PIECE = 16_000
 # A space is allowed both within a string and between values.
 _CONTROLS_AS_SPACES = bytes.maketrans(bytes(range(32)), b" " * 32)
+
+
+def _pieces_of(lines: Iterator[str]) -> Iterator[str]:
+    """All but the last are of full length."""
+    text = ""
+    for line in lines:
+        text += line
+        if len(text) >= _PIECE:
+            whole = len(text) - len(text) % _PIECE
+            yield from (text[start : start + _PIECE] for start in range(0, whole, _PIECE))
+            text = text[whole:]
+    yield text
 
 
 class StrictJson:
     """Text as the UTF-8 bytes that ijson reads, without bad escapes or control characters."""
 
     def __init__(self, lines: Iterator[str]) -> None:
-        self._pieces = (line[start : start + _PIECE] for line in lines for start in range(0, len(line), _PIECE))
+        self._pieces = _pieces_of(lines)
         self.unread = ""
 
     def read(self, size: int) -> bytes:
         if not size:  # ijson only wants to see the type
             return b""
-        text = self.unread
-        while len(text) < _PIECE and (more := next(self._pieces, "")):
-            text += more
+        more = next(self._pieces, "")
+        text = self.unread + more
         # An escape near the end may go on in the next piece.
-        end = len(text) - _LOOKAHEAD if len(text) >= _PIECE else len(text)
+        end = len(text) - _LOOKAHEAD if len(more) == _PIECE else len(text)
         pieces, done = [], 0
         for escape in _ESCAPE.finditer(text):
             if escape.start() >= end:
