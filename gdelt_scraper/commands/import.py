@@ -13,6 +13,7 @@ class Command(command_base.CorpusCommand):
     def add_options(self, parser: argparse.ArgumentParser) -> None:
         super().add_options(parser)
         parser.add_argument("--only-seeds", action="store_true", help="only the database's URLs that lack an article")
+        command_base.add_encoding_option(parser)
 
     def lines(self, args: list[str], opts: argparse.Namespace) -> Iterable[str]:
         from gdelt_scraper.advice import count_of
@@ -20,7 +21,7 @@ class Command(command_base.CorpusCommand):
         from gdelt_scraper.ingest.saved.importer import import_pages
         from gdelt_scraper.ingest.saved.inputs import Inputs
 
-        inputs = Inputs([command_base.as_path(arg) for arg in args], read_page_limit(self.settings))
+        inputs = Inputs([command_base.as_path(arg) for arg in args], read_page_limit(self.settings), opts.encoding)
         counts = import_pages(opts.db, inputs, read_config(self.settings), only_seeds=opts.only_seeds)
         for problem in inputs.report.warnings():
             print(f"Warning: {problem}", file=sys.stderr)

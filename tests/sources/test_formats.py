@@ -1,14 +1,19 @@
 """Tables in other encodings, with awkward quotes, and as workbooks and Parquet."""
 
+import csv
 import gzip
 import json
 from datetime import date, datetime
+from pathlib import Path
 
 import openpyxl
 import pandas
 import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
 
 from gdelt_scraper.errors import UserError
+from gdelt_scraper.ingest.saved.inputs import Inputs
 from gdelt_scraper.items import Seed
 from gdelt_scraper.sources.files import find_files
 from gdelt_scraper.sources.filters import SeedFilter
@@ -166,3 +171,26 @@ def test_a_folder_gives_its_workbooks_only_if_it_has_no_text_table(caplog):
 def test_gdelts_mentions_keep_their_dates_in_a_workbook():
     workbook(data=[[1, 20190121, 20190121220000, 1, "a", A, *[0] * 7, -1.5]])
     assert read(name="a.xlsx") == [Seed(A, "a", "2019-01-21T22:00:00Z", None, "-1.5")]
+
+
+@settings(
+    derandomize=True, max_examples=200, deadline=None, suppress_health_check=[HealthCheck.function_scoped_fixture]
+)
+@given(st.lists(st.tuples(*[st.text('a#é ",;\t\n')] * 2), min_size=1, max_size=4), st.sampled_from(",;\t|"))
+def test_whatever_pythons_csv_writer_wrote_is_read_back(notes, separator):
+    rows = [{"before": before, "url": f"{B}/{n}", "after": after} for n, (before, after) in enumerate(notes)]
+    with open("a.csv", "w", newline="", encoding="utf-8") as file:
+        writer = csv.DictWriter(file, list(rows[0]), delimiter=separator)
+        writer.writeheader()
+        writer.writerows(rows)
+    assert [whole.cells for whole in WholeRows(find_files("a.csv"))] == rows
+
+
+@pytest.mark.parametrize("name", ["a.xlsx", "a.csv"])
+def test_import_takes_a_workbook_or_a_table_in_the_named_encoding(name):
+    Path("新闻.html").write_text("<p>Text</p>")
+    Path("a.csv").write_text(f"url,path\n{CHINESE},新闻.html\n", encoding="gbk")
+    workbook(data=[["url", "path"], [CHINESE, "新闻.html"]])
+    inputs = Inputs([Path(name).absolute()], 2**20, "gbk")
+    assert [(capture.url, capture.file.name) for capture in inputs.captures()] == [(CHINESE, "新闻.html")]
+    assert list(inputs.seeds()) == [Seed(CHINESE)]

@@ -18,20 +18,21 @@ from gdelt_scraper.ingest.saved.responses import Revisit, captures_in
 from gdelt_scraper.ingest.saved.revisits import add_captures
 from gdelt_scraper.ingest.saved.warc_files import is_wacz, is_warc, warcs_in
 from gdelt_scraper.items import Seed
-from gdelt_scraper.sources.files import SeedFile, naming_errors
+from gdelt_scraper.sources.files import BINARY_TABLES, SeedFile, naming_errors
 from gdelt_scraper.sources.filters import SeedFilter
 from gdelt_scraper.sources.tables.seeds import read_table
 
-_TABLE_ENDINGS = (".csv", ".tsv", ".tab", ".txt", ".json", ".jsonl", ".ndjson")
+_TABLE_ENDINGS = (".csv", ".tsv", ".tab", ".txt", ".json", ".jsonl", ".ndjson", *BINARY_TABLES)
 _WORDS_FOR_FILES = ("files", "dateien", "fichiers", "archivos", "arquivos", "ficheiros", "bestanden", "file", "pliki")
 
 
 class Inputs:
-    def __init__(self, paths: Sequence[Path], limit: int) -> None:
+    def __init__(self, paths: Sequence[Path], limit: int, encoding: str | None = None) -> None:
         self.paths = list(dict.fromkeys(match for path in paths for match in _matches(path)))
         self.limit = limit
         self.folders = [path for path in self.paths if path.is_dir()]
         self.tables = [path for path in self.paths if path.is_file() and _is_table(path)]
+        self._table_files = {table: SeedFile(table, encoding=encoding) for table in self.tables}
         self.report = file_report.FileReport()
         for path in set(self.paths) - {*self.folders, *self.tables}:
             with naming_errors(path):
@@ -39,8 +40,8 @@ class Inputs:
                     raise UserError(f"{path} is no WARC file, HTML page or table. Unpack it, or save it as CSV.")
 
     def seeds(self) -> Iterator[Seed]:
-        for table in self.tables:
-            yield from read_table(SeedFile(table), SeedFilter())
+        for file in self._table_files.values():
+            yield from read_table(file, SeedFilter())
 
     def read_into(self, index: CaptureIndex) -> None:
         if lacking := add_captures(index, tqdm(self.captures(), "Reading", unit="page", disable=None, leave=False)):
@@ -82,7 +83,7 @@ class Inputs:
 
     def _in_table(self, table: Path) -> Iterator[Capture]:
         missing = []
-        for url, facts in page_tables.rows_of(table):
+        for url, facts in page_tables.rows_of(self._table_files[table]):
             path = page_tables.find_file(facts["file"], table, self.folders) if "file" in facts else None
             is_new = path is not None and self.report.is_new(path)
             with self._skipping_if_unreadable(path if is_new else None):

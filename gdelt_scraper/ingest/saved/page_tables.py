@@ -30,8 +30,8 @@ _MINETS_FOLDER = "downloaded"
 Facts = dict[str, str]
 
 
-def rows_of(table: Path) -> Iterator[tuple[str, Facts]]:
-    reader = TableReader(SeedFile(table))
+def rows_of(table: SeedFile) -> Iterator[tuple[str, Facts]]:
+    reader = TableReader(table)
 
     @cache
     def day_first() -> bool | None:

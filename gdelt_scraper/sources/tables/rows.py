@@ -158,8 +158,12 @@ def _sampled(rows: Iterator[Any]) -> tuple[list[Any], Iterator[Any]]:
 
 
 def _texts(values: Iterable[Any]) -> list[str]:
+    return [cell if type(cell) is str else _text(cell) for cell in values]
+
+
+def _text(cell: object) -> str:
     """GDELT splits its lists, such as themes, by semicolons."""
-    return ["" if cell is None else ";".join(_texts(cell)) if type(cell) is list else str(cell) for cell in values]
+    return "" if cell is None else ";".join(_texts(cell)) if isinstance(cell, list) else str(cell)
 
 
 def _with_links(row: "SheetRow", places: Iterable[int]) -> Row:
