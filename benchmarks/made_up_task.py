@@ -7,7 +7,7 @@ from distributed import get_worker
 
 from demo import pages
 from gdelt_scraper.cluster import task
-from gdelt_scraper.cluster.messages import Batch, Harvest, Report
+from gdelt_scraper.cluster.messages import Batch, BatchResult, Report
 from gdelt_scraper.items import utc_now
 from gdelt_scraper.store import database, schema
 from gdelt_scraper.store.kept.pages import TYPICAL_PAGE_BYTES
@@ -25,12 +25,12 @@ def article(number: int, seed: dict) -> dict:
     text = f"{seed['url']} {TEXT}"
     place = {"article_id": number, "url": seed["url"], "final_url": seed["url"], "site": seed["site"]}
     content = {"headline": "A headline", "authors": "[]", "full_text": text, "text_hash": hash_text(text)}
-    # One in five has no markup, and so must be checked for a wall at home.
+    # One in five has no markup, and so must be checked for a wall on the user's machine.
     facts = {"word_count": WORDS, "language": "en", "has_markup": number % 5 > 0, "fetched_via": "http"}
     return BLANK | place | content | facts | {"source": seed["source"], "captured_at": utc_now()}
 
 
-def made_up(batch: Batch) -> Harvest:
+def made_up(batch: Batch) -> BatchResult:
     file = f"{uuid4().hex}.warc.gz"
     ending = {
         "status": "success",
@@ -48,9 +48,9 @@ def made_up(batch: Batch) -> Harvest:
         ],
         "repeated_texts": [],
     }
-    if batch.orders.settings["GDELT_KEEP_PAGES"] == "False":
-        return Harvest(get_worker().address, Report(), tables | {"pages": []})
-    return Harvest(get_worker().address, Report(), tables, {file: PAGE * len(batch.urls)})
+    if batch.run_settings.settings["GDELT_KEEP_PAGES"] == "False":
+        return BatchResult(get_worker().address, Report(), tables | {"pages": []})
+    return BatchResult(get_worker().address, Report(), tables, {file: PAGE * len(batch.urls)})
 
 
 task.crawl_batch = made_up

@@ -28,7 +28,7 @@ class Cluster:
         wait_until(lambda: is_listening(self.port))
         # At INFO, a run that is slow logs its progress among the lines that the tests count.
         words = [f"-s{name}={value}" for name, value in (QUICK | {"LOG_LEVEL": "WARNING"} | settings).items()]
-        return self.project.spawn("cluster", self.address, f"--batch-seconds={batch_seconds}", *words)
+        return self.project.spawn("cluster", self.address, f"--batch-seconds={batch_seconds}", *words, may_fork=True)
 
     def crawl(self, status=0, **settings):
         result = self.project.finish(self.start_crawl(**settings), status)

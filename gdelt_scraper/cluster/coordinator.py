@@ -1,4 +1,4 @@
-"""The main loop on the user's machine: a batch for each free thread of the cluster, and each harvest taken in."""
+"""The main loop on the user's machine: it sends a batch to each free worker, and stores each result."""
 
 import logging
 import math
@@ -11,15 +11,15 @@ from itertools import count
 
 from distributed import Client, Future, KilledWorker
 
-from gdelt_scraper.cluster.background import in_background
-from gdelt_scraper.cluster.crew import Crew
-from gdelt_scraper.cluster.home import Home
-from gdelt_scraper.cluster.lease import Lease
-from gdelt_scraper.cluster.messages import Batch, Brief, Harvest, Orders, Report
-from gdelt_scraper.cluster.roster import Hand, Roster
+from gdelt_scraper.cluster.heartbeat import SECONDS_TO_STOP, Heartbeat
+from gdelt_scraper.cluster.job import ClusterJob
+from gdelt_scraper.cluster.messages import Batch, BatchResult, Instructions, Report, RunSettings
+from gdelt_scraper.cluster.planner import Planner
 from gdelt_scraper.cluster.task import crawl_batch
+from gdelt_scraper.cluster.workers import Workers
 from gdelt_scraper.errors import UserError
-from gdelt_scraper.store.runs import Ending
+from gdelt_scraper.run import background
+from gdelt_scraper.store import runs
 
 logger = logging.getLogger(__name__)
 
@@ -30,29 +30,31 @@ _MOST_WARNINGS_REMEMBERED = 10_000
 
 
 @dataclass(frozen=True)
-class _Flight:
-    hand: Hand
+class _SentBatch:
+    sites: list[str]
     site_of_url: dict[str, str]
     had_witnesses: bool
     # Dask may run it, and replay it, on these alone.
     workers: frozenset[str]
 
 
-def _lost(flight: _Flight) -> Harvest:
+def _lost_result(sent: _SentBatch) -> BatchResult:
     """Its URLs count as begun, so that a batch which kills every worker is not sent for ever."""
-    return Harvest("", Report(unfinished=frozenset(flight.site_of_url)))
+    return BatchResult("", Report(unfinished=frozenset(sent.site_of_url)))
 
 
 class Coordinator:
-    def __init__(self, client: Client, home: Home, roster: Roster, orders: Orders, say: Callable[[str], None]) -> None:
-        self._client, self._home, self._roster, self._orders, self._say = client, home, roster, orders, say
-        self._crew = Crew(client, orders.versions)
-        self._lease = Lease(client, orders.lease)
-        self._flights: dict[Future, _Flight] = {}
+    def __init__(
+        self, client: Client, job: ClusterJob, planner: Planner, run_settings: RunSettings, say: Callable[[str], None]
+    ) -> None:
+        self._client, self._job, self._planner, self._run_settings, self._say = client, job, planner, run_settings, say
+        self._workers = Workers(client, run_settings.versions)
+        self._heartbeat = Heartbeat(client, run_settings.heartbeat_key)
+        self._sent: dict[Future, _SentBatch] = {}
         self._numbers = count(1)
         self._warnings: set[str] = set()
         self._is_waiting = False
-        self._first_batch_at = time.monotonic() + home.seconds_to_hold_back
+        self._first_batch_at = time.monotonic() + job.seconds_to_wait
         self._pause_ends_at = math.inf
 
     @property
@@ -60,94 +62,95 @@ class Coordinator:
         return self._pause_ends_at != math.inf
 
     @property
-    def has_tasks_out(self) -> bool:
-        return bool(self._flights)
+    def has_running_tasks(self) -> bool:
+        return bool(self._sent)
 
     def pause(self) -> None:
         """A signal handler may call this."""
-        self._lease.end()
+        self._heartbeat.stop()
         self._pause_ends_at = min(self._pause_ends_at, time.monotonic() + _PAUSE_SECONDS)
 
-    def run(self, on_round: Callable[[], None]) -> Ending:
-        while self._flights or (self._roster.has_work and not self.is_pausing):
+    def run(self, on_round: Callable[[], None]) -> runs.Ending:
+        while self._sent or (self._planner.has_work and not self.is_pausing):
             if self._client.status != "running":
                 raise ConnectionError("the connection was closed")
-            done = [future for future in self._flights if future.done()]
+            done = [future for future in self._sent if future.done()]
             if not done and time.monotonic() > self._pause_ends_at:
                 break
             for future in done:
-                self._land(future)
-            self._crew.refresh()
-            self._recall_stranded()
-            if not self.is_pausing and (self._roster.has_work or self._flights):
-                self._look_at_crew()
-                self._launch()
+                self._receive(future)
+            self._workers.refresh()
+            self._take_back_from_lost_workers()
+            if not self.is_pausing and (self._planner.has_work or self._sent):
+                self._check_workers()
+                self._send_batches()
             on_round()
             time.sleep(0 if done else _POLL_SECONDS)
-        self._crew.warn()
-        return Ending.PAUSED if self._flights or self._roster.has_work else Ending.FINISHED
+        self._workers.warn()
+        return runs.Ending.PAUSED if self._sent or self._planner.has_work else runs.Ending.FINISHED
 
-    def _recall_stranded(self) -> None:
+    def _take_back_from_lost_workers(self) -> None:
         """Dask gives a task to no worker that joined after it was sent, even where other workers are allowed."""
-        for future, flight in [*self._flights.items()]:
-            if flight.workers.isdisjoint(self._crew.present):
-                self._settle(future, _lost(flight))
+        for future, sent in [*self._sent.items()]:
+            if sent.workers.isdisjoint(self._workers.present):
+                self._store(future, _lost_result(sent))
 
-    def _look_at_crew(self) -> None:
-        if (problem := self._crew.why_none_is_usable) and not self._flights:
+    def _check_workers(self) -> None:
+        if (problem := self._workers.why_none_is_usable) and not self._sent:
             raise UserError(problem)
         if not problem:
-            self._crew.warn()
-        was_waiting, self._is_waiting = self._is_waiting, not (self._crew.usable or problem)
+            self._workers.warn()
+        was_waiting, self._is_waiting = self._is_waiting, not (self._workers.usable or problem)
         if self._is_waiting and not was_waiting:
             self._say(f"Waiting for a worker. Start one with: dask worker {self._client.scheduler.address}")
 
-    def _launch(self) -> None:
+    def _send_batches(self) -> None:
         """No batch waits in Dask's queue, where it would hold its sites idle."""
         if time.monotonic() < self._first_batch_at:
             return
-        workers = self._crew.usable
-        for hand in self._roster.deal(sum(workers.values()) - len(self._flights)):
-            rows, witnesses = self._home.hand_out(hand.counts), self._home.witnesses
-            batch = Batch(self._orders, Brief(hand.seconds, self._roster.paces_for(hand), witnesses), rows)
-            key = f"crawl_batch-{self._orders.lease[-12:]}-{next(self._numbers)}"
+        workers = self._workers.usable
+        for plan in self._planner.plan_batches(sum(workers.values()) - len(self._sent)):
+            rows, witnesses = self._job.take_urls(plan.counts), self._job.witnesses
+            paces, heartbeat_timeout = self._planner.paces_for(plan), runs.ORPHAN_SECONDS - SECONDS_TO_STOP
+            batch = Batch(self._run_settings, Instructions(plan.seconds, paces, witnesses, heartbeat_timeout), rows)
+            key = f"crawl_batch-{self._run_settings.heartbeat_key[-12:]}-{next(self._numbers)}"
             future = self._client.submit(crawl_batch, batch, key=key, workers=list(workers))
             site_of_url = {row["url"]: row["site"] for row in rows}
-            self._flights[future] = _Flight(hand, site_of_url, bool(witnesses), frozenset(workers))
+            self._sent[future] = _SentBatch([*plan.counts], site_of_url, bool(witnesses), frozenset(workers))
 
-    def _land(self, future: Future) -> None:
-        fetching = in_background(partial(self._harvest_of, future, self._flights[future]))
+    def _receive(self, future: Future) -> None:
+        """Fetches in the background, since Dask waits for ever on a worker that is gone."""
+        fetching = background.started(partial(self._result_of, future, self._sent[future]))
         while not wait([fetching], _POLL_SECONDS).done:
-            # If its worker has died with the harvest, the task is under way again.
+            # If its worker has died with the result, the task is under way again.
             if not future.done():
                 return
-        self._settle(future, fetching.result())
+        self._store(future, fetching.result())
 
-    def _settle(self, future: Future, harvest: Harvest) -> None:
-        flight = self._flights.pop(future)
+    def _store(self, future: Future, result: BatchResult) -> None:
+        sent = self._sent.pop(future)
         future.release()  # or Dask would crawl the batch again, should its worker be lost
-        report = harvest.report
-        pending = self._home.take_in(flight.site_of_url, harvest)
-        self._roster.note_waits(report.paces)
+        report = result.report
+        pending = self._job.store_result(sent.site_of_url, result)
+        self._planner.note_waits(report.paces)
         # A site's silence means nothing where the worker itself may be at fault.
         paces = {} if report.error else report.paces
-        for site in flight.hand.counts:
-            self._roster.take_back(site, pending[site], paces.get(site))
+        for site in sent.sites:
+            self._planner.take_back(site, pending[site], paces.get(site))
         if report.error:
-            self._crew.rest(
-                harvest.worker, report.error, is_in_doubt=report.has_no_network and not flight.had_witnesses
-            )
-        if self._home.witnesses:
-            self._crew.end_doubts()
+            is_in_doubt = report.has_no_network and not sent.had_witnesses
+            self._workers.suspend(result.worker, report.error, is_in_doubt=is_in_doubt)
+        if self._job.witnesses:
+            self._workers.readmit_doubtful()
         for warning in report.warnings:
-            self._warn_once(harvest.worker, warning)
+            self._warn_once(result.worker, warning)
 
-    def _harvest_of(self, future: Future, flight: _Flight) -> Harvest:
+    def _result_of(self, future: Future, sent: _SentBatch) -> BatchResult:
         try:
             return future.result()
         except KilledWorker:
             logger.warning("A batch lost its worker too often, so its URLs go back to the queue.")
-            return _lost(flight)
+            return _lost_result(sent)
         except Exception as error:
             if isinstance(error, OSError) or future.cancelled():
                 raise ConnectionError(str(error)) from error

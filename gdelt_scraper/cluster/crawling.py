@@ -11,11 +11,11 @@ from pathlib import Path
 from scrapy.settings import BaseSettings
 
 from gdelt_scraper.advice import count_of, program
-from gdelt_scraper.cluster import home as homes
 from gdelt_scraper.cluster.connection import connected
 from gdelt_scraper.cluster.coordinator import Coordinator
-from gdelt_scraper.cluster.orders import make_orders, read_time_limit
-from gdelt_scraper.cluster.roster import Roster
+from gdelt_scraper.cluster.job import opened_job
+from gdelt_scraper.cluster.planner import Planner
+from gdelt_scraper.cluster.settings import read_time_limit, settings_for_workers
 from gdelt_scraper.config.options import read_config, settings_for_record
 from gdelt_scraper.extensions import console, summary
 from gdelt_scraper.extensions.bar import Bar
@@ -33,22 +33,22 @@ def crawl_on_cluster(address: str, path: Path, settings: BaseSettings, batch_sec
         console.say(settings, list(lines))
 
     config, most_seconds = read_config(settings), read_time_limit(settings)
-    orders = make_orders(settings, config)
-    with homes.opened(path, folder_for(path, config.warc_dir)) as home, connected(address) as client:
-        urls, sites = count_of(home.tally.planned, "URL"), count_of(len(home.pending), "site")
+    run_settings = settings_for_workers(settings, config)
+    with opened_job(path, folder_for(path, config.warc_dir)) as job, connected(address) as client:
+        urls, sites = count_of(job.tally.planned, "URL"), count_of(len(job.pending), "site")
         say(f"Database: {path}", f"Plan: {urls} on {sites}")
-        if home.seconds_to_hold_back:
-            say(f"Waiting {home.seconds_to_hold_back:.0f} s, until the last run's tasks have stopped.")
-        roster = Roster(home.pending, config.delays, batch_seconds)
-        coordinator = Coordinator(client, home, roster, orders, say)
-        home.begin(settings_for_record(settings, config))
+        if job.seconds_to_wait:
+            say(f"Waiting {job.seconds_to_wait:.0f} s, until the workers have stopped the last run's batches.")
+        planner = Planner(job.pending, config.delays, batch_seconds)
+        coordinator = Coordinator(client, job, planner, run_settings, say)
+        job.begin(settings_for_record(settings, config))
         ending = Ending.ERROR
         try:
-            ending = _run(coordinator, home.tally, most_seconds)
+            ending = _run(coordinator, job.tally, most_seconds)
         finally:
             coordinator.pause()
-            home.end(ending, has_orphans=coordinator.has_tasks_out)
-        say(*summary.standing(home.db, path, ending, home.added_by_via(), roster.left, f"`{program()} crawl gdelt`"))
+            job.end(ending, has_running_tasks=coordinator.has_running_tasks)
+        say(*summary.standing(job.db, path, ending, job.added_by_via(), planner.left, f"`{program()} crawl gdelt`"))
         if ending is Ending.PAUSED:
             say("To go on over the cluster, run the same command again.")
 
@@ -58,7 +58,7 @@ def _run(coordinator: Coordinator, tally: RunCounts, most_seconds: float) -> End
         if coordinator.is_pausing:
             raise KeyboardInterrupt
         coordinator.pause()
-        logger.info("Pausing, once the workers have sent what they have. A second Ctrl-C leaves that behind.")
+        logger.info("Pausing once the workers have sent their results. Press Ctrl-C again to stop without them.")
 
     def on_round() -> None:
         progress.show()

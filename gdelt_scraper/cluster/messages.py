@@ -17,32 +17,34 @@ class Pace:
 
 
 @dataclass(frozen=True, repr=False)
-class Orders:
+class RunSettings:
     """The same for all of a run's tasks."""
 
-    lease: str
+    heartbeat_key: str
     versions: dict[str, str]
     settings: dict[str, object]
     site_rules: bytes | None
-    # These say how long a URL that is in hand at a batch's last call may still need.
+    # These say how long a URL may still need if it is begun as its batch's time ends.
     tries: int
     timeout: float
 
 
 @dataclass(frozen=True)
-class Brief:
+class Instructions:
     """What a task's crawl is told, beside its rows and settings."""
 
+    # For how long it may begin URLs.
     seconds: float
     paces: dict[str, Pace]
     # A URL of each of a few sites that have answered, to tell dead sites from a worker with no network.
     witnesses: dict[str, str]
+    heartbeat_timeout: float
 
 
 @dataclass(frozen=True, repr=False)
 class Batch:
-    orders: Orders
-    brief: Brief
+    run_settings: RunSettings
+    instructions: Instructions
     urls: Rows
 
 
@@ -60,7 +62,9 @@ class Report:
 
 
 @dataclass(frozen=True, repr=False)
-class Harvest:
+class BatchResult:
+    """What a task sends back."""
+
     worker: str
     report: Report
     tables: dict[str, Rows] = field(default_factory=dict)

@@ -12,7 +12,7 @@ from uuid import uuid4
 from gdelt_scraper import __version__
 from gdelt_scraper.items import utc_now
 
-# The tasks of a cluster may visit for this long after their command has died. See cluster/lease.py.
+# The tasks of a cluster may visit for this long after their command has died. See cluster/heartbeat.py.
 ORPHAN_SECONDS = 15
 _IS_ON_CLUSTER = "json_extract(arguments, '$.cluster') NOT NULL"
 

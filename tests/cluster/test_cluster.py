@@ -13,11 +13,13 @@ import pytest
 from demo import pages
 from demo.web import Reply
 from gdelt_scraper.items import Seed
-from gdelt_scraper.store import database, runs, seeds
+from gdelt_scraper.store import database, seeds
 from gdelt_scraper.store.kept import pages as kept
 from tests.dask_cluster import Cluster
 from tests.harness import ROOT, assert_never_early, children, free_port, gaps, is_gone, wait_until
 from tests.proxy import Proxy
+
+SHORT_WAIT = 8
 
 NO_NAME_SERVER = """
 from scrapy.resolver import CachingThreadedResolver
@@ -28,7 +30,7 @@ class LoopbackResolver(CachingThreadedResolver):
         return defer.fail(error.DNSLookupError(name))
 """
 
-DIES_WITH_ITS_HARVEST = """
+DIES_WITH_ITS_RESULT = """
 import os
 
 def dask_setup(worker):
@@ -39,6 +41,12 @@ def dask_setup(worker):
 @pytest.fixture
 def cluster(project):
     return Cluster(project)
+
+
+@pytest.fixture
+def short_wait(project):
+    """Tasks miss the heartbeat sooner, and the next run waits that much less for them."""
+    project.constants["store.runs.ORPHAN_SECONDS"] = SHORT_WAIT
 
 
 def load(project, urls):
@@ -102,7 +110,7 @@ def test_all_workers_may_leave_and_a_new_one_takes_over(project, cluster, web, a
     first.terminate()
     wait_until(lambda: "Waiting for a worker" in said_by(command))
 
-    (cluster.folder / "dies.py").write_text(DIES_WITH_ITS_HARVEST)
+    (cluster.folder / "dies.py").write_text(DIES_WITH_ITS_RESULT)
     (second,) = cluster.add_workers(1, "--preload", "dies.py")
     assert second.wait(90) == 1
     wait_until(lambda: said_by(command).count("Waiting for a worker") == 2)
@@ -112,28 +120,30 @@ def test_all_workers_may_leave_and_a_new_one_takes_over(project, cluster, web, a
     assert_no_site_was_asked_early(web, 2, 0.5)
 
 
+@pytest.mark.usefixtures("short_wait")
 def test_a_frozen_workers_crawl_stops_and_the_next_run_goes_on_without_it(project, cluster, web, articles):
-    load(project, urls := articles(100))
+    load(project, urls := articles(40))
     (frozen,) = cluster.add_workers()
     command = cluster.start_crawl(DOWNLOAD_DELAY=1, LOG_LEVEL="INFO")
     wait_until(web.visits)
     (crawl,) = crawls_of(frozen)
     frozen.send_signal(signal.SIGSTOP)
-    command.terminate()
+    command.send_signal(signal.SIGTERM)
     wait_until(lambda: "Pausing" in command.log.with_suffix(".err").read_text())
     command.send_signal(signal.SIGINT)
     assert "Paused" in project.finish(command).out
 
     cluster.add_workers()
     assert "Finished" in cluster.crawl().out
-    assert is_gone(crawl) and len(web.visits()) <= 100 + runs.ORPHAN_SECONDS
+    assert is_gone(crawl) and len(web.visits()) <= 40 + SHORT_WAIT
     assert_each_is_stored_once_with_its_page(project, urls)
 
 
 @pytest.mark.parametrize("resumes_alone", [False, True])
+@pytest.mark.usefixtures("short_wait")
 def test_a_killed_command_resumes_and_its_tasks_stop(project, cluster, web, articles, resumes_alone):
     # The tasks would go on for longer than the next run waits, if nothing stopped them.
-    load(project, urls := articles(48, sites=3))
+    load(project, urls := articles(24, sites=3))
     cluster.add_workers(3)
     command = cluster.start_crawl(DOWNLOAD_DELAY=2.5)
     wait_until(lambda: len({hit.host for hit in web.visits()}) == 3)
@@ -141,7 +151,7 @@ def test_a_killed_command_resumes_and_its_tasks_stop(project, cluster, web, arti
     command.wait()
 
     again = project.start(DOWNLOAD_DELAY=0.5) if resumes_alone else cluster.start_crawl(DOWNLOAD_DELAY=0.5)
-    assert "Finished: this run stored 48 articles" in project.finish(again).out
+    assert "Finished: this run stored 24 articles" in project.finish(again).out
     assert_each_is_stored_once_with_its_page(project, urls)
     assert_no_site_was_asked_early(web, 3, 0.5)
     assert project.sql("SELECT ending FROM runs") == [("killed",), ("finished",)]
@@ -243,6 +253,7 @@ def test_settings_rules_and_proxies_reach_the_workers_and_no_password_a_log(proj
     assert "s3cret" not in result.out + result.err + cluster.logs() + str(project.sql("SELECT * FROM runs"))
 
 
+@pytest.mark.usefixtures("short_wait")
 def test_a_lost_scheduler_is_one_line_and_stops_the_tasks(project, cluster, web, articles):
     load(project, articles(200))
     (worker,) = cluster.add_workers()
@@ -253,13 +264,14 @@ def test_a_lost_scheduler_is_one_line_and_stops_the_tasks(project, cluster, web,
     (line,) = project.finish(command, status=1).err.splitlines()
     assert "Lost the Dask scheduler" in line
     wait_until(lambda: is_gone(crawl))
-    assert len(web.visits()) < 20
+    assert len(web.visits()) < SHORT_WAIT + 5
     assert set(project.endings().values()) == {"pending"}
 
 
 def test_a_scheduler_that_cannot_be_reached_is_one_line(project, articles, plain_web):
     load(project, articles(1))
     addresses = [f"tcp://127.0.0.1:{free_port()}", f"ftp://127.0.0.1:{free_port()}", f"127.0.0.1:{plain_web.port}"]
+    project.constants["cluster.connection._CONNECT_SECONDS"] = 1
     # Side by side, since each waits for its timeout.
     copies = [shutil.copy(project.db, project.folder / f"{number}.db") for number in range(len(addresses))]
     commands = [project.spawn("cluster", address, "--db", db) for address, db in zip(addresses, copies, strict=True)]
@@ -270,9 +282,9 @@ def test_a_scheduler_that_cannot_be_reached_is_one_line(project, articles, plain
 
 
 @pytest.mark.parametrize(("name", "value"), [("CLOSESPIDER_TIMEOUT", "1h"), ("CLOSESPIDER_ITEMCOUNT", 100)])
-def test_a_limit_that_cannot_be_kept_is_one_line(project, cluster, articles, name, value):
+def test_a_limit_that_cannot_be_kept_is_one_line(project, articles, name, value):
     load(project, articles(1))
-    (line,) = cluster.crawl(status=1, **{name: value}).err.splitlines()
+    (line,) = project.run("cluster", f"tcp://127.0.0.1:{free_port()}", f"-s{name}={value}", status=1).err.splitlines()
     assert line.startswith("Error:") and name in line
 
 

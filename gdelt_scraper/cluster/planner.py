@@ -1,4 +1,4 @@
-"""Which sites go into the next batches. A site is out in one batch at a time. It knows nothing of Dask or SQL."""
+"""Which sites go into the next batches. A site is in one batch at a time. It knows nothing of Dask or SQL."""
 
 import heapq
 import time
@@ -15,7 +15,7 @@ _FEWEST_DELAYS = 3
 
 
 @dataclass
-class Hand:
+class BatchPlan:
     """The sites of one batch, with how many URLs of each."""
 
     seconds: float
@@ -23,7 +23,7 @@ class Hand:
     size: int = 0
 
 
-class Roster:
+class Planner:
     def __init__(
         self, pending: Mapping[str, int], delays: Delays, seconds: float, clock: Callable[[], float] = time.monotonic
     ) -> None:
@@ -35,37 +35,38 @@ class Roster:
         self._waits: dict[str, float] = {}
         self._ready = [self._rank(site) for site in pending]
         heapq.heapify(self._ready)
-        self._resting: list[tuple[float, str]] = []
+        # Sites that are back from a batch, by the time at which they may be in the next.
+        self._waiting: list[tuple[float, str]] = []
         # Why a site's URLs are left for a later run.
         self.left: dict[str, str] = {}
 
     @property
     def has_work(self) -> bool:
-        return bool(self._ready or self._resting)
+        return bool(self._ready or self._waiting)
 
-    def deal(self, most_hands: int) -> list[Hand]:
+    def plan_batches(self, most_batches: int) -> list[BatchPlan]:
         """The sites that need longest go first, spread evenly. Very slow ones would hold others up, so go apart."""
-        while self._resting and self._resting[0][0] <= self._clock():
-            heapq.heappush(self._ready, self._rank(heapq.heappop(self._resting)[1]))
-        if not self._ready or most_hands <= 0:
+        while self._waiting and self._waiting[0][0] <= self._clock():
+            heapq.heappush(self._ready, self._rank(heapq.heappop(self._waiting)[1]))
+        if not self._ready or most_batches <= 0:
             return []
-        hands = [Hand(self._seconds) for _ in range(most_hands)]
+        plans = [BatchPlan(self._seconds) for _ in range(most_batches)]
         are_slow = self._ready[0][0]
         while self._ready and self._ready[0][0] == are_slow:
-            hand = min(hands, key=lambda hand: hand.size)
-            if hand.size >= MOST_URLS:
+            plan = min(plans, key=lambda plan: plan.size)
+            if plan.size >= MOST_URLS:
                 break
-            self._add(hand, heapq.heappop(self._ready)[-1])
-        return [hand for hand in hands if hand.counts]
+            self._add(plan, heapq.heappop(self._ready)[-1])
+        return [plan for plan in plans if plan.counts]
 
-    def paces_for(self, hand: Hand) -> dict[str, Pace]:
+    def paces_for(self, plan: BatchPlan) -> dict[str, Pace]:
         """Of its own sites, and of all that asked for a wait, since a URL may redirect to any of those."""
         now = self._clock()
         self._waits = {site: end for site, end in self._waits.items() if end > now}
         waiting = {site: Pace(self._delay(site), end - now) for site, end in self._waits.items()}
         return waiting | {
             site: replace(self._paces.get(site) or Pace(self._delay(site)), wait=self._waits.get(site, now) - now)
-            for site in hand.counts
+            for site in plan.counts
         }
 
     def note_waits(self, paces: Mapping[str, Pace]) -> None:
@@ -74,7 +75,7 @@ class Roster:
                 self._waits[site] = max(self._waits.get(site, 0), self._clock() + pace.wait)
 
     def take_back(self, site: str, still_pending: int, pace: Pace | None) -> None:
-        """For each site of a hand, when its task has ended."""
+        """For each site of a batch, when its task has ended."""
         self._pending[site] += still_pending
         if pace:
             self._paces[site] = pace
@@ -84,14 +85,14 @@ class Roster:
         elif pace and pace.record.left_because:
             self.left[site] = pace.record.left_because
         else:
-            heapq.heappush(self._resting, (self._waits.get(site, 0), site))
+            heapq.heappush(self._waiting, (self._waits.get(site, 0), site))
 
-    def _add(self, hand: Hand, site: str) -> None:
+    def _add(self, plan: BatchPlan, site: str) -> None:
         delay = self._delay(site)
-        hand.seconds = max(hand.seconds, _FEWEST_DELAYS * delay)
-        has_time_for = int(hand.seconds / delay) if delay else MOST_URLS
-        count = hand.counts[site] = min(self._pending[site], has_time_for, MOST_URLS - hand.size)
-        hand.size += count
+        plan.seconds = max(plan.seconds, _FEWEST_DELAYS * delay)
+        has_time_for = int(plan.seconds / delay) if delay else MOST_URLS
+        count = plan.counts[site] = min(self._pending[site], has_time_for, MOST_URLS - plan.size)
+        plan.size += count
         self._pending[site] -= count
 
     def _delay(self, site: str) -> float:

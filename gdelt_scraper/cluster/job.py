@@ -1,4 +1,4 @@
-"""The user's database, as the job of a cluster: rows go out in batches, and come back with their outcomes."""
+"""The user's database during a run over a cluster: it gives out each batch's URLs, and stores its result."""
 
 import sqlite3
 from collections import Counter
@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
-from gdelt_scraper.cluster.messages import Harvest
+from gdelt_scraper.cluster.messages import BatchResult
 from gdelt_scraper.ingest import batches
 from gdelt_scraper.ingest.batches import Rows
 from gdelt_scraper.run.job import put_in_order
@@ -16,10 +16,10 @@ from gdelt_scraper.store import coverage, database, presence, queue, reading, ru
 from gdelt_scraper.store.kept import pages
 
 # A URL that so many batches began and could not finish is left for a later run, or this one would never end.
-MOST_STRIKES = 3
+MOST_BATCHES_PER_URL = 3
 
 
-class Home:
+class ClusterJob:
     def __init__(self, db: sqlite3.Connection, path: Path, pages_folder: Path) -> None:
         self.db, self.path, self._pages_folder = db, path, pages_folder
         with database.transaction(db):
@@ -28,46 +28,46 @@ class Home:
         self.pending = waiting.pending_by_site()
         self.witnesses = waiting.answered_sites(MOST_WITNESSES)
         self.tally = RunCounts(planned=sum(self.pending.values()))
-        self.seconds_to_hold_back = max(0.0, -runs.seconds_since_last_visit(db))
+        self.seconds_to_wait = max(0.0, -runs.seconds_since_last_visit(db))
         self._last_older_id = reading.last_article_id(db)
-        self._strikes: Counter[str] = Counter()
+        self._unfinished_batches: Counter[str] = Counter()
         self._run = runs.RunIds(0, "")
 
     def begin(self, settings: Mapping[str, object]) -> None:
         with database.transaction(self.db):
             self._run = runs.begin_run(self.db, {"cluster": "yes"}, settings)
 
-    def hand_out(self, counts: Mapping[str, int]) -> Rows:
+    def take_urls(self, counts: Mapping[str, int]) -> Rows:
         with database.transaction(self.db):
             runs.note_visit(self.db, self._run)
             return [dict(row) for site, count in counts.items() for row in queue.take(self.db, site, count)]
 
-    def take_in(self, sent: Mapping[str, str], harvest: Harvest) -> Counter[str]:
+    def store_result(self, sent: Mapping[str, str], result: BatchResult) -> Counter[str]:
         """`sent` has each URL's site. Returns how many of each site's URLs are pending again."""
-        ended = {row["url"] for row in harvest.tables.get("urls", ()) if row["status"] != "pending"}
-        if not harvest.was_paused and not harvest.report.error:
-            self._strikes.update(harvest.report.unfinished - ended)
-        # One that is struck out stays marked as in hand until the run ends, so that no batch takes it.
-        again = [url for url in sent if url not in ended and self._strikes[url] < MOST_STRIKES]
+        ended = {row["url"] for row in result.tables.get("urls", ()) if row["status"] != "pending"}
+        if not result.was_paused and not result.report.error:
+            self._unfinished_batches.update(result.report.unfinished - ended)
+        # A URL that is past the limit stays `processing` until the run ends, so that no batch takes it.
+        again = [url for url in sent if url not in ended and self._unfinished_batches[url] < MOST_BATCHES_PER_URL]
         try:
-            for name, content in harvest.warc_files.items():
+            for name, content in result.warc_files.items():
                 pages.put_file(self._pages_folder, name, content)
         except OSError as error:
             raise database.explain(self.path, error) from error
         with database.transaction(self.db):
-            if harvest.tables:
-                batches.take_in(self.db, harvest.tables, self._pages_folder, self._run.run_id)
+            if result.tables:
+                batches.take_in(self.db, result.tables, self._pages_folder, self._run.run_id)
             queue.put_back(self.db, again)
             runs.note_visit(self.db, self._run)
         self.tally.done += len(ended)
-        self.tally.articles += len(harvest.tables.get("articles", ()))
-        self.witnesses = dict([*(self.witnesses | harvest.report.witnesses).items()][-MOST_WITNESSES:])
+        self.tally.articles += len(result.tables.get("articles", ()))
+        self.witnesses = dict([*(self.witnesses | result.report.witnesses).items()][-MOST_WITNESSES:])
         return Counter(sent[url] for url in again)
 
-    def end(self, ending: runs.Ending, *, has_orphans: bool) -> None:
+    def end(self, ending: runs.Ending, *, has_running_tasks: bool) -> None:
         with database.transaction(self.db):
             queue.reset(self.db)
-            if has_orphans:
+            if has_running_tasks:
                 runs.note_orphans(self.db, self._run)
             runs.end_run(self.db, self._run, ending)
 
@@ -76,8 +76,8 @@ class Home:
 
 
 @contextmanager
-def opened(path: Path, pages_folder: Path) -> Iterator[Home]:
+def opened_job(path: Path, pages_folder: Path) -> Iterator[ClusterJob]:
     with database.read_only(path):  # so that a wrong name leaves no lock file behind
         pass
     with database.exclusive(path), presence.crawling(path), database.opened(path) as db:
-        yield Home(db, path, pages_folder)
+        yield ClusterJob(db, path, pages_folder)

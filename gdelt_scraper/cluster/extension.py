@@ -1,4 +1,4 @@
-"""A Scrapy extension in a task's crawl. It takes over the sites' paces at the start, and hands them on at the end."""
+"""A Scrapy extension in a task's crawl. It applies the batch's instructions at the start, and reports at the end."""
 
 import logging
 import pickle
@@ -9,8 +9,8 @@ from typing import Self
 from scrapy import signals
 from scrapy.crawler import Crawler
 
-from gdelt_scraper.cluster.messages import Brief, Pace, Report
-from gdelt_scraper.cluster.pulse import pause_without_pulse
+from gdelt_scraper.cluster.heartbeat import pause_when_beats_stop
+from gdelt_scraper.cluster.messages import Instructions, Pace, Report
 from gdelt_scraper.errors import NoNetworkError
 from gdelt_scraper.frontier.frontier import Frontier
 from gdelt_scraper.frontier.site import Site
@@ -20,8 +20,8 @@ from gdelt_scraper.run.stop import Stop
 from gdelt_scraper.urls import without_credentials
 
 # An internal setting: the task's folder, which holds the two files.
-FOLDER = "HANDOVER_FOLDER"
-BRIEF_FILE, REPORT_FILE = "brief.pickle", "report.pickle"
+FOLDER = "BATCH_FOLDER"
+INSTRUCTIONS_FILE, REPORT_FILE = "instructions.pickle", "report.pickle"
 _MOST_WARNINGS = 20
 
 
@@ -35,28 +35,29 @@ class _Warnings(logging.Handler):
             self.messages[without_credentials(record.getMessage())] = None
 
 
-class Handover:
+class BatchExtension:
     def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler
         self._folder = Path(crawler.settings[FOLDER])
         self._warnings = _Warnings()
         logging.root.addHandler(self._warnings)
-        crawler.signals.connect(self._take_over, run_started)
+        crawler.signals.connect(self._start, run_started)
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         return cls(crawler)
 
-    def _take_over(self, frontier: Frontier, outage: OutageWatch, stop: Stop) -> None:
+    def _start(self, frontier: Frontier, outage: OutageWatch, stop: Stop) -> None:
         self._frontier, self._outage, self._stop = frontier, outage, stop
         try:
-            take_over(frontier, outage, pickle.loads((self._folder / BRIEF_FILE).read_bytes()))
+            instructions = pickle.loads((self._folder / INSTRUCTIONS_FILE).read_bytes())
+            _apply(instructions, frontier, outage)
+            stop.supervise(pause_when_beats_stop(self._folder, instructions.heartbeat_timeout))
         except Exception as error:  # Scrapy would only log it, and the crawl would go on at the wrong pace
             stop.fail(error)
-        stop.supervise(pause_without_pulse(self._folder))
-        self._crawler.signals.connect(self._hand_on, signals.engine_stopped)
+        self._crawler.signals.connect(self._write_report, signals.engine_stopped)
 
-    def _hand_on(self) -> None:
+    def _write_report(self) -> None:
         now, error = self._frontier.clock(), self._stop.error
         report = Report(
             paces={name: _pace_of(site, now) for name, site in self._frontier.sites.items()},
@@ -69,18 +70,18 @@ class Handover:
         (self._folder / REPORT_FILE).write_bytes(pickle.dumps(report))
 
 
-def take_over(frontier: Frontier, outage: OutageWatch, brief: Brief) -> None:
+def _apply(instructions: Instructions, frontier: Frontier, outage: OutageWatch) -> None:
     now = frontier.clock()
-    for name, pace in brief.paces.items():
+    for name, pace in instructions.paces.items():
         site = frontier.site(name)
-        # This task may be a replay, whose first life was visiting the site a moment ago.
+        # Dask may be running this batch again, after a worker that visited the site a moment ago was lost.
         site.last_start = now
         site.delay, site.paused_until = max(site.delay, pace.delay), now + pace.wait
         site.refusals, site.record = pace.refusals, pace.record
         if silence := pace.record.silence:  # proofs of the network are counted anew in each crawl
             site.record = replace(pace.record, silence=replace(silence, proofs_at_middle=0))
-    frontier.last_call = now + brief.seconds
-    outage.witnesses.update(brief.witnesses)
+    frontier.last_call = now + instructions.seconds
+    outage.witnesses.update(instructions.witnesses)
     outage.is_strict = True
 
 
