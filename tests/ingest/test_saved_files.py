@@ -196,6 +196,14 @@ def test_other_programs_files_import_and_all_else_is_named(tmp_path):
     assert result.warnings.count("damaged") == 1
 
 
+def test_a_broken_link_and_an_impossible_file_name_are_named(tmp_path):
+    (tmp_path / "loop.html").symlink_to("loop.html")
+    (tmp_path / "a.csv").write_text(f"url,path\n{URL},{'x' * 300}\n")
+    inputs = Inputs([tmp_path / "a.csv", tmp_path], LIMIT)
+    assert [capture.answer for capture in inputs.captures()] == [None]
+    assert [warning.split()[-1] for warning in inputs.report.warnings()] == ["x" * 300, str(tmp_path / "loop.html")]
+
+
 def test_the_work_grows_in_step_with_the_urls_that_lead_to_one_page():
     def steps_for(count):
         steps = []

@@ -119,7 +119,7 @@ class CaptureIndex:
     def remove(self, number: int) -> None:
         self._db.execute("DELETE FROM captures WHERE id = ?", (number,))
 
-    def mark_used(self, first: int | None, further: Sequence[int] = ()) -> None:
+    def mark_used(self, first: int, further: Sequence[int] = ()) -> None:
         """Notes the capture under whose URL a result is counted, and those that were read on from it."""
         self._db.execute("UPDATE captures SET is_first = true WHERE id = ?", (first,))
         self._db.executemany("UPDATE captures SET is_further = true WHERE id = ?", ((number,) for number in further))

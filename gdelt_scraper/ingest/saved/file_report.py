@@ -1,5 +1,6 @@
 """What became of each file that an import was given."""
 
+import os
 from collections import defaultdict
 from pathlib import Path
 
@@ -32,7 +33,7 @@ class FileReport:
     def is_new(self, path: Path) -> bool:
         """Counts a file once, however often it is named."""
         before = len(self._seen)
-        self._seen.add(hash(path.resolve()))
+        self._seen.add(hash(os.path.realpath(path)))
         return len(self._seen) > before
 
     def skip(self, file: Path | str, cause: str) -> None:

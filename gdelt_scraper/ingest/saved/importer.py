@@ -137,7 +137,7 @@ class _Judging:
 
     def _leave_alone(self, url: str, start: int) -> None:
         """The further pages of a stored article must not become articles of their own."""
-        self.index.mark_used(start)
+        further = []
         self.counts.unchanged += 1
         kept = pages.kept_at(self.db, url)
         for place in kept if len(kept) > 1 else ():
@@ -145,7 +145,8 @@ class _Judging:
                 page = pages.read_page(pages.folder_with(place.file, self.folders), url, place)
                 if page.further:
                     self.index.mark_linked(page.further.url)
-                    self.index.mark_used(None, self.index.captures_of(page.further.url, linked_too=True)[:1])
+                    further.append(self.index.follow(page.further.url, start))
+        self.index.mark_used(start, [number for number in further if number])
 
     def _finish(self, first: Follower, is_seed: bool) -> Iterator[Judged]:
         """Of a URL's captures, the first with an article counts, or else the one whose reason says most."""

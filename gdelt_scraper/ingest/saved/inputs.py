@@ -113,8 +113,11 @@ class Inputs:
             yield from self._files_under(path) if path.is_dir() else [path]
 
     def _files_under(self, folder: Path) -> Iterator[Path]:
-        for path in sorted(folder.iterdir()):
-            if path.name.startswith(".") or _is_beside_a_page(path):
+        paths = []
+        with self._skipping_if_unreadable(folder):
+            paths = sorted(folder.iterdir())
+        for path in paths:
+            if (path.name.startswith(".") or _is_beside_a_page(path)) and path not in self.paths:
                 within = path.rglob("*") if path.is_dir() else [path]
                 self.report.ignored += sum(self.report.is_new(file) for file in within if file.is_file())
             elif path.is_dir() and not path.is_symlink():
@@ -128,6 +131,7 @@ class Inputs:
             yield
         except (OSError, zipfile.BadZipFile) as error:
             if path:
+                self.report.is_new(path)
                 self.report.skip(f"{path} ({getattr(error, 'strerror', None) or error})", file_report.UNREADABLE)
 
 

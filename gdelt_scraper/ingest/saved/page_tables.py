@@ -1,5 +1,6 @@
 """Reads a table that says which file holds which URL's page, such as minet's report."""
 
+import os
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
@@ -78,7 +79,7 @@ def _as_written(reader: TableReader) -> Iterator[tuple[str, Facts]]:
 def find_file(name: str, table: Path, folders: Sequence[Path]) -> Path | None:
     places = (*folders, table.parent, table.parent / _MINETS_FOLDER)
     paths = (place / (name.replace("\\", "/") + ending) for place in places for ending in ("", ".gz"))
-    return next((path for path in paths if path.is_file()), None)
+    return next((path for path in paths if os.path.isfile(path)), None)  # it never raises
 
 
 def listed_capture(url: str, facts: Facts, path: Path | None, limit: int) -> Capture:
