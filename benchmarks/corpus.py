@@ -7,9 +7,10 @@ from itertools import accumulate
 from pathlib import Path
 
 from benchmarks.measure import SCRAPY, Cost, run
+from gdelt_scraper.ingest import door
 from gdelt_scraper.items import Article, Outcome, Seed
 from gdelt_scraper.outcomes import Failure, Reason
-from gdelt_scraper.store import articles, database, seeds
+from gdelt_scraper.store import database, seeds
 from gdelt_scraper.text import hash_text
 
 TOPIC = "'(w100 OR w2f*) NOT \"w1 w2\"'"
@@ -47,8 +48,8 @@ def build(path: Path, size: int) -> None:
             seeds.add_seeds(db, [Seed(u, None, day, themes, "-1.5") for u in (url, url + "/lost")], lambda: None)
             text_hash = hash_text(text + FOOTER)
             facts = (["Ada King"], day, "en", 500, text_hash, True, "trafilatura", "http", f"{day}T00:00:00Z")
-            articles.record(db, Outcome(url, Article(url, url, text + FOOTER, "Headline", *facts)), None)
-            articles.record(db, Outcome(url + "/lost", Failure(Reason.NOT_FOUND, "HTTP 404")), None)
+            door.record(db, Outcome(url, Article(url, url, text + FOOTER, "Headline", *facts)), None)
+            door.record(db, Outcome(url + "/lost", Failure(Reason.NOT_FOUND, "HTTP 404")), None)
 
 
 def measure(size: int) -> list[Cost]:

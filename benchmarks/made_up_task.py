@@ -17,7 +17,7 @@ WORDS = 500
 TEXT = " ".join(pages.article("made up", 40).split()[-WORDS:])
 # As hard to compress as a real record, which is gzip.
 PAGE = os.urandom(TYPICAL_PAGE_BYTES)
-BLANK = dict.fromkeys(schema.columns_of(database.in_memory(), "articles"))
+BLANK = dict.fromkeys(schema.columns_of(database.scratch(), "articles"))
 VISITS = '[{"at":"2026-01-01T00:00:00Z","how":"http, first try","answer":"an article"}]'
 
 

@@ -46,6 +46,10 @@ class Page:
     http_status: int = 200
     further: FurtherPage | None = None
 
+    @property
+    def number(self) -> int:
+        return self.further.number if self.further else 1
+
 
 @dataclass(frozen=True, slots=True)
 class KeptPage:
@@ -108,7 +112,7 @@ Finding = Verdict | Refresh | Part
 
 @dataclass(slots=True)
 class Outcome:
-    """The spider's one item for each URL, whatever happened."""
+    """How one URL ended. The spider gives one for each URL, and so does every other way into a corpus."""
 
     url: str
     verdict: Verdict
@@ -119,3 +123,7 @@ class Outcome:
     is_stored: bool = False
     # For each visit: `how` it was made, its `target` unless that is the URL, and the `answer`.
     visits: list[dict[str, str]] = field(default_factory=list)
+    # The kept pages that the article's text came from, in order.
+    article_pages: list[KeptPage] = field(default_factory=list)
+    # Kept pages were read again, and nothing was fetched.
+    is_rereading: bool = False

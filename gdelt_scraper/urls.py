@@ -105,6 +105,12 @@ def host_of(url: str) -> str:
     return place[0] if place else ""
 
 
+def source_of(url: str) -> str:
+    """The `source` of a seed that names none."""
+    place = locate(url)
+    return place[0].removeprefix("www.") if place else ""
+
+
 def site_of(url: str) -> str:
     """The registered domain; for an IP address or localhost, host and port. Empty for an invalid URL."""
     place = locate(url)

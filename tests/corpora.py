@@ -3,8 +3,9 @@
 from contextlib import closing
 
 from demo import pages
+from gdelt_scraper.ingest import door
 from gdelt_scraper.items import Article, Outcome, Page, Seed
-from gdelt_scraper.store import articles, database, runs, seeds
+from gdelt_scraper.store import database, runs, seeds
 from gdelt_scraper.store.kept.pages import PageKeeper, folder_for
 from gdelt_scraper.text import hash_text
 
@@ -32,7 +33,7 @@ def add_urls(db, urls):
 def store(db, url, verdict=None, kept=()):
     add_urls(db, [url])
     with database.transaction(db):
-        return articles.record(db, Outcome(url, verdict or article(url), 1, list(kept)), None)
+        return door.record(db, Outcome(url, verdict or article(url), 1, list(kept))).verdict
 
 
 def begin(db, path, warc_dir=None):

@@ -19,6 +19,7 @@ from gdelt_scraper.cluster.settings import read_time_limit, settings_for_workers
 from gdelt_scraper.config.options import read_config, settings_for_record
 from gdelt_scraper.extensions import console, summary
 from gdelt_scraper.extensions.bar import Bar
+from gdelt_scraper.ingest import last_reading
 from gdelt_scraper.run.ledger import RunCounts
 from gdelt_scraper.store.kept.pages import folder_for
 from gdelt_scraper.store.runs import Ending
@@ -36,12 +37,14 @@ def crawl_on_cluster(address: str, path: Path, settings: BaseSettings, batch_sec
     run_settings = settings_for_workers(settings, config)
     with opened_job(path, folder_for(path, config.warc_dir)) as job, connected(address) as client:
         urls, sites = count_of(job.tally.planned, "URL"), count_of(len(job.pending), "site")
-        say(f"Database: {path}", f"Plan: {urls} on {sites}")
+        recorded = settings_for_record(settings, config)
+        warning = last_reading.warning(job.db, recorded)
+        say(*warning, f"Database: {path}", f"Plan: {urls} on {sites}")
         if job.seconds_to_wait:
             say(f"Waiting {job.seconds_to_wait:.0f} s, until the workers have stopped the last run's batches.")
         planner = Planner(job.pending, config.delays, batch_seconds)
         coordinator = Coordinator(client, job, planner, run_settings, say)
-        job.begin(settings_for_record(settings, config))
+        job.begin(recorded)
         ending = Ending.ERROR
         try:
             ending = _run(coordinator, job.tally, most_seconds)
@@ -51,6 +54,8 @@ def crawl_on_cluster(address: str, path: Path, settings: BaseSettings, batch_sec
         say(*summary.standing(job.db, path, ending, job.added_by_via(), planner.left, f"`{program()} crawl gdelt`"))
         if ending is Ending.PAUSED:
             say("To go on over the cluster, run the same command again.")
+        if warning:
+            say(*warning)
 
 
 def _run(coordinator: Coordinator, tally: RunCounts, most_seconds: float) -> Ending:

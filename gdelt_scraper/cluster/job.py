@@ -56,7 +56,7 @@ class ClusterJob:
             raise database.explain(self.path, error) from error
         with database.transaction(self.db):
             if result.tables:
-                batches.take_in(self.db, result.tables, self._pages_folder, self._run.run_id)
+                batches.take_in(self.db, result.tables, self._run.run_id)
             queue.put_back(self.db, again)
             runs.note_visit(self.db, self._run)
         self.tally.done += len(ended)

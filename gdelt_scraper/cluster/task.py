@@ -44,7 +44,7 @@ def crawl_batch(batch: Batch) -> BatchResult:
 def _prepare(batch: Batch, folder: Path) -> str:
     """Returns the request for the crawl's process."""
     with database.opened(folder / _DATABASE, create=True) as db:
-        batches.lay_out(db, {"urls": batch.urls})
+        batches.lay_out(db, batch.urls)
     (folder / extension.INSTRUCTIONS_FILE).write_bytes(pickle.dumps(batch.instructions))
     heartbeat.beat_in(folder)
     longest_delay = max(pace.delay for pace in batch.instructions.paces.values())

@@ -16,6 +16,15 @@ class Command(command_base.CorpusCommand):
         command_base.add_encoding_option(parser)
 
     def lines(self, args: list[str], opts: argparse.Namespace) -> Iterable[str]:
+        from gdelt_scraper.config.options import extraction_for_record, read_extraction
+        from gdelt_scraper.ingest import last_reading
+
+        warning = last_reading.warning_for(opts.db, extraction_for_record(read_extraction(self.settings)))
+        yield from warning
+        yield from self._import(args, opts)
+        yield from warning
+
+    def _import(self, args: list[str], opts: argparse.Namespace) -> Iterable[str]:
         from gdelt_scraper.advice import count_of
         from gdelt_scraper.config.options import read_config, read_page_limit
         from gdelt_scraper.ingest.saved.importer import import_pages

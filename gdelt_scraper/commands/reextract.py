@@ -18,19 +18,20 @@ class Command(command_base.CorpusCommand):
         from gdelt_scraper.config.options import read_extraction
         from gdelt_scraper.config.selection import parse_sites
         from gdelt_scraper.ingest.kept.reextract import reextract
+        from gdelt_scraper.ingest.kept.revision import ADDED, UNCHANGED, UPDATED
 
         options, folder = read_extraction(self.settings), self.settings["GDELT_WARC_DIR"]
         sites = parse_sites("--site ", opts.site)
         changes = reextract(opts.db, options, folder, dry_run=opts.dry_run, remove=opts.remove, sites=sites)
         if opts.dry_run:
-            yield from _preview("update", changes.updates, changes.updated)
-            yield from _preview("add", changes.additions, changes.added)
-        for article_id, url, failure in changes.failing:
+            yield from _preview("update", changes.examples[UPDATED], changes.counts[UPDATED])
+            yield from _preview("add", changes.examples[ADDED], changes.counts[ADDED])
+        for url, (article_id, failure) in changes.failing.items():
             yield f"Now fails: article {article_id}, {url}: {failure.reason} ({failure.evidence})"
         for url, failure in changes.unjudged:
             yield f"Not judged, so left as it is: {url}: {failure.reason} ({failure.evidence})"
         fate = "" if not changes.failing else " and are removed" if opts.remove else " and are kept (see --remove)"
-        counts = f"{changes.updated:,} updated, {changes.added:,} added, {changes.unchanged:,} unchanged"
+        counts = ", ".join(f"{changes.counts[kind]:,} {kind}" for kind in (UPDATED, ADDED, UNCHANGED))
         yield f"{'Dry run, nothing is changed: ' * opts.dry_run}{counts}, {len(changes.failing):,} now fail{fate}"
         if changes.unreadable:
             files = ", ".join(map(str, sorted(changes.unreadable)[:3]))

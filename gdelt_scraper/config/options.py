@@ -113,8 +113,9 @@ def read_extraction(settings: BaseSettings) -> Options:
     names = tuple(name.strip().lower() for name in settings.getlist("GDELT_EXTRACTORS"))
     if not names or not set(names) <= set(EXTRACTOR_NAMES):
         raise UserError(f"The setting GDELT_EXTRACTORS must list one or more of {', '.join(EXTRACTOR_NAMES)}.")
-    rules = read_site_rules(Path(file).expanduser()) if (file := settings["GDELT_SITE_RULES"]) else {}
-    return Options(_read(settings.getint, "GDELT_MIN_TEXT_LENGTH", "a whole number"), names, rules)
+    file = Path(name).expanduser() if (name := settings["GDELT_SITE_RULES"]) else None
+    rules = read_site_rules(file) if file else {}
+    return Options(_read(settings.getint, "GDELT_MIN_TEXT_LENGTH", "a whole number"), names, rules, file)
 
 
 def read_page_limit(settings: BaseSettings) -> int:
@@ -129,6 +130,7 @@ def extraction_for_record(options: Options) -> dict[str, object]:
         "GDELT_EXTRACTORS": options.extractors,
         "versions": extractor_versions(options),
         "GDELT_SITE_RULES": {domain: asdict(rule) for domain, rule in options.site_rules.items()},
+        "site_rules_file": options.rules_file and str(options.rules_file),
     }
 
 

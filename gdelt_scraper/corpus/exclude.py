@@ -10,6 +10,7 @@ from pathlib import Path
 from gdelt_scraper.advice import count_of, some_of
 from gdelt_scraper.corpus.files import table_at
 from gdelt_scraper.errors import UserError
+from gdelt_scraper.ingest import door
 from gdelt_scraper.store import database, exclusions, lookup, reading
 from gdelt_scraper.store.steps import record_step
 
@@ -90,6 +91,7 @@ def undo(path: Path, names: Sequence[str]) -> dict[str, bool]:
     with database.opened(path) as db, database.transaction(db):
         done = {url: exclusions.undo(db, url) for url in urls}
         if back := [url for url in urls if done[url]]:
+            door.admit(db, back)
             record_step(db, "undo_exclude", {"urls": len(back), "articles": _count_articles(db, back)})
     return done
 

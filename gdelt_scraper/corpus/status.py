@@ -32,6 +32,7 @@ def status(path: Path, default_delays: Callable[[], Delays]) -> dict[str, Any]:
             "seconds_left": round(_seconds_left(db, default_delays)),
             "running": is_running,
             "last_article_at": coverage.last_article_time(db),
+            "queued_again": dict(coverage.count_queued_again(db).most_common()),
         }
 
 
@@ -59,6 +60,9 @@ def describe(facts: dict[str, Any]) -> list[str]:
     lines += [f"{count:>9,}  {name}" for name, count in facts["statuses"].items() if count]
     if facts["reasons"]:
         lines += ["Reasons:", *(f"{count:>9,}  {name}" for name, count in facts["reasons"].items())]
+    if queued := facts["queued_again"]:
+        lines.append("Pending URLs that count as lost until they are tried again:")
+        lines += [f"{count:>9,}  {name}" for name, count in queued.items()]
     if facts["sites_losing_most"]:
         lines.append("Sites that lose most:")
         lines += [

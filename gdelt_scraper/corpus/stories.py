@@ -5,12 +5,14 @@ from array import array
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import count
 from pathlib import Path
+from typing import NamedTuple
 
 from rensa import RMinHash
 from tqdm import tqdm
 
-from gdelt_scraper.store import database, reading
+from gdelt_scraper.store import database, exclusions, reading
 from gdelt_scraper.store.steps import record_step
 from gdelt_scraper.text import tokens
 
@@ -30,6 +32,12 @@ class Stories:
     articles: int
     stories: int
     most_copied: list[sqlite3.Row]
+
+
+class Member(NamedTuple):
+    article_id: int
+    story_id: int | None
+    text_hash: str | None
 
 
 class _Groups:
@@ -79,29 +87,35 @@ def _join_copies(bands: "array[int]", groups: _Groups, is_copy: Callable[[int, i
 
 
 def find_stories(path: Path, most_listed: int = 10) -> Stories:
-    """Gives every article a story_id. An id that was given before stays, unless its story joins an older one."""
+    """Groups all articles afresh, so that the result depends on their texts alone and not on earlier runs."""
     with database.opened(path) as db:
-        ids, old_stories, bands = [], [], array("q")
-        rows = reading.select_articles(db, ("article_id", "story_id", "full_text"), reading.Selection())
-        for article_id, story_id, text in tqdm(rows, total=reading.count_articles(db), disable=None, leave=False):
-            ids.append(article_id)
-            old_stories.append(story_id)
+        members, bands = [], array("q")
+        rows = reading.select_articles(db, (*Member._fields, "full_text"), reading.Selection())
+        for *member, text in tqdm(rows, total=reading.count_articles(db), disable=None, leave=False):
+            members.append(Member(*member))
             bands.extend(_bands(text))
 
-        groups, first_of_story = _Groups(len(ids)), dict[int, int]()
-        for member, story_id in enumerate(old_stories):
-            if story_id is not None:
-                groups.join(member, first_of_story.setdefault(story_id, member))
-        shingles_of = lru_cache(256)(lambda member: shingles(reading.text_of(db, ids[member])))
+        groups = _Groups(len(members))
+        shingles_of = lru_cache(256)(lambda place: shingles(reading.text_of(db, members[place].article_id)))
         _join_copies(bands, groups, lru_cache(2**18)(lambda a, b: are_copies(shingles_of(a), shingles_of(b))))
 
-        # A new story takes its first article's id, which no other story can have.
-        story_of = {root: ids[root] for root in map(groups.find, range(len(ids)))}
-        for story_id in sorted(first_of_story, reverse=True):
-            story_of[groups.find(first_of_story[story_id])] = story_id
-        new_stories = (story_of[groups.find(member)] for member in range(len(ids)))
-        changes = ((new, id_) for new, old, id_ in zip(new_stories, old_stories, ids, strict=True) if new != old)
-        reading.set_story_ids(db, changes)
+        story_of = _story_ids(members, groups)
+        reading.set_story_ids(db, ((story_of[groups.find(place)], *member) for place, member in enumerate(members)))
         with database.transaction(db):
-            record_step(db, "stories", {"articles": len(ids), "stories": len(story_of)})
-        return Stories(len(ids), len(story_of), reading.most_copied(db, most_listed))
+            exclusions.forget_stories(db)
+            record_step(db, "stories", {"articles": len(members), "stories": len(story_of)})
+        return Stories(len(members), len(story_of), reading.most_copied(db, most_listed))
+
+
+def _story_ids(members: list[Member], groups: _Groups) -> dict[int, int]:
+    """Each group's id. An earlier id stays with the first article that still has it, and the lower of two is kept."""
+    heirs: dict[int, int] = {}
+    for place, member in enumerate(members):
+        if member.story_id is not None:
+            heirs.setdefault(member.story_id, groups.find(place))
+    story_of = {heirs[story_id]: story_id for story_id in sorted(heirs, reverse=True)}
+    unused = count(max((*heirs, *(member.article_id for member in members)), default=0) + 1)
+    for place, member in enumerate(members):
+        if (group := groups.find(place)) not in story_of:
+            story_of[group] = next(unused) if member.article_id in heirs else member.article_id
+    return story_of

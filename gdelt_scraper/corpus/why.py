@@ -4,7 +4,6 @@ import json
 import shlex
 import sqlite3
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
 
 from gdelt_scraper.advice import count_of, program, recovery_arguments
@@ -12,10 +11,9 @@ from gdelt_scraper.config.arguments import DEFAULT_DB
 from gdelt_scraper.corpus.exclude import stored_url
 from gdelt_scraper.corpus.files import replacing
 from gdelt_scraper.errors import UserError
-from gdelt_scraper.items import KeptPage, Page
 from gdelt_scraper.outcomes import RULES, Reason, Remedy, Status, reasons_for
 from gdelt_scraper.store import database, lookup, reading
-from gdelt_scraper.store.kept import pages
+from gdelt_scraper.store.kept.reader import Found, PageReader, PagesOfUrl
 
 _MISREAD = (Reason.TOO_SHORT, Reason.NOT_ARTICLE, Reason.REPEATED_TEXT)
 _WITHOUT_A_CRAWL = {
@@ -30,9 +28,10 @@ def why(path: Path, typed: str, warc_dir: str | None, save_to: Path | None = Non
     with database.read_only(path) as db:
         url = stored_url(db, path, typed)
         row, article = lookup.url_row(db, url), reading.article_at(db, url)
-        kept, folders = pages.kept_at(db, url), pages.folders_of(db, path, warc_dir)
+        reader = PageReader(db, path, warc_dir)
+        kept = reader.of_article(article) if article else reader.of_url(url)
     assert row
-    found = _judged_page(url, kept, folders, article)
+    found = _judged_page(kept)
     if save_to:
         _save(found, save_to, path, url)
     # The commands that are shown must work as they stand.
@@ -53,28 +52,15 @@ def _db_option(db_name: str | None) -> str:
     return f" --db {db_name}" if db_name else ""
 
 
-def _judged_page(
-    url: str, kept: list[KeptPage], folders: list[Path], article: sqlite3.Row | None
-) -> tuple[Page, Path] | None:
-    """The page that the article came from, or else the newest, with its WARC file."""
-    found = []
-    for place in kept:
-        folder = pages.folder_with(place.file, folders)
-        with suppress(pages.UnreadablePageError):
-            found.append((pages.read_page(folder, url, place), folder / place.file))
-    own = (article["fetched_via"], article["captured_at"]) if article else None
-
-    def rank(entry: tuple[Page, Path]) -> tuple[bool, bool, str]:
-        page = entry[0]
-        return not page.further, (page.via, page.captured_at) == own, page.captured_at
-
-    return max(reversed(found), key=rank, default=None)
+def _judged_page(kept: PagesOfUrl) -> Found | None:
+    """The newest first page."""
+    return max(reversed(kept.found), key=lambda one: (not one.page.further, one.page.captured_at), default=None)
 
 
-def _save(found: tuple[Page, Path] | None, target: Path, path: Path, url: str) -> None:
+def _save(found: Found | None, target: Path, path: Path, url: str) -> None:
     if not found:
         raise UserError(f"No kept page of {url} can be read. Leave out --save to see why.")
-    page, warc = found
+    page, _, warc = found
     if target.exists() and any(map(target.samefile, (path, warc))):
         raise UserError(f"{target} is part of the corpus. Give --save another name, such as page.html.")
     with replacing(target) as partial:
@@ -113,13 +99,13 @@ def _verdict(row: sqlite3.Row, article: sqlite3.Row | None) -> Iterator[str]:
     yield from (f"{name}: {value}" for name, value in facts.items() if value)
 
 
-def _kept_page(found: tuple[Page, Path] | None, kept: list[KeptPage], command: str, saved: Path | None) -> list[str]:
+def _kept_page(found: Found | None, kept: PagesOfUrl, command: str, saved: Path | None) -> list[str]:
     if found:
-        page, warc = found
+        page, _, warc = found
         how = f"Saved as {saved}" if saved else f"To get it: {command} --save page.html"
         return [f"Captured at {page.captured_at} via {page.via}, in {warc}", how]
-    if kept:
-        return [f"{kept[-1].file} is missing or damaged. Put it back, or set GDELT_WARC_DIR."]
+    if kept.unreadable:
+        return [f"{kept.unreadable[-1].name} is missing or damaged. Put it back, or set GDELT_WARC_DIR."]
     return ["None. A page is kept only if its HTML was judged, with GDELT_KEEP_PAGES on."]
 
 

@@ -18,12 +18,15 @@ _MOST_LISTED = 12
 
 def plan(run: Run, counts: dict[str, int]) -> list[str]:
     arguments, delays, total = run.arguments, run.config.delays, sum(counts.values())
-    lines = [f"Database: {arguments.db}"]
+    lines = [*run.reading_warning, f"Database: {arguments.db}"]
     if arguments.countries:
         lines.append(f"Countries: {', '.join(map(str, arguments.countries))}")
     if arguments.csv or arguments.gkg:
         lines.append(f"Seeds: {count_of(run.loader.seeds_read, 'row')} taken")
         lines += [f"  {miss}" for miss in arguments.wanted.misses.in_words()]
+    if arguments.retry:
+        queued = count_of(run.backlog.queued_again, "URL")
+        lines.append(f"Queued again: {queued}. Each counts as lost until it is tried.")
     lines.append(f"Plan: {count_of(total, 'URL')} on {count_of(len(counts), 'site')}")
     if counts:
         busiest, seconds = delays.least_time(counts)
@@ -39,7 +42,11 @@ def summary(run: Run) -> list[str]:
     db = run.job.reader
     by_via = coverage.count_added_by_via(db, run.job.run.run_id, run.last_older_id)
     left = {name: site.record.left_because for name, site in run.frontier.sites.items() if site.record.left_because}
-    return standing(db, run.arguments.db, run.stop.ending, by_via, left, "the same command") + gaps(run)
+    return (
+        standing(db, run.arguments.db, run.stop.ending, by_via, left, "the same command")
+        + gaps(run)
+        + run.reading_warning
+    )
 
 
 def standing(
@@ -59,7 +66,8 @@ def standing(
         meaning = RULES[Reason(name)].meaning if name in RULES else ""
         lines.append(f"{count:>9,}  {name:<16} {meaning}")
     if pending:
-        lines.append(f"{pending:>9,}  pending")
+        queued = coverage.count_queued_again(db).total()
+        lines.append(f"{pending:>9,}  pending" + (f", of which {queued:,} were lost before" if queued else ""))
     lines += [f"Left for a later run: {site}, since {why}" for site, why in islice(left.items(), _MOST_LISTED)]
     if len(left) > _MOST_LISTED:
         lines.append(f"Left for a later run: {len(left) - _MOST_LISTED:,} more sites")

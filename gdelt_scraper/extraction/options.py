@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from gdelt_scraper.urls import domains_of
 
@@ -22,6 +23,8 @@ class Options:
     min_length: int = 300
     extractors: tuple[str, ...] = EXTRACTOR_NAMES
     site_rules: Mapping[str, SiteRule] = field(default_factory=dict)
+    # Where the rules were read from, as the user named it.
+    rules_file: Path | None = None
 
     def rule_for(self, url: str) -> SiteRule | None:
         """The rule of the URL's host, or else of the nearest domain above it."""

@@ -83,7 +83,7 @@ class ExtractionPool:
     """Each of its threads drives one worker, and one more watches their deadlines."""
 
     def __init__(self, options: Options, size: int | None = None, seconds: float | None = None) -> None:
-        self.options, self.seconds = options, seconds or EXTRACTION_SECONDS
+        self.options, self.seconds = options, EXTRACTION_SECONDS if seconds is None else seconds
         self.size = size or min(core_count(), _MOST_WORKERS)
         self._threads = ThreadPoolExecutor(self.size, "extraction")
         self._workers: dict[int, _Worker] = {}

@@ -242,6 +242,6 @@ class History:
         if isinstance(verdict, Failure) and self.earlier and (further := results[-1].visit.further):
             verdict = failure_at(further, verdict)
         archive_lacks_it = self.lost_as is not None and not isinstance(verdict, Article)
-        return Outcome(
-            self.url, verdict, attempts, kept, archive_lacks_it, visits=[result.note() for result in results]
-        )
+        visits = [result.note() for result in results]
+        its_pages = [result.kept for result in results if result.kept and isinstance(result.verdict, Article)]
+        return Outcome(self.url, verdict, attempts, kept, archive_lacks_it, visits=visits, article_pages=its_pages)

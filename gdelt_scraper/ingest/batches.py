@@ -1,66 +1,57 @@
-"""A batch's rows, on their way between the user's database and a task's own."""
+"""A cluster's batch of rows, on its way to a worker's own database and back."""
 
 import json
 import sqlite3
-from collections.abc import Iterable, Mapping
-from contextlib import closing
-from dataclasses import fields
-from pathlib import Path
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
 from typing import Any
 
-from gdelt_scraper.ingest import merge
-from gdelt_scraper.items import Article
+from gdelt_scraper.ingest import door
+from gdelt_scraper.items import KeptPage, Outcome, Verdict
 from gdelt_scraper.outcomes import Failure, Reason
-from gdelt_scraper.store import articles, database
+from gdelt_scraper.store import articles, database, walls
+from gdelt_scraper.store.kept import pages
 from gdelt_scraper.store.schema import columns_of, quoted
 
 Rows = list[dict[str, Any]]
 
-_HARVESTED = ("urls", "articles", "pages", "repeated_texts")
+_TABLES_SENT_BACK = ("urls", "articles", "pages", "repeated_texts")
 
 
-def lay_out(db: sqlite3.Connection, tables: Mapping[str, Rows]) -> None:
-    """Into a new database. A user's own columns stay behind."""
+def lay_out(db: sqlite3.Connection, urls: Rows) -> None:
+    """Into a new database. A user's own columns stay behind, and so does the record of earlier tries."""
+    names = [name for name in columns_of(db, "urls") if name not in ("attempt_count", "visits", "reason")]
+    insert = f"INSERT INTO urls ({', '.join(map(quoted, names))}) VALUES ({', '.join('?' * len(names))})"
     with database.transaction(db):
-        for table, rows in tables.items():
-            names = columns_of(db, table)
-            insert = f"INSERT INTO {table} ({', '.join(map(quoted, names))}) VALUES ({', '.join('?' * len(names))})"
-            db.executemany(insert, ([row[name] for name in names] for row in rows))
+        db.executemany(insert, ([row[name] for name in names] for row in urls))
 
 
 def gather(db: sqlite3.Connection) -> dict[str, Rows]:
-    return {table: list(map(dict, db.execute(f"SELECT * FROM {table}"))) for table in _HARVESTED}
+    return {table: list(map(dict, db.execute(f"SELECT * FROM {table}"))) for table in _TABLES_SENT_BACK}
 
 
-def take_in(db: sqlite3.Connection, tables: Mapping[str, Rows], pages_folder: Path, run_id: int) -> None:
-    """A task knew only its batch. So after the merge, what depends on the rest of the corpus is judged here."""
-    urls = {row["url"]: row for row in tables["urls"]}
-    refetched = _with_article(db, urls)
-    with closing(database.in_memory()) as batch:
-        lay_out(batch, tables)
-        merge.merge_outcomes(db, batch, pages_folder, run_id)
-
-    for wall in tables["repeated_texts"]:
-        articles.learn_wall(db, wall["site"], wall["text_hash"])
-    for row in tables["articles"]:
-        may_be_wall = not row["has_markup"]
-        if may_be_wall or row["url"] in refetched:
-            articles.add_article(db, _as_article(row, urls[row["url"]]["extractor"]), run_id)
-    for url in refetched:
-        if reason := urls[url]["reason"]:
-            articles.fail(db, url, Failure(Reason(reason), urls[url]["error_msg"]))
+def take_in(db: sqlite3.Connection, tables: Mapping[str, Rows], run_id: int) -> None:
+    """A worker knew only its batch, so each outcome is recorded again with the whole corpus in view."""
+    for row in tables["repeated_texts"]:
+        door.learn_wall(db, walls.Wall(**row))
+    for outcome in _outcomes(tables):
+        door.record(db, outcome, run_id)
 
 
-def _with_article(db: sqlite3.Connection, urls: Iterable[str]) -> set[str]:
-    return {url for url in urls if db.execute("SELECT 1 FROM articles WHERE url = ?", (url,)).fetchone()}
+def _outcomes(tables: Mapping[str, Rows]) -> Iterator[Outcome]:
+    """The articles come first, in the order in which they were stored."""
+    rows, kept = {row["url"]: row for row in tables["urls"]}, defaultdict(list)
+    for page in tables["pages"]:
+        kept[page["url"]].append(KeptPage(page["file"], page["offset"], page["length"]))
 
+    def outcome(row: dict[str, Any], verdict: Verdict, pointer: str | None = None) -> Outcome:
+        url, visits = row["url"], json.loads(row["visits"] or "[]")
+        its_pages = pages.from_cell(pointer)
+        return Outcome(url, verdict, row["attempt_count"], kept[url], visits=visits, article_pages=its_pages)
 
-def _as_article(row: dict[str, Any], extractor: str) -> Article:
-    """As extraction gave it."""
-    page_date = row["publish_date"] if row["date_source"] == "page" else None
-    cells: dict[str, Any] = row | {
-        "authors": json.loads(row["authors"]),
-        "extractor": extractor,
-        "publish_date": page_date,
-    }
-    return Article(**{field.name: cells[field.name] for field in fields(Article)})
+    for article in tables["articles"]:
+        row = rows[article["url"]]
+        yield outcome(row, articles.as_extracted(article, row["extractor"]), article["kept_pages"])
+    for row in rows.values():
+        if row["reason"]:
+            yield outcome(row, Failure(Reason(row["reason"]), row["error_msg"], row["http_status"], row["final_url"]))

@@ -10,8 +10,11 @@ from dataclasses import asdict, astuple, dataclass
 from pathlib import Path
 from typing import Any
 
+from gdelt_scraper.advice import program
 from gdelt_scraper.errors import UserError
-from gdelt_scraper.store import articles, database, exclusions, flags, steps
+from gdelt_scraper.ingest import door, last_reading
+from gdelt_scraper.items import Seed
+from gdelt_scraper.store import articles, database, endings, exclusions, reading, seeds, steps, walls
 from gdelt_scraper.store.kept import pages
 from gdelt_scraper.store.runs import Ending
 from gdelt_scraper.store.schema import columns_of, quoted
@@ -20,9 +23,10 @@ logger = logging.getLogger(__name__)
 
 _OUTCOME = (
     *("status", "extractor", "attempt_count", "last_attempt", "error_msg", "reason"),
-    *("http_status", "final_url", "archive_checked", "visits"),
+    *("http_status", "final_url", "archive_checked", "visits", "former_reason"),
 )
-_RANK = "CASE {0}.status WHEN 'success' THEN 2 WHEN 'failed' THEN 1 WHEN 'skipped' THEN 1 ELSE 0 END"
+_RANK = """CASE WHEN {0}.status = 'success' THEN 2 WHEN {0}.status IN ('failed', 'skipped') THEN 1
+    WHEN {0}.former_reason NOT NULL THEN 0 ELSE -1 END"""
 _IS_BETTER = f"""{_RANK.format("excluded")} > {_RANK.format("urls")}
     OR {_RANK.format("excluded")} = 1 AND {_RANK.format("urls")} = 1 AND excluded.last_attempt > urls.last_attempt"""
 # A success that lacks its article must not beat the target's reason.
@@ -30,6 +34,7 @@ _INCOMING_STATUS = """CASE
     WHEN status = 'processing' THEN 'pending'
     WHEN status = 'success' AND NOT EXISTS (SELECT 1 FROM articles WHERE articles.url = urls.url) THEN 'pending'
     ELSE status END"""
+_NOT_AMONG = "url NOT IN (SELECT value FROM json_each(?))"
 
 
 @dataclass
@@ -78,29 +83,32 @@ def merge(target: Path, sources: list[Path], warc_dir: str | None = None) -> Mer
     return merged
 
 
-def merge_outcomes(db: sqlite3.Connection, other: sqlite3.Connection, folder: Path, run_id: int) -> None:
-    """Takes only the URLs, articles and pages, as the work of one of the target's runs. The WARC files are in place."""
-    source = _Source(Path("a batch"), other)
-    _merge_pages(db, source, folder, Merged())
-    _merge_urls(db, source)
-    _merge_articles(db, source, run_id)
-
-
 def _merge_source(db: sqlite3.Connection, source: _Source, folder: Path) -> Merged:
     merged = Merged()
+    _compare_readings(db, source)
     _merge_pages(db, source, folder, merged)
     _merge_runs(db, source)
     merged.exclusions = _merge_exclusions(db, source)
-    merged.urls = _merge_urls(db, source)
-    _fill_in_titles(db, source)
-    merged.articles = _merge_articles(db, source)
+    _merge_seeds(db, source)
+    for wall in source.rows("SELECT site, text_hash FROM repeated_texts"):
+        door.learn_wall(db, walls.Wall(*wall))
+    refused = _refused_before(db, source)
+    merged.urls = _merge_urls(db, source, refused)
+    merged.articles = _merge_articles(db, source, refused)
     merged.audit_marks = _merge_marks(db, source)
     _merge_steps(db, source)
-    for table in ("repeated_texts", "slots"):
-        _add_rows(db, source, table)
-    articles.reconcile(db)
-    flags.refresh(db)
+    _add_rows(db, source, "slots")
     return merged
+
+
+def _compare_readings(db: sqlite3.Connection, source: _Source) -> None:
+    if not last_reading.are_alike(last_reading.last_readings(db), last_reading.last_readings(source.db)):
+        logger.warning(
+            "%s was read with other site rules, settings or extractors than the database that it is merged into. "
+            "Run `%s reextract` afterwards, so that all pages are read alike.",
+            source.path,
+            program(),
+        )
 
 
 def _add_rows(db: sqlite3.Connection, source: _Source, table: str, where: str = "true", *values: object) -> None:
@@ -149,23 +157,47 @@ def _merge_runs(db: sqlite3.Connection, source: _Source) -> None:
             db.execute(update, dict(row))
 
 
-def _merge_urls(db: sqlite3.Connection, source: _Source) -> int:
+def _merge_seeds(db: sqlite3.Connection, source: _Source) -> None:
+    """What both sides know of one URL is joined as when seeds are loaded again."""
+    if seeds.count_urls(db):
+        theirs = map(Seed._make, source.rows(f"SELECT {', '.join(Seed._fields)} FROM urls"))
+        seeds.add_seeds(db, (seed for seed in theirs if reading.is_loaded(db, seed.url)), lambda: None)
+
+
+def _refused_before(db: sqlite3.Connection, source: _Source) -> str:
+    """As JSON, the source's articles that have already ended here as walls. So a second merge changes nothing."""
+    refused = []
+    for (url,) in db.execute("SELECT url FROM urls WHERE status = 'failed' AND reason = 'repeated_text'"):
+        query = "SELECT site_of(final_url), text_hash FROM articles WHERE url = ? AND NOT has_markup"
+        refused += [url for wall in source.rows(query, url) if walls.is_known(db, walls.Wall(*wall))]
+    return json.dumps(refused)
+
+
+def _merge_urls(db: sqlite3.Connection, source: _Source, refused: str) -> int:
     columns, marks = source.shared_columns(db, "urls", "status")
     upsert = f"""INSERT INTO urls ({columns}, status) VALUES ({marks}, ?)
         ON CONFLICT (url) DO UPDATE SET {", ".join(f"{name} = excluded.{name}" for name in _OUTCOME)}
         WHERE ({_IS_BETTER}) AND urls.url NOT IN (SELECT url FROM exclusions)"""
-    return db.executemany(upsert, source.rows(f"SELECT {columns}, {_INCOMING_STATUS} FROM urls")).rowcount
+    rows = source.rows(f"SELECT {columns}, {_INCOMING_STATUS} FROM urls WHERE {_NOT_AMONG}", refused)
+    return db.executemany(upsert, rows).rowcount
 
 
-def _merge_articles(db: sqlite3.Connection, source: _Source, run_id: int | None = None) -> int:
+def _merge_articles(db: sqlite3.Connection, source: _Source, refused: str) -> int:
+    """Their rows are copied whole, with their times and their user's own columns, and then pass the door."""
+    urls = source.rows(f"SELECT url FROM articles WHERE {_NOT_AMONG} ORDER BY article_id", refused)
+    new = [url for (url,) in urls if not articles.id_at(db, url) and not exclusions.failure_of(db, url)]
+    is_new, listed = "url IN (SELECT value FROM json_each(?))", json.dumps(new)
     # A story's id means something only in the database that gave it.
     columns, marks = source.shared_columns(db, "articles", "article_id", "run_id", "story_id")
-    query = f"""SELECT {columns}, (SELECT uid FROM runs WHERE runs.run_id = articles.run_id), ?, url, url, url
-        FROM articles ORDER BY article_id"""
+    query = f"""SELECT {columns}, (SELECT uid FROM runs WHERE runs.run_id = articles.run_id), url
+        FROM articles WHERE +{is_new} ORDER BY article_id"""
     insert = f"""INSERT INTO articles ({columns}, run_id, article_id)
-        SELECT {marks}, coalesce((SELECT run_id FROM runs WHERE uid = ?), ?), ({exclusions.FORMER_ID})
-        WHERE NOT EXISTS (SELECT 1 FROM articles WHERE url = ?) AND ? NOT IN (SELECT url FROM exclusions)"""
-    return db.executemany(insert, source.rows(query, run_id)).rowcount
+        VALUES ({marks}, (SELECT run_id FROM runs WHERE uid = ?), ({articles.FORMER_ID}))"""
+    db.executemany(insert, source.rows(query, listed))
+    _add_rows(db, source, "former_texts", is_new, listed)
+    endings.reconcile(db)
+    door.admit(db, new)
+    return int(db.execute(f"SELECT count(*) FROM articles WHERE {is_new}", (listed,)).fetchone()[0])
 
 
 def _merge_exclusions(db: sqlite3.Connection, source: _Source) -> int:
@@ -179,11 +211,6 @@ def _merge_exclusions(db: sqlite3.Connection, source: _Source) -> int:
             article.update(article_id=None, story_id=None, run_id=run_id)
         count += exclusions.exclude(db, row["url"], row["why"], row["excluded_at"], former)
     return count
-
-
-def _fill_in_titles(db: sqlite3.Connection, source: _Source) -> None:
-    titles = source.rows("SELECT title, url FROM urls WHERE title NOT NULL")
-    db.executemany("UPDATE urls SET title = ? WHERE url = ? AND title IS NULL", titles)
 
 
 def _merge_marks(db: sqlite3.Connection, source: _Source) -> int:

@@ -20,6 +20,7 @@ class Backlog:
         self, arguments: Arguments, loader: Loader, writer: Writer, frontier: Frontier, tally: RunCounts
     ) -> None:
         self.arguments, self.loader, self.writer, self.frontier, self.tally = arguments, loader, writer, frontier, tally
+        self.queued_again = 0
 
     async def load(self) -> dict[str, int]:
         """Loads the seeds, and returns how many URLs each site has in this run."""
@@ -28,7 +29,7 @@ class Backlog:
             names, may_retry = self.arguments.retry, self.arguments.may_retry
             if Reason.EXCLUDED in names:
                 logger.warning("retry= leaves excluded URLs out. Put one back with: %s exclude URL --undo", program())
-            await self.writer.write_alone(lambda db: queue.requeue(db, names, may_retry))
+            self.queued_again = await self.writer.write_alone(lambda db: queue.requeue(db, names, may_retry))
         return self._refill()
 
     async def follow(self) -> None:

@@ -7,7 +7,7 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 
 from gdelt_scraper.errors import UserError
-from gdelt_scraper.store import articles, database, presence, queue, runs, seeds
+from gdelt_scraper.store import database, endings, presence, queue, runs, seeds
 from gdelt_scraper.store.kept import pages, repair
 from gdelt_scraper.store.writer import Writer
 
@@ -15,7 +15,7 @@ from gdelt_scraper.store.writer import Writer
 def put_in_order(db: sqlite3.Connection, path: Path, pages_folder: Path) -> None:
     """Repairs what a killed run or a user's edits left behind."""
     repair.repair_killed_runs(db, pages.folders_of(db, path, str(pages_folder)))
-    articles.reconcile(db)
+    endings.reconcile(db)
     queue.reset(db)
 
 

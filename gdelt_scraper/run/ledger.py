@@ -8,11 +8,11 @@ from functools import partial
 from gdelt_scraper.config.delays import ARCHIVE
 from gdelt_scraper.errors import UserError
 from gdelt_scraper.frontier.frontier import Frontier
+from gdelt_scraper.ingest import door
 from gdelt_scraper.items import Article, Outcome, Verdict
 from gdelt_scraper.outcomes import Remedy
 from gdelt_scraper.run.job import Job
 from gdelt_scraper.run.stop import Stop
-from gdelt_scraper.store import articles
 from gdelt_scraper.urls import log_about
 
 logger = logging.getLogger(__name__)
@@ -40,7 +40,7 @@ class Ledger:
     async def store(self, outcome: Outcome) -> Verdict | None:
         """Returns what was recorded; None if the database cannot be written, which ends the run."""
         try:
-            verdict = await self.job.writer.write(partial(articles.record, outcome=outcome, run_id=self.job.run.run_id))
+            verdict, _ = await self.job.writer.write(partial(door.record, outcome=outcome, run_id=self.job.run.run_id))
         except UserError as error:
             self.stop.fail(error)
             return None

@@ -9,6 +9,7 @@ from gdelt_scraper.errors import NoNetworkError, UserError
 from gdelt_scraper.extraction.pool import ExtractionPool
 from gdelt_scraper.frontier.frontier import Capacity, Frontier
 from gdelt_scraper.frontier.turn import Turn
+from gdelt_scraper.ingest import last_reading
 from gdelt_scraper.run import loop
 from gdelt_scraper.run.backlog import Backlog
 from gdelt_scraper.run.dispatcher import Dispatcher
@@ -33,6 +34,7 @@ class Run:
         self.arguments, self.config, self.loader, self.job, self.stop = arguments, config, loader, job, stop
         self.last_older_id = reading.last_article_id(job.reader)
         self.tally = RunCounts()
+        self.reading_warning: list[str] = []
 
         shard = arguments.wanted.shard
         self._queue = Queue(job.reader, shard.holds if shard else None, with_lost=arguments.archive)
@@ -46,6 +48,7 @@ class Run:
         self.ledger = Ledger(job, self.frontier, self.tally, stop, asks_archive=arguments.archive)
 
     async def begin(self, settings_for_record: dict[str, object]) -> None:
+        self.reading_warning = last_reading.warning(self.job.reader, settings_for_record)
         await self.job.begin(self.arguments.given, settings_for_record, self.config.keep_pages)
         self.judge.keeper = self.job.keeper
 

@@ -5,7 +5,16 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
+from gdelt_scraper.store.endings import HAS_ARTICLE
 from gdelt_scraper.store.queue import LOST
+
+# A URL that waits for another try stands as it did before, or queueing the losses would hide them.
+_WAITS = "status IN ('pending', 'processing')"
+_IS_KEPT = f"(status = 'success' OR {_WAITS} AND {HAS_ARTICLE})"
+_IS_QUEUED_AGAIN = f"({_WAITS} AND coalesce(reason, former_reason) NOT NULL AND NOT {HAS_ARTICLE})"
+_IS_LOST = f"(status IN ('failed', 'skipped') OR {_IS_QUEUED_AGAIN})"
+# An adopted database's failures have no reason.
+_REASON = f"coalesce(reason, iif({_WAITS}, former_reason, NULL), 'unknown')"
 
 
 def count_by_status(db: sqlite3.Connection) -> Counter[str]:
@@ -13,9 +22,17 @@ def count_by_status(db: sqlite3.Connection) -> Counter[str]:
 
 
 def count_by_reason(db: sqlite3.Connection) -> Counter[str]:
-    """An adopted database's failures have no reason."""
-    query = "SELECT coalesce(reason, 'unknown'), count(*) FROM urls WHERE status IN ('failed', 'skipped') GROUP BY 1"
-    return Counter(dict(db.execute(query).fetchall()))
+    """Of the URLs whose status is `failed` or `skipped`."""
+    return _count_reasons(db, "status IN ('failed', 'skipped')")
+
+
+def count_queued_again(db: sqlite3.Connection) -> Counter[str]:
+    """The lost URLs that wait for another try, by their reason."""
+    return _count_reasons(db, _IS_QUEUED_AGAIN)
+
+
+def _count_reasons(db: sqlite3.Connection, where: str) -> Counter[str]:
+    return Counter(dict(db.execute(f"SELECT {_REASON}, count(*) FROM urls WHERE {where} GROUP BY 1").fetchall()))
 
 
 def count_unasked_of_archive(db: sqlite3.Connection) -> int:
@@ -30,10 +47,9 @@ def count_waiting_by_site(db: sqlite3.Connection) -> dict[str, int]:
 
 
 def sites_losing_most(db: sqlite3.Connection, limit: int) -> list[dict[str, Any]]:
-    query = """SELECT site, sum(status IN ('failed', 'skipped')) AS lost, count(*) AS urls FROM urls
+    query = f"""SELECT site, sum({_IS_LOST}) AS lost, count(*) AS urls FROM urls
         WHERE site != '' GROUP BY site HAVING lost ORDER BY lost DESC, site LIMIT ?"""
-    reason = """SELECT coalesce(reason, 'unknown') FROM urls WHERE site = ? AND status IN ('failed', 'skipped')
-        GROUP BY 1 ORDER BY count(*) DESC LIMIT 1"""
+    reason = f"SELECT {_REASON} FROM urls WHERE site = ? AND {_IS_LOST} GROUP BY 1 ORDER BY count(*) DESC LIMIT 1"
     rows = db.execute(query, (limit,)).fetchall()
     return [{**row, "main_reason": db.execute(reason, (row["site"],)).fetchone()[0]} for row in rows]
 
@@ -50,14 +66,14 @@ def last_article_time(db: sqlite3.Connection) -> str | None:
 
 def ended_urls(db: sqlite3.Connection) -> Iterator[sqlite3.Row]:
     """Whether each was kept, and its site, date, themes and tone."""
-    return db.execute("""SELECT status = 'success', site, publish_date, themes, first_tone(tone_scores)
-        FROM urls WHERE status IN ('success', 'failed', 'skipped')""")
+    return db.execute(f"""SELECT {_IS_KEPT}, site, publish_date, themes, first_tone(tone_scores)
+        FROM urls WHERE {_IS_KEPT} OR {_IS_LOST}""")
 
 
 def examples_of(db: sqlite3.Connection, reason: str, limit: int) -> list[sqlite3.Row]:
     """From different sites, and the same ones each time."""
-    query = """SELECT url, error_msg, min(shuffle) AS draw FROM urls
-        WHERE status IN ('failed', 'skipped') AND coalesce(reason, 'unknown') = ? GROUP BY site ORDER BY draw LIMIT ?"""
+    query = f"""SELECT url, iif({_WAITS}, 'queued for another try', error_msg) AS error_msg, min(shuffle) AS draw
+        FROM urls WHERE {_IS_LOST} AND {_REASON} = ? GROUP BY site ORDER BY draw LIMIT ?"""
     return db.execute(query, (reason, limit)).fetchall()
 
 

@@ -13,7 +13,7 @@ import filelock
 from gdelt_scraper.errors import UnusableStoreError, UserError
 from gdelt_scraper.store import access, flags, schema
 from gdelt_scraper.text import hash_text
-from gdelt_scraper.urls import is_at, site_of, stable_hash
+from gdelt_scraper.urls import is_at, site_of, source_of, stable_hash
 
 _BUSY_SECONDS = 30
 _OLDEST_SQLITE = (3, 35)
@@ -75,8 +75,9 @@ def connect(path: Path, *, create: bool = False) -> sqlite3.Connection:
     return db
 
 
-def in_memory() -> sqlite3.Connection:
-    db = _open(":memory:")
+def scratch() -> sqlite3.Connection:
+    """A new database that only this connection sees. SQLite moves it to a temporary file if it grows."""
+    db = _open("")
     schema.migrate(db)
     return db
 
@@ -159,7 +160,7 @@ def _open(name: str) -> sqlite3.Connection:
     _require_recent_sqlite()
     db = sqlite3.connect(name, timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False, uri=True)
     db.row_factory = sqlite3.Row
-    for function in (site_of, stable_hash, hash_text, first_tone):
+    for function in (site_of, source_of, stable_hash, hash_text, first_tone):
         db.create_function(function.__name__, 1, function, deterministic=True)
     db.create_function("is_at", 2, lambda url, domains: is_at(url or "", _set_in(domains)), deterministic=True)
     db.create_function("flags_of", -1, flags.flags_of, deterministic=True)

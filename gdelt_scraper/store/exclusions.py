@@ -6,11 +6,9 @@ from typing import Any
 
 from gdelt_scraper.items import utc_now
 from gdelt_scraper.outcomes import Failure, Reason
-from gdelt_scraper.store import flags
+from gdelt_scraper.store.articles import FORMER_ID
 from gdelt_scraper.store.schema import columns_of, quoted
 
-# The id that a URL's article had before it was removed. NULL makes SQLite give a new one.
-FORMER_ID = "SELECT article_id FROM former_ids WHERE url = ? AND article_id NOT IN (SELECT article_id FROM articles)"
 _ENDING = ("status", "reason", "error_msg", "http_status", "final_url", "extractor")
 
 Cells = dict[str, Any]
@@ -39,7 +37,7 @@ def exclude(db: sqlite3.Connection, url: str, why: str, at: str | None = None, e
 
 
 def undo(db: sqlite3.Connection, url: str) -> bool:
-    """Puts the URL and its article back as they were. Returns whether it was excluded."""
+    """Puts the URL and its article back as they were, ready for `door.admit`. Returns whether it was excluded."""
     row = db.execute("SELECT former FROM exclusions WHERE url = ?", (url,)).fetchone()
     if not row:
         return False
@@ -56,8 +54,12 @@ def undo(db: sqlite3.Connection, url: str) -> bool:
     if cells := former.get("article"):
         (article_id,) = db.execute(f"SELECT ({FORMER_ID})", (url,)).fetchone()
         _insert(db, "articles", {**cells, "article_id": article_id})
-        flags.refresh(db, [url])
     return True
+
+
+def forget_stories(db: sqlite3.Connection) -> None:
+    """The stories were grouped without the excluded articles, so one that comes back has none."""
+    db.execute("UPDATE exclusions SET former = json_replace(former, '$.article.story_id', NULL)")
 
 
 def _row(db: sqlite3.Connection, table: str, url: str) -> Cells | None:

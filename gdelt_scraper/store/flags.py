@@ -1,10 +1,7 @@
 """Signs that an article is not the one that GDELT saw. A flag refuses nothing."""
 
 import calendar
-import json
 import re
-import sqlite3
-from collections.abc import Iterable
 from datetime import date, timedelta
 
 from gdelt_scraper.text import tokens
@@ -24,11 +21,6 @@ _YEAR = timedelta(days=366)
 _TITLE_SEPARATOR = re.compile(r"\s[-–—·•»«/:]+\s|[|｜_]")
 _DATE = re.compile(r"(\d{4})(?:-(\d\d))?(?:-(\d\d))?")
 
-# The flags of a row of `articles`, given expressions for what an older file lacks.
-FLAGS_SQL = """(SELECT flags_of(articles.headline, articles.word_count, {page_date},
-    urls.url, {title}, urls.tone_scores, urls.publish_date) FROM main.urls WHERE urls.url = articles.url)"""
-_TODAY = FLAGS_SQL.format(title="urls.title", page_date="iif(date_source = 'seed', NULL, articles.publish_date)")
-
 
 def flags_of(
     headline: object, words: object, published: object, url: object, title: object, tone_scores: object, seen: object
@@ -40,15 +32,6 @@ def flags_of(
         FAR_DATE: _are_far_apart(published, seen),
     }
     return ";".join(name for name, is_shown in signs.items() if is_shown) or None
-
-
-def refresh(db: sqlite3.Connection, urls: Iterable[str] | None = None) -> None:
-    """Call it when seeds have changed under their articles. Without `urls`, it does them all."""
-    update = f"UPDATE articles SET flags = {_TODAY} WHERE flags IS NOT {_TODAY}"
-    if urls is None:
-        db.execute(update)
-    elif db.execute("SELECT 1 FROM articles LIMIT 1").fetchone():
-        db.execute(f"{update} AND url IN (SELECT value FROM json_each(?))", (json.dumps(list(urls)),))
 
 
 def _is_unlike(headline: str, title: str, url: str) -> bool:

@@ -93,15 +93,16 @@ def put_back(db: sqlite3.Connection, urls: Iterable[str]) -> None:
     db.executemany(update, ((url,) for url in urls))
 
 
-def requeue(db: sqlite3.Connection, names: Collection[str], is_wanted: Callable[[str], bool]) -> None:
-    """Queues again the wanted URLs with these statuses or reasons."""
+def requeue(db: sqlite3.Connection, names: Collection[str], is_wanted: Callable[[str], bool]) -> int:
+    """Queues again the wanted URLs with these statuses or reasons, and returns how many. They still count as lost."""
     db.create_function("is_wanted", 1, is_wanted)
-    db.execute(
-        f"""UPDATE urls SET {_BACK_TO_PENDING}, site = site_of(url), shuffle = stable_hash(url)
+    return db.execute(
+        f"""UPDATE urls SET {_BACK_TO_PENDING}, former_reason = coalesce(reason, 'unknown'),
+            site = site_of(url), shuffle = stable_hash(url)
         WHERE status IN ('failed', 'skipped') AND reason IS NOT 'excluded' AND site_of(url) != '' AND is_wanted(url)
             AND EXISTS (SELECT 1 FROM json_each(?) WHERE value IN (status, reason))""",
         (json.dumps(list(names)),),
-    )
+    ).rowcount
 
 
 def take_back_failures(db: sqlite3.Connection, urls: Iterable[str]) -> None:

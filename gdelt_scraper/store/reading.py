@@ -31,7 +31,8 @@ _CONDITIONS = {
 # What can be asked of a URL that has no text. Its `publish_date` is the seed's.
 _FILTERS_OF_SEEDS = ("since", "until", "sites")
 _LOST = """SELECT url, source, site, publish_date AS seen_at, themes AS gdelt_themes, tone_scores AS gdelt_tone,
-    first_tone(tone_scores) AS tone, final_url, status, reason
+    first_tone(tone_scores) AS tone, final_url, status,
+    coalesce(reason, iif(status = 'failed', NULL, former_reason)) AS reason
     FROM urls WHERE NOT EXISTS (SELECT 1 FROM articles WHERE articles.url = urls.url)"""
 # A year, a month or a day counts as its last second, so that a vague date does not win over an exact one within it.
 _PUBLISHED_BY = """CASE length(publish_date)
@@ -136,12 +137,15 @@ def text_of(db: sqlite3.Connection, article_id: int) -> str:
     return row[0] if row else ""
 
 
-def set_story_ids(db: sqlite3.Connection, story_and_article_ids: Iterable[tuple[int, int]]) -> None:
-    """In short transactions, so that a running crawl can write between them."""
-    pairs = iter(story_and_article_ids)
-    while batch := list(islice(pairs, _BATCH_SIZE)):
+def set_story_ids(db: sqlite3.Connection, rows: Iterable[tuple[int, int, int | None, str | None]]) -> None:
+    """Each row has the new story id, then the article's id, old story id and text hash as they were read.
+
+    It writes in short transactions, so that a running crawl can write between them. A text that changed is left out.
+    """
+    changes = ((new, article_id, text_hash) for new, article_id, old, text_hash in rows if new != old)
+    while batch := list(islice(changes, _BATCH_SIZE)):
         with transaction(db):
-            db.executemany("UPDATE articles SET story_id = ? WHERE article_id = ?", batch)
+            db.executemany("UPDATE articles SET story_id = ? WHERE article_id = ? AND text_hash IS ?", batch)
 
 
 def most_copied(db: sqlite3.Connection, limit: int) -> list[sqlite3.Row]:

@@ -3,8 +3,6 @@
 import sqlite3
 from collections.abc import Callable
 
-from gdelt_scraper.store import flags
-
 # The columns that users' earlier scripts made. A file with only these is adopted in place.
 _EARLY_TABLES = {
     "urls": """
@@ -121,6 +119,26 @@ _STAY_EXCLUDED = [
     for name, event in (("insert", "INSERT"), ("update", "UPDATE OF status, reason"))
 ]
 
+# The flags of a row of `articles`, given expressions for what an older file lacks.
+_FLAGS = """(SELECT flags_of(articles.headline, articles.word_count, {page_date},
+    urls.url, {title}, urls.tone_scores, urls.publish_date) FROM main.urls WHERE urls.url = articles.url)"""
+_FLAGS_FROM_VERSION_3 = _FLAGS.format(
+    title="urls.title", page_date="iif(date_source = 'seed', NULL, articles.publish_date)"
+)
+
+# Earlier releases left these cells empty where the seed's facts were loaded after the crawl.
+_FILL_IN_FROM_SEEDS = """UPDATE articles SET
+        gdelt_themes = coalesce(gdelt_themes, urls.themes),
+        gdelt_tone = coalesce(gdelt_tone, urls.tone_scores),
+        tone = coalesce(tone, first_tone(urls.tone_scores)),
+        seen_at = coalesce(seen_at, urls.publish_date),
+        date_source = iif(articles.publish_date IS NULL AND urls.publish_date NOT NULL, 'seed', date_source),
+        publish_date = coalesce(articles.publish_date, urls.publish_date)
+    FROM urls WHERE urls.url = articles.url AND (gdelt_themes IS NULL AND urls.themes NOT NULL
+        OR gdelt_tone IS NULL AND urls.tone_scores NOT NULL OR seen_at IS NULL AND urls.publish_date NOT NULL)"""
+
+_COLUMNS_OF_VERSION_4 = {"urls": ["former_reason TEXT"], "articles": ["kept_pages TEXT"]}
+
 # What a reader sees in a column that an older file lacks, where its default would not do.
 _STAND_INS = {
     ("urls", "site"): "site_of(url)",
@@ -129,7 +147,7 @@ _STAND_INS = {
     ("articles", "text_hash"): "hash_text(full_text)",
     ("articles", "tone"): "first_tone(gdelt_tone)",
     ("articles", "seen_at"): "(SELECT publish_date FROM main.urls WHERE urls.url = articles.url)",
-    ("articles", "flags"): flags.FLAGS_SQL.format(title="NULL", page_date="articles.publish_date"),
+    ("articles", "flags"): _FLAGS.format(title="NULL", page_date="articles.publish_date"),
 }
 
 
@@ -178,10 +196,22 @@ def _keep_evidence(db: sqlite3.Connection) -> None:
             db.execute(f"ALTER TABLE {table} ADD COLUMN {column} TEXT")
     for statement in (*_VERSION_3, *_STAY_EXCLUDED):
         db.execute(statement)
-    flags.refresh(db)
+    db.execute(f"UPDATE articles SET flags = {_FLAGS_FROM_VERSION_3} WHERE flags IS NOT {_FLAGS_FROM_VERSION_3}")
 
 
-MIGRATIONS: list[Callable[[sqlite3.Connection], None]] = [_create_or_adopt, _remember_former_articles, _keep_evidence]
+def _extend_articles(db: sqlite3.Connection) -> None:
+    for table, definitions in _COLUMNS_OF_VERSION_4.items():
+        for definition in definitions:
+            db.execute(f"ALTER TABLE {table} ADD COLUMN {definition}")
+    db.execute(_FILL_IN_FROM_SEEDS)
+
+
+MIGRATIONS: list[Callable[[sqlite3.Connection], None]] = [
+    _create_or_adopt,
+    _remember_former_articles,
+    _keep_evidence,
+    _extend_articles,
+]
 VERSION = len(MIGRATIONS)
 
 

@@ -6,8 +6,8 @@ from itertools import chain, islice
 
 from gdelt_scraper.items import Seed
 from gdelt_scraper.outcomes import Reason, Status
-from gdelt_scraper.store import flags
-from gdelt_scraper.urls import MAX_URL_BYTES, locate, stable_hash
+from gdelt_scraper.store import derived
+from gdelt_scraper.urls import MAX_URL_BYTES, locate, source_of, stable_hash
 
 BATCH_SIZE = 1000
 # `urls` has a trigger, so SQLite journals each statement, and a statement for each row takes twice as long.
@@ -19,15 +19,19 @@ _IS_EARLIER = """(publish_date IS NULL AND excluded.publish_date IS NOT NULL
     OR excluded.publish_date LIKE publish_date || '_%'
     OR excluded.publish_date < publish_date AND publish_date NOT LIKE excluded.publish_date || '%')"""
 
+# A seed with no source of its own has its host's name there.
+_HAS_FIRST_SOURCE = "(source != excluded.source AND source IN ('', source_of(url)))"
+
 _UPSERT = f"""
     INSERT INTO urls (url, source, publish_date, themes, tone_scores, title, site, shuffle, status, reason, error_msg)
     VALUES {{rows}}
     ON CONFLICT (url) DO UPDATE SET
+        source = iif({_HAS_FIRST_SOURCE}, excluded.source, source),
         publish_date = iif({_IS_EARLIER}, excluded.publish_date, publish_date),
         themes = coalesce(iif({_IS_EARLIER}, excluded.themes, NULL), themes, excluded.themes),
         tone_scores = coalesce(iif({_IS_EARLIER}, excluded.tone_scores, NULL), tone_scores, excluded.tone_scores),
         title = coalesce(iif({_IS_EARLIER}, excluded.title, NULL), title, excluded.title)
-    WHERE {_IS_EARLIER}
+    WHERE {_IS_EARLIER} OR {_HAS_FIRST_SOURCE}
         OR themes IS NULL AND excluded.themes IS NOT NULL
         OR tone_scores IS NULL AND excluded.tone_scores IS NOT NULL
         OR title IS NULL AND excluded.title IS NOT NULL
@@ -36,13 +40,13 @@ _UPSERT = f"""
 
 def _row(seed: Seed) -> tuple[object, ...]:
     place = locate(seed.url)
-    host, site = place or ("", "")
+    site = place[1] if place else ""
     ending: tuple[str | None, ...] = (Status.PENDING.value, None, None)
     if not place:
         is_long = len(seed.url.encode()) > MAX_URL_BYTES
         evidence = "over the limit of 8 KB for a URL" if is_long else "not an http or https URL"
         ending = (Status.FAILED.value, Reason.INVALID_URL.value, evidence)
-    source = seed.source or host.removeprefix("www.")
+    source = seed.source or source_of(seed.url)
     return (seed.url, source, *seed[2:], site, stable_hash(seed.url), *ending)
 
 
@@ -61,7 +65,7 @@ def add_seeds(db: sqlite3.Connection, seeds: Iterable[Seed], between_batches: Ca
     rows, count = map(_row, seeds), 0
     while batch := list(islice(rows, BATCH_SIZE)):
         if _upsert(db, batch):
-            flags.refresh(db, (str(row[0]) for row in batch))
+            derived.refresh(db, (str(row[0]) for row in batch))
         count += len(batch)
         between_batches()
     return count

@@ -1,7 +1,9 @@
 """Finds walls that no word list knows: one text, with no article markup, at many paths of a site."""
 
+import json
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Iterable
+from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from gdelt_scraper.items import Article
@@ -11,39 +13,48 @@ from gdelt_scraper.urls import site_of
 REPEATED_AT_PATHS = 5
 
 
-def is_known(db: sqlite3.Connection, article: Article) -> bool:
-    query = "SELECT 1 FROM repeated_texts WHERE site = ? AND text_hash = ?"
-    key = (site_of(article.final_url), article.text_hash)
-    return not article.has_markup and db.execute(query, key).fetchone() is not None
+class Wall(NamedTuple):
+    site: str
+    text_hash: str
+
+
+def wall_of(article: Article) -> Wall:
+    return Wall(site_of(article.final_url), article.text_hash)
+
+
+def is_wall(db: sqlite3.Connection, article: Article) -> bool:
+    return not article.has_markup and _stands(db, wall_of(article), article.final_url)
+
+
+def among(db: sqlite3.Connection, urls: Iterable[str]) -> list[Wall]:
+    """The walls that these URLs have as their articles."""
+    query = """SELECT DISTINCT site_of(final_url), text_hash FROM articles
+        WHERE url IN (SELECT value FROM json_each(?)) AND NOT has_markup"""
+    texts = [Wall(*row) for row in db.execute(query, (json.dumps(list(urls)),))]
+    return [wall for wall in texts if _stands(db, wall)]
+
+
+def is_known(db: sqlite3.Connection, wall: Wall) -> bool:
+    return db.execute("SELECT 1 FROM repeated_texts WHERE site = ? AND text_hash = ?", wall).fetchone() is not None
+
+
+def _stands(db: sqlite3.Connection, wall: Wall, *also_at: str) -> bool:
+    if is_known(db, wall):
+        return True
+    urls = (*also_at, *copies_of(db, wall).values())
+    return len({urlsplit(url).path.rstrip("/") for url in urls}) >= REPEATED_AT_PATHS
+
+
+def copies_of(db: sqlite3.Connection, wall: Wall) -> dict[str, str]:
+    """Each one's URL, and where that led."""
+    rows = db.execute("SELECT url, final_url FROM articles WHERE text_hash = ? AND NOT has_markup", (wall.text_hash,))
+    return {url: final_url for url, final_url in rows if site_of(final_url) == wall.site}
+
+
+def remember(db: sqlite3.Connection, wall: Wall) -> None:
+    db.execute("INSERT OR IGNORE INTO repeated_texts VALUES (?, ?)", wall)
 
 
 def failure_at(final_url: str) -> Failure:
     evidence = f"the same text at {REPEATED_AT_PATHS} or more paths of {site_of(final_url)}, with no article markup"
     return Failure(Reason.REPEATED_TEXT, evidence, 200, final_url)
-
-
-def unmask(db: sqlite3.Connection, article: Article) -> list[sqlite3.Row] | None:
-    """If the article is a wall, remembers that and returns its stored copies."""
-    copies = copies_if_wall(db, article)
-    if copies is not None:
-        remember(db, site_of(article.final_url), article.text_hash)
-    return copies
-
-
-def remember(db: sqlite3.Connection, site: str, text_hash: str) -> None:
-    db.execute("INSERT OR IGNORE INTO repeated_texts VALUES (?, ?)", (site, text_hash))
-
-
-def copies_of(db: sqlite3.Connection, site: str, text_hash: str) -> list[sqlite3.Row]:
-    query = "SELECT article_id, url, final_url FROM articles WHERE text_hash = ? AND NOT has_markup"
-    return [row for row in db.execute(query, (text_hash,)) if site_of(row["final_url"]) == site]
-
-
-def copies_if_wall(db: sqlite3.Connection, article: Article, also_at: Sequence[str] = ()) -> list[sqlite3.Row] | None:
-    """`also_at` names other places with the same text, which may not be stored."""
-    if article.has_markup:
-        return None
-    copies = copies_of(db, site_of(article.final_url), article.text_hash)
-    urls = (article.final_url, *also_at, *(row["final_url"] for row in copies))
-    paths = {urlsplit(url).path.rstrip("/") for url in urls}
-    return copies if len(paths) >= REPEATED_AT_PATHS or is_known(db, article) else None

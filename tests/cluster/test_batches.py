@@ -11,10 +11,10 @@ from gdelt_scraper.cluster.messages import BatchResult, Pace, Report
 from gdelt_scraper.cluster.planner import MOST_URLS, Planner
 from gdelt_scraper.config.delays import Delays
 from gdelt_scraper.frontier.record import SiteRecord
-from gdelt_scraper.ingest import batches
+from gdelt_scraper.ingest import batches, door
 from gdelt_scraper.items import Article, Outcome, Seed
 from gdelt_scraper.outcomes import Failure, Reason
-from gdelt_scraper.store import articles, database, exclusions, seeds
+from gdelt_scraper.store import database, exclusions, seeds
 from gdelt_scraper.text import hash_text
 
 URLS = [f"https://post.example/{n}" for n in range(8)]
@@ -99,14 +99,14 @@ def story(text):
 def crawl(job, verdicts, meanwhile=lambda: None):
     """A task that gives its URLs these verdicts. With None, it visits and does not finish."""
     rows = job.take_urls({"post.example": len(verdicts)})
-    with closing(database.in_memory()) as db:
-        batches.lay_out(db, {"urls": rows})
+    with closing(database.scratch()) as db:
+        batches.lay_out(db, rows)
         for row, verdict in zip(rows, verdicts, strict=True):
             if isinstance(verdict, Article):
                 verdict = replace(verdict, url=row["url"], final_url=row["url"])
             if verdict:
                 with database.transaction(db):
-                    articles.record(db, Outcome(row["url"], verdict, attempts=1), None)
+                    door.record(db, Outcome(row["url"], verdict, attempts=1), None)
         tables = batches.gather(db)
     meanwhile()
     report = Report(

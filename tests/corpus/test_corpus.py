@@ -12,9 +12,10 @@ from demo import pages
 from gdelt_scraper.corpus.export.data_set import export
 from gdelt_scraper.corpus.stories import find_stories
 from gdelt_scraper.errors import UserError
+from gdelt_scraper.ingest import door
 from gdelt_scraper.items import Article, Outcome, Seed
 from gdelt_scraper.outcomes import Failure, Reason
-from gdelt_scraper.store import articles, database, seeds
+from gdelt_scraper.store import database, seeds
 from gdelt_scraper.store.reading import Selection
 from gdelt_scraper.store.search.ranking import search
 from gdelt_scraper.text import count_words, hash_text
@@ -40,7 +41,7 @@ def add(project):
                     "2024-03-05T10:00:00Z",
                 )
                 verdict = Article(url, url, verdict, headline, ["Zoë Li"], day, language, *measures)
-            return getattr(articles.record(db, Outcome(url, verdict), None), "article_id", None)
+            return getattr(door.record(db, Outcome(url, verdict)).verdict, "article_id", None)
 
         add.db = db
         yield add

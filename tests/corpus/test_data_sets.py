@@ -15,12 +15,13 @@ from scrapy.settings import Settings
 from gdelt_scraper.corpus.export.data_set import COLUMNS
 from gdelt_scraper.errors import UserError
 from gdelt_scraper.frontier.wayback import stamp_for
+from gdelt_scraper.ingest import door
 from gdelt_scraper.items import Outcome, Seed
 from gdelt_scraper.outcomes import Failure, Reason
 from gdelt_scraper.sources.files import SeedFile
 from gdelt_scraper.sources.filters import SeedFilter
 from gdelt_scraper.sources.tables.seeds import read_table
-from gdelt_scraper.store import articles, database, seeds
+from gdelt_scraper.store import database, seeds
 from gdelt_scraper.store.search import index
 from gdelt_scraper.store.search.ranking import search
 from tests import corpora, feed
@@ -48,7 +49,7 @@ def corpus(tmp_path, monkeypatch):
             article = corpora.article(url, text)
             article.headline, article.publish_date = "News", "2023-12-31T23:30:00-05:00"
             corpora.store(db, url, article)
-        articles.record(db, Outcome(GONE, Failure(Reason.NOT_FOUND, "HTTP 404")), None)
+        door.record(db, Outcome(GONE, Failure(Reason.NOT_FOUND, "HTTP 404")), None)
     return path
 
 

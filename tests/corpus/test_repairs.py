@@ -12,10 +12,9 @@ from gdelt_scraper.corpus.why import why
 from gdelt_scraper.errors import UserError
 from gdelt_scraper.extraction.options import Options, SiteRule
 from gdelt_scraper.ingest.kept.reextract import reextract
-from gdelt_scraper.ingest.kept.revision import Revision
 from gdelt_scraper.ingest.merge import merge
 from gdelt_scraper.outcomes import Failure, Reason
-from gdelt_scraper.store import articles, database, queue, steps
+from gdelt_scraper.store import database, endings, queue, steps
 from gdelt_scraper.store.search.ranking import search
 from tests import corpora
 from tests.released.make import FOLDER, copy_corpus
@@ -68,7 +67,7 @@ def test_an_excluded_article_stays_out_and_comes_back_whole(path):
         assert state(path) == OUT
         db.execute("DELETE FROM urls WHERE url = ?", (ONE,))
         corpora.add_urls(db, [ONE])
-        articles.reconcile(db)
+        endings.reconcile(db)
     assert state(path) == OUT
     assert undo(path, [ONE, TWO]) == {ONE: True, TWO: False}
     assert sql(path, "SELECT * FROM articles WHERE url = ?", ONE) == rows
@@ -147,27 +146,15 @@ def test_reextract_tells_of_rules_that_do_nothing_and_of_earlier_ones_that_it_la
     assert warnings({}) == []
 
 
-@pytest.mark.parametrize("dry_run", [True, False])
-def test_a_wall_counts_as_no_addition_in_a_dry_run_or_a_real_one(path, dry_run):
-    urls = [corpora.url_of(number) for number in range(10, 17)]
-    with database.opened(path) as db:
-        corpora.add_urls(db, urls)
-        revision = Revision(db, dry_run=dry_run, remove=False)
-        for url in urls:
-            revision.apply(url, corpora.article(url, None if url == urls[0] else "A wall.", has_markup=False))
-    assert (revision.changes.added, list(revision.changes.additions)) == (1, urls[:1])
-    assert sql(path, "SELECT count(*) FROM articles") == [(3 if dry_run else 4,)]
-
-
 def test_a_dry_run_and_why_leave_a_released_file_as_it_is(tmp_path):
     copy_corpus(FOLDER, tmp_path)
     path, flood = tmp_path / "articles.db", "http://daily.example/flood"
     before = path.read_bytes()
     options = Options(site_rules={"daily.example": SiteRule(remove=("p:last-of-type",))})
     changes = reextract(path, options, None, dry_run=True, remove=True, sites=["daily.example"])
-    assert changes.updated == 2
-    assert changes.updates[flood][0].startswith("word_count: ")
-    assert changes.updates[flood][1:] == ["full_text:", f"  - {pages.story('flood')[-1][:100]}…"]
+    assert changes.counts["updated"] == 2
+    assert changes.examples["updated"][flood][0].startswith("word_count: ")
+    assert changes.examples["updated"][flood][1:] == ["full_text:", f"  - {pages.story('flood')[-1][:100]}…"]
     told = "\n".join(why(path, flood, None, tmp_path / "page.html"))
     assert "1 attempt, the last at" in told
     assert "Article: 1, of" in told

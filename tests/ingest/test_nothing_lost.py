@@ -15,12 +15,13 @@ from demo.web import Reply
 from gdelt_scraper.config.options import read_extraction
 from gdelt_scraper.errors import UserError
 from gdelt_scraper.extraction.pool import ExtractionPool
+from gdelt_scraper.ingest import door
 from gdelt_scraper.ingest.kept import reextract as reextraction
 from gdelt_scraper.ingest.merge import merge
 from gdelt_scraper.items import KeptPage, Outcome
 from gdelt_scraper.outcomes import Failure, Reason
 from gdelt_scraper.run.job import Job
-from gdelt_scraper.store import articles, database, queue
+from gdelt_scraper.store import database, queue
 from gdelt_scraper.store.search.ranking import search
 from gdelt_scraper.store.writer import Writer
 from tests.corpora import add_urls, article, begin, files_in, keep, make, page, store, url_of
@@ -63,7 +64,7 @@ def test_a_timeout_removes_no_article(project, monkeypatch):
     make(project.db, range(2))
     monkeypatch.setattr(reextraction, "ExtractionPool", partial(ExtractionPool, seconds=0))
     changes = reextract(project)
-    assert (ids(project), changes.failing) == ({A: 1, B: 2}, [])
+    assert (ids(project), changes.failing) == ({A: 1, B: 2}, {})
     assert {failure.reason for _, failure in changes.unjudged} == {Reason.TOO_LARGE}
 
 
@@ -161,8 +162,8 @@ def test_an_article_that_cannot_be_stored_costs_only_its_url(project, db, fault)
     verdicts = [article(A), replace(article(B), **fault), article(C)]
     kept = [KeptPage("file", 0, 9)]
     outcomes = [Outcome(verdict.url, verdict, 1, kept if verdict.url == B else []) for verdict in verdicts]
-    results = write_together(project, [partial(articles.record, outcome=o, run_id=None) for o in outcomes])
-    assert results[1].reason is Reason.INTERNAL_ERROR
+    results = write_together(project, [partial(door.record, outcome=o, run_id=None) for o in outcomes])
+    assert results[1].verdict.reason is Reason.INTERNAL_ERROR
     assert project.endings() == {A: "success", B: "internal_error", C: "success"}
     assert project.sql("SELECT url, attempt_count FROM urls JOIN pages USING (url)") == [(B, 1)]
 

@@ -17,7 +17,7 @@ from gdelt_scraper.errors import UserError
 from gdelt_scraper.extraction.page.decoding import decode
 from gdelt_scraper.items import Page
 from gdelt_scraper.store import database, reading
-from gdelt_scraper.store.kept import pages
+from gdelt_scraper.store.kept.reader import PageReader, last_answers
 from gdelt_scraper.text import hash_text
 from gdelt_scraper.urls import stable_hash
 
@@ -49,7 +49,7 @@ def write_sheet(
             "name": path.name,
             "sheet": sample.name,
             "marks": MARKS,
-            "entries": _entries(db, sample.urls, pages.folders_of(db, path, warc_dir)),
+            "entries": _entries(db, sample.urls, PageReader(db, path, warc_dir)),
             "script": script,
             "script_hash": base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
         }
@@ -80,7 +80,7 @@ def _spelt(value: object) -> str:
     return ",".join(value) if isinstance(value, list | tuple) else "yes" if value is True else str(value)
 
 
-def _entries(db: sqlite3.Connection, urls: list[str], folders: list[Path]) -> Iterator[dict[str, object]]:
+def _entries(db: sqlite3.Connection, urls: list[str], reader: PageReader) -> Iterator[dict[str, object]]:
     for url in urls:
         article = reading.article_at(db, url)
         assert article
@@ -91,23 +91,8 @@ def _entries(db: sqlite3.Connection, urls: list[str], folders: list[Path]) -> It
             "text": article["full_text"],
             "day": str(article["publish_date"] or "")[:10],
             "words": article["word_count"],
-            "pages": [_inert(page) for page in _pages_of(db, article, folders)],
+            "pages": [_inert(one.page) for one in last_answers(reader.of_article(article).found)],
         }
-
-
-def _pages_of(db: sqlite3.Connection, article: sqlite3.Row, folders: list[Path]) -> list[Page]:
-    """The page that the text came from, and its story's further pages."""
-    by_number = {}
-    for place in pages.kept_at(db, article["url"]):
-        try:
-            page = pages.read_page(pages.folder_with(place.file, folders), article["url"], place)
-        except pages.UnreadablePageError:
-            continue  # the sheet says so where there is no page
-        if page.further and page.further.first_captured_at == article["captured_at"]:
-            by_number[page.further.number] = page
-        elif not page.further and (page.via, page.captured_at) == (article["fetched_via"], article["captured_at"]):
-            by_number[1] = page
-    return [by_number[number] for number in sorted(by_number)]
 
 
 def _inert(page: Page) -> str:

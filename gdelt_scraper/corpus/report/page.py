@@ -17,7 +17,7 @@ from gdelt_scraper.corpus.report.history import History
 from gdelt_scraper.corpus.report.methods import CITATION, UNKNOWN, Counts, methods
 from gdelt_scraper.corpus.web_page import check_name, write_page
 from gdelt_scraper.items import utc_now
-from gdelt_scraper.outcomes import RULES, Status
+from gdelt_scraper.outcomes import RULES
 from gdelt_scraper.store import coverage, database, flags, reading, runs, seeds, steps
 
 _MOST_BARS = 12
@@ -57,9 +57,9 @@ def _describe_flags(db: sqlite3.Connection, by_cell: Counter[str]) -> Iterator[d
 
 
 def _gather(db: sqlite3.Connection, path: Path) -> dict[str, Any]:
-    statuses, reasons = coverage.count_by_status(db), coverage.count_by_reason(db)
-    pending = statuses[Status.PENDING] + statuses[Status.PROCESSING]
+    reasons = coverage.count_by_reason(db) + coverage.count_queued_again(db)
     comparison = bias.compare(coverage.ended_urls(db))
+    pending = seeds.count_urls(db) - comparison.overall.total
     vias, languages, lengths = Counter[str](), Counter[str](), Counter[str]()
     for via, language, words in reading.select_articles(
         db, ("fetched_via", "language", "word_count"), reading.Selection()

@@ -5,20 +5,18 @@ import sqlite3
 from collections.abc import Iterator
 from itertools import takewhile
 
-from gdelt_scraper.items import Article
 from gdelt_scraper.store import articles
 
 _MOST_PARAGRAPHS, _LONGEST_LINE = 3, 100
 
 
-def differences(row: sqlite3.Row, article: Article) -> Iterator[str]:
-    columns = [column for column in articles.EXTRACTED_COLUMNS if column not in ("full_text", "text_hash")]
-    for column, new in zip(columns, articles.cells(article, columns), strict=True):
-        if new != row[column]:
-            yield f"{column}: {_shortened(repr(row[column]))} -> {_shortened(repr(new))}"
-    if article.full_text != row["full_text"]:
+def differences(old: sqlite3.Row, new: sqlite3.Row) -> Iterator[str]:
+    for column in articles.EXTRACTED_COLUMNS:
+        if column not in ("full_text", "text_hash") and new[column] != old[column]:
+            yield f"{column}: {_shortened(repr(old[column]))} -> {_shortened(repr(new[column]))}"
+    if new["full_text"] != old["full_text"]:
         yield "full_text:"
-        yield from (f"  {line}" for line in _text_differences(row["full_text"], article.full_text))
+        yield from (f"  {line}" for line in _text_differences(old["full_text"], new["full_text"]))
 
 
 def _text_differences(old_text: str, new_text: str) -> Iterator[str]:

@@ -6,9 +6,8 @@ from collections.abc import Iterator, Sequence
 from gdelt_scraper.advice import some_of
 from gdelt_scraper.extraction.body.ruled import RULE
 from gdelt_scraper.extraction.options import Options
+from gdelt_scraper.ingest.last_reading import covers_any, last_readings, rules_of
 from gdelt_scraper.items import Article, Page, Verdict
-from gdelt_scraper.store import runs, steps
-from gdelt_scraper.urls import is_at
 
 
 class RuleUse:
@@ -16,9 +15,8 @@ class RuleUse:
 
     def __init__(self, db: sqlite3.Connection, options: Options, sites: Sequence[str]) -> None:
         self._options = options
-        self._dropped = sorted(
-            domain for domain in _domains_ruled_so_far(db) - set(options.site_rules) if _is_among(domain, sites)
-        )
+        lacking = rules_of(last_readings(db)).keys() - options.site_rules.keys()
+        self._dropped = sorted(domain for domain in lacking if covers_any(domain, sites))
         self._has_rule = False
         # For each rule with a body that an article came under: whether the body ever matched.
         self._has_matched: dict[str, bool] = {}
@@ -38,22 +36,3 @@ class RuleUse:
             if not has_matched:
                 body = self._options.site_rules[domain].body
                 yield f"The body {body!r} matched no text in any article of {domain}, so they were read as usual."
-
-
-def _is_among(domain: str, sites: Sequence[str]) -> bool:
-    """Whether a rule for this domain covers any page of these sites."""
-    return not sites or is_at(domain, set(sites)) or any(is_at(site, {domain}) for site in sites)
-
-
-def _domains_ruled_so_far(db: sqlite3.Connection) -> set[str]:
-    """A re-extraction ends the rules that its sites had before."""
-    uses = [(run["started_at"], run["settings"], None) for run in runs.all_runs(db)]
-    for step in steps.all_steps(db):
-        if step.kind in ("import", "reextract"):
-            uses.append((step.taken_at, step.details["settings"], step.details.get("sites")))
-    domains: set[str] = set()
-    for _, settings, sites in sorted(uses, key=lambda use: use[0]):
-        if sites is not None:
-            domains = {domain for domain in domains if sites and not is_at(domain, set(sites))}
-        domains |= {domain for domain in settings.get("GDELT_SITE_RULES", ()) if _is_among(domain, sites or ())}
-    return domains

@@ -24,6 +24,7 @@ from gdelt_scraper.items import Article, Seed, Verdict, utc_now
 from gdelt_scraper.outcomes import Failure
 from gdelt_scraper.store import database, exclusions, lookup, reading, seeds
 from gdelt_scraper.store.kept import pages
+from gdelt_scraper.store.kept.reader import PageReader
 
 
 def import_pages(path: Path, inputs: Inputs, config: Config, *, only_seeds: bool) -> ImportCounts:
@@ -44,8 +45,8 @@ def import_pages(path: Path, inputs: Inputs, config: Config, *, only_seeds: bool
         new_seeds = set() if only_seeds else _load_seeds(db, inputs.seeds())
         index.link(db)
         counts = ImportCounts()
-        folders = pages.folders_of(db, path, config.warc_dir)
-        judged = _Judging(db, index, pool, folders, config.policy, counts, inputs.report).judged(only_seeds)
+        reader = PageReader(db, path, config.warc_dir)
+        judged = _Judging(db, index, pool, reader, config.policy, counts, inputs.report).judged(only_seeds)
         details = {
             "files": [file.name for file in inputs.paths],
             "only_seeds": only_seeds,
@@ -94,7 +95,7 @@ class _Judging:
     db: sqlite3.Connection
     index: CaptureIndex
     pool: ExtractionPool
-    folders: list[Path]
+    reader: PageReader
     policy: Policy
     counts: ImportCounts
     report: FileReport
@@ -137,15 +138,12 @@ class _Judging:
 
     def _leave_alone(self, url: str, start: int) -> None:
         """The further pages of a stored article must not become articles of their own."""
-        further = []
         self.counts.unchanged += 1
-        kept = pages.kept_at(self.db, url)
-        for place in kept if len(kept) > 1 else ():
-            with suppress(pages.UnreadablePageError):
-                page = pages.read_page(pages.folder_with(place.file, self.folders), url, place)
-                if page.further:
-                    self.index.mark_linked(page.further.url)
-                    further.append(self.index.follow(page.further.url, start))
+        kept = self.reader.of_url(url).found if len(pages.kept_at(self.db, url)) > 1 else []
+        further = []
+        for further_url in (one.page.further.url for one in kept if one.page.further):
+            self.index.mark_linked(further_url)
+            further.append(self.index.follow(further_url, start))
         self.index.mark_used(start, [number for number in further if number])
 
     def _finish(self, first: Follower, is_seed: bool) -> Iterator[Judged]:

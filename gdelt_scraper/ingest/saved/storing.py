@@ -1,16 +1,18 @@
 """Stores what an import found that is new to the corpus."""
 
 import sqlite3
+import time
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 from typing import NamedTuple
 
 from gdelt_scraper.errors import UnusableStoreError
+from gdelt_scraper.ingest import door
 from gdelt_scraper.items import Article, KeptPage, Outcome, Page, Seed, Verdict
 from gdelt_scraper.outcomes import Failure, Reason, Status
-from gdelt_scraper.store import articles, database, lookup, reading, seeds, steps, walls
+from gdelt_scraper.store import database, lookup, seeds, steps
 from gdelt_scraper.store.kept import pages
 from gdelt_scraper.urls import locate
 
@@ -41,7 +43,8 @@ class Storing:
         self.db, self.keeper, self.counts, self._new_seeds = db, keeper, counts, new_seeds
         # The first and the last capture time of the articles.
         self._span: list[str] = []
-        self._last_old_id = reading.last_article_id(db)
+        # The articles that it added, and that may yet turn out to be a wall.
+        self._without_markup: set[str] = set()
 
     def store(self, judged: Iterator[Judged], details: dict[str, object]) -> None:
         """The step is rewritten with each batch, so that it is true after a kill too. With no change there is none."""
@@ -52,17 +55,17 @@ class Storing:
                     self._store_one(*one)
                 if urls := counts.articles + counts.reasons.total() + counts.pending:
                     uid = uid or steps.record_step(self.db, "import", details)
-                    steps.amend_step(self.db, uid, {"urls": urls, "articles": counts.articles, "captured": self._span})
+                    so_far = {"urls": urls, "articles": counts.articles, "captured": self._span, "time": time.time()}
+                    steps.amend_step(self.db, uid, so_far)
                 if self.keeper:
                     self.keeper.sync()
 
     def _store_one(self, url: str, verdict: Verdict | None, its_pages: list[Page]) -> None:
         """A URL that has ended keeps its reason, unless there is an article for it now."""
-        if isinstance(verdict, Article) and walls.is_known(self.db, verdict):
-            verdict = walls.failure_at(verdict.final_url)
         row = None if hash(url) in self._new_seeds else lookup.url_row(self.db, url)
         has_ended = row is not None and row["status"] in (Status.FAILED, Status.SKIPPED)
-        if (row and verdict is None) or (has_ended and isinstance(verdict, Failure)):
+        is_lost = isinstance(verdict, Failure) or (isinstance(verdict, Article) and door.refuses(self.db, verdict))
+        if (row and verdict is None) or (has_ended and is_lost):
             self.counts.unchanged += 1
             return
         seeds.add_seeds(self.db, [Seed(url)], lambda: None)
@@ -73,17 +76,20 @@ class Storing:
             self.counts.pending += 1
             return
         answer = f"{verdict.reason} ({verdict.evidence})" if isinstance(verdict, Failure) else "an article"
-        outcome = Outcome(url, verdict, kept=self._keep(its_pages), visits=[{"how": "import", "answer": answer}])
-        copies = walls.copies_if_wall(self.db, verdict) if isinstance(verdict, Article) else None
-        stored = articles.record(self.db, outcome, None)
+        kept, visits = self._keep(its_pages), [{"how": "import", "answer": answer}]
+        self._count(*door.record(self.db, Outcome(url, verdict, kept=kept, visits=visits, article_pages=kept)))
+
+    def _count(self, stored: Verdict, wall_copies: Sequence[str]) -> None:
         if isinstance(stored, Failure):
-            taken_back = sum(copy["article_id"] > self._last_old_id for copy in copies or ())
+            taken_back = len(self._without_markup.intersection(wall_copies))
             self.counts.articles -= taken_back
             self.counts.reasons[stored.reason] += 1 + taken_back
-        else:
-            self.counts.articles += 1
-            times = [*self._span, stored.captured_at]
-            self._span = [min(times), max(times)]
+            return
+        self.counts.articles += 1
+        times = [*self._span, stored.captured_at]
+        self._span = [min(times), max(times)]
+        if not stored.has_markup:
+            self._without_markup.add(stored.url)
 
     def _keep(self, its_pages: list[Page]) -> list[KeptPage]:
         if not self.keeper:

@@ -57,10 +57,6 @@ def folders_of(db: sqlite3.Connection, database: Path, setting: str | None) -> l
     return list(dict.fromkeys(folder_for(database, folder) for folder in (setting, None, *recorded)))
 
 
-def folder_with(file: str, folders: list[Path]) -> Path:
-    return next((folder for folder in folders if (folder / file).exists()), folders[0])
-
-
 def _as_record(page: Page) -> bytes:
     # Only these headers are kept, so no cookie or credential can be.
     headers = [("Content-Length", str(len(page.body)))]
@@ -181,17 +177,31 @@ def known_length(db: sqlite3.Connection, file: str) -> int:
     return row[0] if row else 0
 
 
+def add(db: sqlite3.Connection, url: str, kept: Sequence[KeptPage]) -> None:
+    rows = ((url, page.file, page.offset, page.length) for page in kept)
+    db.executemany("INSERT OR IGNORE INTO pages VALUES (?, ?, ?, ?)", rows)
+
+
+def as_cell(kept: Sequence[KeptPage]) -> str | None:
+    """For `articles.kept_pages`."""
+    return json.dumps([(page.file, page.offset, page.length) for page in kept]) if kept else None
+
+
+def from_cell(cell: str | None) -> list[KeptPage]:
+    return [KeptPage(*place) for place in json.loads(cell or "[]")]
+
+
 def kept_at(db: sqlite3.Connection, url: str) -> list[KeptPage]:
     return [KeptPage(*row) for row in db.execute("SELECT file, offset, length FROM pages WHERE url = ?", (url,))]
 
 
-def kept_urls(db: sqlite3.Connection, sites: Sequence[str] = ()) -> Iterator[tuple[str, list[KeptPage]]]:
-    """Each URL with its pages. No read stays open between them, so the caller may write."""
+def kept_urls(db: sqlite3.Connection, sites: Sequence[str] = ()) -> Iterator[str]:
+    """No read stays open between them, so the caller may write."""
     query = f"SELECT url FROM pages WHERE url > :last AND {_AT_SITES if sites else 'true'} ORDER BY url LIMIT 1"
     values = {"last": "", "sites": json.dumps(list(sites))}
     while row := db.execute(query, values).fetchone():
         values["last"] = row[0]
-        yield row[0], kept_at(db, row[0])
+        yield row[0]
 
 
 def count_kept_urls(db: sqlite3.Connection, sites: Sequence[str] = ()) -> int:

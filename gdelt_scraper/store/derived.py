@@ -1,0 +1,54 @@
+"""What an article takes from its seed, and the flags that compare the two. Either side may arrive first."""
+
+import json
+import sqlite3
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from itertools import islice
+from typing import Any
+
+from gdelt_scraper.items import Article
+from gdelt_scraper.store import articles, flags
+from gdelt_scraper.store.database import first_tone
+
+# Each column of `articles`, and the column of `urls` that it copies.
+_COPIED = {
+    "source": "source",
+    "site": "site",
+    "seen_at": "publish_date",
+    "gdelt_themes": "themes",
+    "gdelt_tone": "tone_scores",
+}
+_READ = ("url", "headline", "word_count", "publish_date", "date_source", "tone", "flags", *_COPIED)
+_BATCH_SIZE = 1000
+
+Cells = Mapping[str, Any] | sqlite3.Row
+
+
+def _derived(article: Cells, seed: Cells) -> dict[str, Any]:
+    # An earlier script's article may know what its seed does not.
+    cells = {ours: article[ours] if seed[theirs] is None else seed[theirs] for ours, theirs in _COPIED.items()}
+    page_date = None if article["date_source"] == "seed" else article["publish_date"]
+    if not page_date and cells["seen_at"]:
+        cells |= {"publish_date": cells["seen_at"], "date_source": "seed"}
+    own, seeds = (article["headline"], article["word_count"], page_date), (seed["url"], seed["title"])
+    signs = flags.flags_of(*own, *seeds, seed["tone_scores"], seed["publish_date"])
+    return {**cells, "tone": first_tone(cells["gdelt_tone"]), "flags": signs}
+
+
+def completed(article: Article, seed: sqlite3.Row) -> Article:
+    """For an article as extraction gave it."""
+    own = {name: getattr(article, name) for name in _READ} | {"date_source": "page" if article.publish_date else None}
+    return replace(article, **(own | _derived(own, seed)))
+
+
+def refresh(db: sqlite3.Connection, urls: Iterable[str]) -> None:
+    """Brings these URLs' articles up to date with their seeds."""
+    if not db.execute("SELECT 1 FROM articles LIMIT 1").fetchone():
+        return
+    query = f"SELECT {', '.join(_READ)} FROM articles WHERE url IN (SELECT value FROM json_each(?))"
+    remaining = iter(urls)
+    while batch := list(islice(remaining, _BATCH_SIZE)):
+        for row in db.execute(query, (json.dumps(batch),)).fetchall():
+            if seed := db.execute("SELECT * FROM urls WHERE url = ?", (row["url"],)).fetchone():
+                articles.update(db, row, _derived(row, seed))
