@@ -82,7 +82,7 @@ class CorpusCommand(Base):
 class _Once(argparse.Action):
     """argparse would keep the last value, and drop the others in silence."""
 
-    def __call__(self, parser: argparse.ArgumentParser, opts: argparse.Namespace, value: object, *_: object) -> None:  # type: ignore[override]
+    def __call__(self, parser: argparse.ArgumentParser, opts: argparse.Namespace, value: object, *_: object) -> None:
         if getattr(opts, self.dest) not in (None, value):
             joined = ", as in --match '(flood OR storm) coast'" * (self.dest == "match")
             parser.error(f"--{self.dest} is given twice. Give it once{joined}.")

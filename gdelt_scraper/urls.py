@@ -5,7 +5,7 @@ import ipaddress
 import logging
 import re
 import socket
-from collections.abc import Set
+from collections.abc import Collection, Set
 from contextlib import suppress
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING
@@ -126,6 +126,12 @@ def domains_of(url: str) -> tuple[str, ...]:
 def is_at(url: str, domains: Set[str]) -> bool:
     """Whether the URL is at one of these domains, or at a subdomain of one. SQL has a function of the same name."""
     return not domains.isdisjoint(domains_of(url))
+
+
+def sites_holding(domains: Collection[str]) -> list[str] | None:
+    """The only sites whose URLs can be at these domains. None if one spans many, as `co.uk` does."""
+    sites = [domain_splitter()(domain).top_domain_under_public_suffix for domain in domains]
+    return sites if all(sites) else None
 
 
 @lru_cache(maxsize=4096)

@@ -25,6 +25,8 @@ class Command(command_base.SelectingCommand):
     def lines(self, args: list[str], opts: argparse.Namespace) -> Iterable[str]:
         if bool(args) == bool(opts.marks):
             raise UsageError("give either FILE.html, to write a sheet, or --marks FILE, to record its marks")
+        if opts.marks and self.selection(opts).has_filters:
+            raise UsageError("filters choose the articles of a new sheet, and do not apply to --marks")
         return self._record(opts) if opts.marks else self._write(args[0], opts)
 
     def _write(self, name: str, opts: argparse.Namespace) -> Iterable[str]:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from gdelt_scraper import command_base
-from gdelt_scraper.advice import count_of
+from gdelt_scraper.advice import count_of, program
 from gdelt_scraper.errors import UserError
 
 if TYPE_CHECKING:
@@ -75,4 +75,4 @@ def _command(opts: argparse.Namespace, *words: str) -> str:
 
     db = [] if opts.db == command_base.as_path(DEFAULT_DB) else ["--db", str(opts.db)]
     why = [f"--why={opts.why}"] if opts.why.startswith("-") else ["--why", opts.why]
-    return f"scrapy {shlex.join(['exclude', *words, *why, *db])}"
+    return f"{program()} {shlex.join(['exclude', *words, *why, *db])}"

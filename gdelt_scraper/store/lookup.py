@@ -23,7 +23,8 @@ def urls_like(db: sqlite3.Connection, typed: Iterable[str]) -> dict[str, list[st
         if not found[text]:
             inexact[text] = bare
     keys = set(map(page_key, inexact.values()))
-    spelt_alike, led_there = defaultdict(list), defaultdict(list)
+    spelt_alike: dict[object, list[str]] = defaultdict(list)
+    led_there: dict[object, list[str]] = defaultdict(list)
     for url, final_url in _at_sites_of(db, inexact.values()):
         for urls, key in ((spelt_alike, page_key(url)), (led_there, page_key(final_url))):
             if key in keys:

@@ -13,6 +13,7 @@ from gdelt_scraper.errors import UserError
 from gdelt_scraper.store.database import transaction
 from gdelt_scraper.store.search.matching import matching_ids
 from gdelt_scraper.topics.query import Query
+from gdelt_scraper.urls import sites_holding
 
 logger = logging.getLogger(__name__)
 
@@ -24,7 +25,8 @@ _IN_PERIOD = """iif({limit} LIKE '%Z' AND length(publish_date) > 10, julianday(p
 _CONDITIONS = {
     "since": _IN_PERIOD.format(limit=":since", sign=">="),
     "until": _IN_PERIOD.format(limit=":until", sign="<="),
-    "sites": "is_at(url, :sites)",
+    # Looking at `site` first only saves time.
+    "sites": "(:holding = 'null' OR site IN (SELECT value FROM json_each(:holding))) AND is_at(url, :sites)",
     "languages": "language IN (SELECT value FROM json_each(:languages))",
     "match": "article_id IN (SELECT value FROM json_each(:match))",
 }
@@ -70,6 +72,7 @@ class Selected:
         ids = [] if selection.match is None else matching_ids(db, Query(selection.match))
         lists = {"sites": list(selection.sites), "languages": list(selection.languages), "match": ids}
         self._values = {"since": selection.since, "until": selection.until}
+        self._values["holding"] = json.dumps(sites_holding(selection.sites))
         self._values |= {name: json.dumps(entries) for name, entries in lists.items()}
         self._where = "true"
         self._after_filter = {}
@@ -86,7 +89,7 @@ class Selected:
 
     def lost(self, url: str | None = None) -> Iterator[sqlite3.Row]:
         """The URLs with no article, or just this one, under the names that an article gives the same facts."""
-        values = {name: self._values[name] for name in _FILTERS_OF_SEEDS}
+        values = {name: self._values[name] for name in (*_FILTERS_OF_SEEDS, "holding")}
         return self._db.execute(self._lost + " AND url = :url" * bool(url), {**values, "url": url})
 
     def counts(self) -> dict[str, int]:

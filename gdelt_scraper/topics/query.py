@@ -28,10 +28,14 @@ class Query:
         # The others are found by reading. Beside one of them, so is "iPhone", which no space sets off in Chinese.
         needs_reading = any(term not in self.phrases for term in terms)
         self.patterns = {term: _pattern_of(term) for term in terms if needs_reading}
+        # As `NOT sport` does.
+        self.matches_without_phrases = bool(self.select({0}, {}, lambda ids: []))
 
     def matches(self, text: str) -> bool:
         words = f" {_words_of(text)} "
         found = {term: {0} for term, phrase in self.phrases.items() if phrase in words}
+        if not found and not self.patterns:
+            return self.matches_without_phrases
         return bool(self.select({0}, found, lambda ids: [(0, [text])] * len(ids)))
 
     def select(

@@ -4,7 +4,9 @@ import shlex
 from dataclasses import replace
 
 import pytest
+from scrapy.exceptions import UsageError
 
+from gdelt_scraper.advice import program
 from gdelt_scraper.errors import UserError
 from gdelt_scraper.store import database
 from tests import corpora
@@ -32,7 +34,7 @@ def urls(*options):
 
 
 def run_last_line(out):
-    return run(*shlex.split(out.splitlines()[-1].partition(": scrapy ")[2]))
+    return run(*shlex.split(out.splitlines()[-1].partition(f": {program()} ")[2]))
 
 
 @pytest.mark.parametrize("typed", [OFFER, *TWINS])
@@ -110,8 +112,17 @@ def test_a_filter_that_is_given_twice_is_not_dropped(capsys, option):
     assert f"{option} is given twice" in capsys.readouterr().err
 
 
+def test_a_filter_beside_an_audits_marks_is_not_dropped():
+    with pytest.raises(UsageError, match="do not apply"):
+        run("audit", "--marks=marks.csv", "--site=de.euronews.com")
+
+
 def test_sites_add_up_and_a_subdomain_is_no_wider_for_lost_and_absent_rows(db, tmp_path):
     assert urls("--site", "de.euronews.com", "--site", "FR.euronews.com") == {DE, FR}
+    for url in (british := "https://www.bbc.co.uk/a"), "http://127.0.0.1:81/a":
+        corpora.store(db, url)
+    assert urls("--site=co.uk,de.euronews.com") == {british, DE}
+    assert urls("--site=127.0.0.1") == urls("--site=127.0.0.1:81") == {"http://127.0.0.1:81/a"}
     corpora.add_urls(db, [f"{DE}2", f"{FR}2"])
     (tmp_path / "t.csv").write_text("url\n" + "".join(f"{url}{n}\n" for url in (DE, FR) for n in ("", 2, 3)))
     assert urls("--site=de.euronews.com", "--include-lost", "--join=t.csv") == {DE, f"{DE}2", f"{DE}3"}
