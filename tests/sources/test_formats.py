@@ -194,3 +194,7 @@ def test_import_takes_a_workbook_or_a_table_in_the_named_encoding(name):
     inputs = Inputs([Path(name).absolute()], 2**20, "gbk")
     assert [(capture.url, capture.file.name) for capture in inputs.captures()] == [(CHINESE, "新闻.html")]
     assert list(inputs.seeds()) == [Seed(CHINESE)]
+
+
+def test_a_space_may_stand_before_a_quoted_url_on_the_second_line_of_a_row():
+    assert read(f'source,url\n"two\nlines", "{A}"\n') == [Seed(A, "two\nlines")]

@@ -53,7 +53,7 @@ class DelimitedRows:
             # Most programs that write such files quote nothing.
             if not row or (len(lines) == 1 and self._separator == NO_SEPARATOR):
                 return self._alone(first)
-        elif not row or (' "' in first and any(map(_QUOTE_AFTER_SPACES.match, row))):
+        elif not row or (' "' in "".join(lines) and any(map(_QUOTE_AFTER_SPACES.match, row))):
             row, lines = self._read(first, strict=True, skipinitialspace=True)
         is_valid = bool(row)
         if not is_valid:
