@@ -38,7 +38,8 @@ def _derived(article: Cells, seed: Cells) -> dict[str, Any]:
 
 def completed(article: Article, seed: sqlite3.Row) -> Article:
     """For an article as extraction gave it."""
-    own = {name: getattr(article, name) for name in _READ} | {"date_source": "page" if article.publish_date else None}
+    own = {name: getattr(article, name) for name in _READ}
+    own["date_source"] = "page" if article.publish_date else None
     return replace(article, **(own | _derived(own, seed)))
 
 
