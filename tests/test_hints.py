@@ -54,7 +54,8 @@ def test_a_report_names_no_folder_of_its_author(project, shell):
 
 def test_no_message_spells_out_the_program():
     package = ROOT / "gdelt_scraper"
-    hint = re.compile(rf"scrapy ({'|'.join(path.stem for path in package.glob('commands/*.py'))})\b")
+    commands = "|".join(path.stem for path in package.glob("commands/*.py"))
+    hint = re.compile(rf"scrapy ({commands}|{{)")
     sources = [*package.rglob("*.py"), *package.rglob("*.html")]
     lines = [line.strip() for path in sources for line in path.read_text(encoding="utf-8").splitlines()]
     assert [line for line in lines if hint.search(line) and not line.startswith(("from ", "#", '"""'))] == []

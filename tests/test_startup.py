@@ -9,7 +9,7 @@ from tests import corpora
 
 SLOW_TO_LOAD = {
     *("curl_cffi", "playwright", "httpx", "tldextract", "requests", "numpy", "trafilatura", "newspaper"),
-    *("pandas", "pyarrow", "openpyxl", "dask", "fastapi", "redis", "gdelt_scraper.spiders", "gdelt_scraper.run"),
+    *("bs4", "pandas", "pyarrow", "openpyxl", "dask", "fastapi", "redis", "gdelt_scraper.spiders", "gdelt_scraper.run"),
 }
 
 
