@@ -18,6 +18,7 @@ from gdelt_scraper.store import articles, database, endings, exclusions, reading
 from gdelt_scraper.store.kept import pages
 from gdelt_scraper.store.runs import Ending
 from gdelt_scraper.store.schema import columns_of, quoted
+from gdelt_scraper.whole_files import written_whole
 
 logger = logging.getLogger(__name__)
 
@@ -139,9 +140,9 @@ def _copy_start(found: Path, copy: Path, length: int) -> None:
     """What lies past `length` may be a record that is half written."""
     try:
         copy.parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(found, partial := copy.with_suffix(".part"))
-        os.truncate(partial, length)
-        partial.replace(copy)
+        with written_whole(copy) as partial:
+            shutil.copyfile(found, partial)
+            os.truncate(partial, length)
     except OSError as error:
         raise UserError(f"Cannot copy {found}: {error}. Free some space, then merge again.") from error
 

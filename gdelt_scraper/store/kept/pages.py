@@ -19,6 +19,7 @@ from warcio.warcwriter import WARCWriter
 
 from gdelt_scraper.items import FurtherPage, KeptPage, Page
 from gdelt_scraper.outcomes import Via
+from gdelt_scraper.whole_files import written_whole
 
 MAX_FILE_BYTES = 2**30
 TYPICAL_PAGE_BYTES = 60_000
@@ -129,11 +130,10 @@ def put_file(folder: Path, name: str, content: bytes) -> None:
     """A WARC file that was made elsewhere. It is on the disk, whole, before the database points to it."""
     path = folder / Path(name).name
     folder.mkdir(parents=True, exist_ok=True)
-    with (partial := path.with_suffix(".part")).open("wb") as file:
+    with written_whole(path) as partial, partial.open("wb") as file:
         file.write(content)
         file.flush()
         os.fsync(file.fileno())
-    partial.replace(path)
 
 
 def read_page(folder: Path, url: str, kept: KeptPage) -> Page:
