@@ -59,7 +59,7 @@ def test_an_upgrade_changes_no_cell(project):
 
 def test_every_kept_page_reads_back(project):
     with database.opened(project.db) as db:
-        places = [(url, place) for url, places in kept.kept_urls(db) for place in places]
+        places = [(url, place) for url in project.endings() for place in kept.kept_at(db, url)]
     found = [kept.read_page(project.folder / "articles-pages", url, place) for url, place in places]
     bodies = {(page.url.removeprefix("http://"), page.via): page.body.decode() for page in found}
     assert pages.story("market")[0] in bodies.pop(("app.example/market", "browser"))
@@ -100,5 +100,6 @@ def test_its_crawl_resumes_and_its_pages_are_extracted_again(project):
     assert "fresh.example/seed" in project.run("search", f'"{pages.headline("seed")}"').out
     project.sql("UPDATE articles SET full_text = 'spoilt', headline = 'spoilt'")
     assert "7 updated, 0 added" in project.run("reextract", "--remove").out
+    project.run("stories")  # a text that has changed is grouped afresh
     assert first_articles(project) == EXPECTED
     assert project.endings() == endings
