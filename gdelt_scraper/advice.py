@@ -11,17 +11,16 @@ from gdelt_scraper.outcomes import Reason, Remedy, reasons_for
 
 MOST_NAMED = 3
 _ARCHIVE = "-a archive=yes"
+_PROXIES = "-s ROTATING_PROXY_LIST_PATH=proxies.txt"
+# For each reason: what happened, what a second try would do, and its arguments.
 _FIXES = {
-    Reason.TIMEOUT: ("timed out", "-a retry=timeout -s DOWNLOAD_TIMEOUT=60"),
-    Reason.HTTP_ERROR: ("met a server error", "-a retry=http_error"),
-    Reason.RATE_LIMITED: ("asked for a slower pace", "-a retry=rate_limited -s DOWNLOAD_DELAY=15"),
-    Reason.BLOCKED: ("may open to another address", "-a retry=blocked -s ROTATING_PROXY_LIST_PATH=proxies.txt"),
-    Reason.CONSENT_WALL: (
-        "may open to another region",
-        "-a retry=consent_wall -s ROTATING_PROXY_LIST_PATH=proxies.txt",
-    ),
-    Reason.TOO_SHORT: ("may be briefs", "-a retry=too_short -s GDELT_MIN_TEXT_LENGTH=150"),
-    Reason.INTERNAL_ERROR: ("met a fault of ours", "-a retry=internal_error"),
+    Reason.TIMEOUT: ("timed out", "To allow more time", "-a retry=timeout -s DOWNLOAD_TIMEOUT=60"),
+    Reason.HTTP_ERROR: ("met a server error", "To try again later", "-a retry=http_error"),
+    Reason.RATE_LIMITED: ("met a request to slow down", "To go slower", "-a retry=rate_limited -s DOWNLOAD_DELAY=15"),
+    Reason.BLOCKED: ("met a refusal", "To try through proxies", f"-a retry=blocked {_PROXIES}"),
+    Reason.CONSENT_WALL: ("showed a consent page", "To try from another region", f"-a retry=consent_wall {_PROXIES}"),
+    Reason.TOO_SHORT: ("had little text", "To accept short news", "-a retry=too_short -s GDELT_MIN_TEXT_LENGTH=150"),
+    Reason.INTERNAL_ERROR: ("met an error in the crawler itself", "To try again", "-a retry=internal_error"),
 }
 
 
@@ -60,16 +59,17 @@ def duration(seconds: float) -> str:
 def recovery_arguments(reason: str) -> str | None:
     """The arguments of the crawl that may recover URLs with this reason."""
     if reason in _FIXES:
-        return _FIXES[Reason(reason)][1]
+        return _FIXES[Reason(reason)][-1]
     return _ARCHIVE if reason in reasons_for(Remedy.ARCHIVE) else None
 
 
-def advice(reasons: Counter[str], pending: int, unasked_of_archive: int) -> list[tuple[str, str]]:
-    """Pairs of what is left and how to run the crawl again."""
-    steps = [(f"{count_of(pending, 'URL')} still pending", "as it is")] if pending else []
+def advice(reasons: Counter[str], pending: int, unasked_of_archive: int, command: str) -> list[str]:
+    """For each kind of URL that is left, what happened and how to run `command` again."""
+    steps = [f"This run left {count_of(pending, 'URL')} pending. To go on, run {command}."] if pending else []
     if unasked_of_archive:
-        steps.append((f"{count_of(unasked_of_archive, 'URL')} may be in the Wayback Machine", f"with {_ARCHIVE}"))
-    for reason, (what, arguments) in _FIXES.items():
+        urls = count_of(unasked_of_archive, "URL")
+        steps.append(f"{urls} may be in the Wayback Machine. To look there, run {command} with {_ARCHIVE}")
+    for reason, (what, aim, arguments) in _FIXES.items():
         if reasons[reason]:
-            steps.append((f"{count_of(reasons[reason], 'URL')} {what}", f"with {arguments}"))
+            steps.append(f"{count_of(reasons[reason], 'URL')} {what}. {aim}, run {command} with {arguments}")
     return steps

@@ -149,7 +149,7 @@ class Coordinator:
         try:
             return future.result()
         except KilledWorker:
-            logger.warning("A batch lost its worker too often, so its URLs go back to the queue.")
+            logger.warning("Several workers were lost while crawling one batch, so its URLs go back to the queue.")
             return _lost_result(sent)
         except Exception as error:
             if isinstance(error, OSError) or future.cancelled():

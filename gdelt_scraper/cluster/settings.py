@@ -25,7 +25,7 @@ def read_time_limit(settings: BaseSettings) -> float:
     """In seconds, with 0 for none. Scrapy's other limits would count in each task apart."""
     for name in OTHER_CLOSESPIDER_LIMITS:
         if settings.getint(name):
-            raise UserError(f"A cluster cannot keep the limit {name}. Leave it out, or use CLOSESPIDER_TIMEOUT.")
+            raise UserError(f"The setting {name} does not work on a cluster. Leave it out, or use CLOSESPIDER_TIMEOUT.")
     return settings.getfloat("CLOSESPIDER_TIMEOUT")
 
 

@@ -15,7 +15,11 @@ class Command(command_base.CorpusCommand):
     def add_options(self, parser: argparse.ArgumentParser) -> None:
         super().add_options(parser)
         parser.add_argument(
-            "--batch-seconds", type=float, default=120, metavar="N", help="how long a task starts URLs (default: 120)"
+            "--batch-seconds",
+            type=float,
+            default=120,
+            metavar="N",
+            help="for how many seconds a batch may start new URLs (default: 120)",
         )
 
     def process_options(self, args: list[str], opts: argparse.Namespace) -> None:

@@ -28,8 +28,12 @@ class Command(command_base.SelectingCommand):
             help="write this table's rows, each with its article (may be repeated)",
         )
         command_base.add_encoding_option(parser)
-        parser.add_argument("--include-lost", action="store_true", help="keep the rows with no article, and say why")
-        parser.add_argument("--no-text", action="store_true", help="leave out full_text, to make a manifest")
+        parser.add_argument(
+            "--include-lost", action="store_true", help="also write the URLs that gave no article, with their reasons"
+        )
+        parser.add_argument(
+            "--no-text", action="store_true", help="leave out the texts, so that you can share the file"
+        )
 
     def lines(self, args: list[str], opts: argparse.Namespace) -> Iterable[str]:
         from gdelt_scraper.corpus.export.data_set import export

@@ -12,7 +12,11 @@ class Command(command_base.CorpusCommand):
 
     def add_options(self, parser: argparse.ArgumentParser) -> None:
         super().add_options(parser)
-        parser.add_argument("--only-seeds", action="store_true", help="only the database's URLs that lack an article")
+        parser.add_argument(
+            "--only-seeds",
+            action="store_true",
+            help="import only pages whose URL is in the database and has no article yet",
+        )
         command_base.add_encoding_option(parser)
 
     def lines(self, args: list[str], opts: argparse.Namespace) -> Iterable[str]:

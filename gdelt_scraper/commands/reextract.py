@@ -12,7 +12,7 @@ class Command(command_base.CorpusCommand):
         super().add_options(parser)
         parser.add_argument("--site", action="append", default=[], help="only these sites, split by commas")
         parser.add_argument("--dry-run", action="store_true", help="show what would change, and change nothing")
-        parser.add_argument("--remove", action="store_true", help="remove the articles that now fail")
+        parser.add_argument("--remove", action="store_true", help="remove the articles whose pages are now refused")
 
     def lines(self, args: list[str], opts: argparse.Namespace) -> Iterable[str]:
         from gdelt_scraper.config.options import read_extraction
@@ -29,7 +29,7 @@ class Command(command_base.CorpusCommand):
         for url, (article_id, failure) in changes.failing.items():
             yield f"Now fails: article {article_id}, {url}: {failure.reason} ({failure.evidence})"
         for url, failure in changes.unjudged:
-            yield f"Not judged, so left as it is: {url}: {failure.reason} ({failure.evidence})"
+            yield f"Not judged, so left unchanged: {url}: {failure.reason} ({failure.evidence})"
         fate = "" if not changes.failing else " and are removed" if opts.remove else " and are kept (see --remove)"
         counts = ", ".join(f"{changes.counts[kind]:,} {kind}" for kind in (UPDATED, ADDED, UNCHANGED))
         yield f"{'Dry run, nothing is changed: ' * opts.dry_run}{counts}, {len(changes.failing):,} now fail{fate}"

@@ -14,7 +14,7 @@ class Command(command_base.CorpusCommand):
     def add_options(self, parser: argparse.ArgumentParser) -> None:
         super().add_options(parser)
         parser.add_argument("--limit", type=int, default=10, help="how many to show (default: 10)")
-        parser.add_argument("--json", action="store_true", help="print the total and the hits as JSON")
+        parser.add_argument("--json", action="store_true", help="print the number of matches and the results as JSON")
 
     def lines(self, args: list[str], opts: argparse.Namespace) -> Iterable[str]:
         from gdelt_scraper.advice import count_of

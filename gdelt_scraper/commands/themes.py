@@ -15,7 +15,7 @@ class Command(command_base.CorpusCommand):
         parser.add_argument(
             "--gkg",
             action="append",
-            help="in place of the database: latest, slots such as 2024-03-01T12:00, or files (may be repeated)",
+            help="read GKG files, not the database: latest, a time such as 2024-03-01T12:00, or a path (repeatable)",
         )
         command_base.add_encoding_option(parser)
         parser.add_argument("--json", action="store_true", help="print JSON, for scripts")

@@ -25,17 +25,17 @@ HELP = {
     "csv": "a table of URLs (CSV, JSON, .xlsx or .parquet): a path, glob or folder",
     "gkg": "GKG files, or GDELT's feed: latest, follow, or days such as 2024-03-01..2024-03-07",
     "encoding": "the encoding of files that are not UTF-8, such as gbk",
-    "translated": "yes loads the feed's stream of news in other languages too",
+    "translated": "yes also loads the feed's news in languages other than English",
     "country": "load only URLs that mention one of these countries, split by commas",
     "theme": "load only URLs with one of these GDELT themes, such as ECON_*",
     "title": "load only URLs whose title matches a query, such as flood* NOT sport",
-    "domain": "load, or with retry= queue again, only URLs on these domains",
+    "domain": "load only URLs on these domains; with retry=, try only these again",
     "since": "load only URLs of this date or later",
     "until": "load only URLs of this date or earlier",
     "db": f"the database (default: {DEFAULT_DB})",
     "limit": "fetch a fair sample of this many URLs; 0 only loads them and prints the plan",
-    "retry": "queue again the URLs with these statuses or reasons, such as failed",
-    "shard": "take only one share of the sites, such as 1/4",
+    "retry": "try again the lost URLs with these statuses or reasons, such as failed",
+    "shard": "crawl only one share of the sites; 1/4 is the first of four shares",
     "archive": "yes asks the Wayback Machine for URLs that are gone",
 }
 NAMES = tuple(HELP)
@@ -178,7 +178,7 @@ def _shard(text: str | None) -> Shard | None:
         return None
     match = re.fullmatch(r"([0-9]{1,9})/([0-9]{1,9})", text)
     if not match or not 1 <= int(match[1]) <= int(match[2]):
-        raise UserError(f"shard={text} is not a share. Write it like 1/4, counting from 1.")
+        raise UserError(f"shard={text} is not understood. Write it like 1/4, for the first of four shares.")
     return Shard(int(match[1]), int(match[2]))
 
 

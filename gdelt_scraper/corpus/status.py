@@ -64,7 +64,7 @@ def describe(facts: dict[str, Any]) -> list[str]:
         lines.append("Pending URLs that count as lost until they are tried again:")
         lines += [f"{count:>9,}  {name}" for name, count in queued.items()]
     if facts["sites_losing_most"]:
-        lines.append("Sites that lose most:")
+        lines.append("Sites with the most lost URLs:")
         lines += [
             "{lost:>9,}  of {urls:,} at {site}, mostly {main_reason}".format(**s) for s in facts["sites_losing_most"]
         ]

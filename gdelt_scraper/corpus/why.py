@@ -106,7 +106,7 @@ def _kept_page(found: Found | None, kept: PagesOfUrl, command: str, saved: Path 
         return [f"Captured at {page.captured_at} via {page.via}, in {warc}", how]
     if kept.unreadable:
         return [f"{kept.unreadable[-1].name} is missing or damaged. Put it back, or set GDELT_WARC_DIR."]
-    return ["None. A page is kept only if its HTML was judged, with GDELT_KEEP_PAGES on."]
+    return ["None. A page is kept only if the site sent HTML that was judged, and GDELT_KEEP_PAGES was on."]
 
 
 def _next_steps(row: sqlite3.Row, db_name: str | None, *, has_page: bool) -> list[str]:

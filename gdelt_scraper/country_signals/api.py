@@ -39,7 +39,10 @@ def create_app(service: SignalService, host: str, token: str | None) -> FastAPI:
         if token and not secrets.compare_digest(authorization.encode(), f"Bearer {token}".encode()):
             raise HTTPException(401, "Send the header Authorization: Bearer <token>.", {"WWW-Authenticate": "Bearer"})
         if not token and not is_loopback:
-            raise HTTPException(403, "Off loopback this needs a token. Start the server with GDELT_API_TOKEN set.")
+            raise HTTPException(
+                403,
+                "Other machines can reach this server, so this needs a token. Start it with GDELT_API_TOKEN set.",
+            )
         return service.clear()
 
     return app

@@ -71,7 +71,9 @@ class SignalCache:
         try:
             yield self._redis if time.monotonic() >= self._redis_rests_until else None
         except redis.RedisError as error:
-            logger.warning("Redis failed (%s), so the embedded cache stands in", type(error).__name__)
+            logger.warning(
+                "Redis failed (%s), so the cache on this machine's disk is used instead", type(error).__name__
+            )
             self._redis_rests_until = time.monotonic() + _REDIS_REST_SECONDS
 
 

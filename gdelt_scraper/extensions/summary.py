@@ -71,9 +71,9 @@ def standing(
     lines += [f"Left for a later run: {site}, since {why}" for site, why in islice(left.items(), _MOST_LISTED)]
     if len(left) > _MOST_LISTED:
         lines.append(f"Left for a later run: {len(left) - _MOST_LISTED:,} more sites")
-    steps = advice(reasons, pending, coverage.count_unasked_of_archive(db))
+    steps = advice(reasons, pending, coverage.count_unasked_of_archive(db), command)
     if steps:
-        lines += [f"To try next, run {command}:", *(f"  {what}: {how}" for what, how in steps)]
+        lines += ["What to try next:", *(f"  {step}" for step in steps)]
     return lines
 
 

@@ -130,7 +130,9 @@ def named_if_paywalled(failure: Failure, urls: tuple[str, ...], policy: Policy) 
 def _give_up_unasked(history: History, site: SiteRecord) -> Outcome:
     assert site.silence
     last = site.silence.last
-    evidence = f"{history.site} answered none of {site.silence.visits} visits, and is asked no more: {last.evidence}"
+    evidence = (
+        f"{history.site} answered none of {site.silence.visits} visits, so this run gave up on it: {last.evidence}"
+    )
     return history.outcome(Failure(last.reason, evidence[:500]))
 
 

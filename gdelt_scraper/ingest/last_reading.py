@@ -62,7 +62,7 @@ def warning(db: sqlite3.Connection, today: Settings) -> list[str]:
     if not found:
         return []
     return [
-        "Warning: this run reads pages otherwise than this corpus was last read, which can look like a trend.",
+        "Warning: this run extracts text differently from earlier runs. The change could be mistaken for a trend.",
         *(f"  {line}" for line in found),
         f"  To keep today's settings, run `{program()} reextract` with them, so that all pages are read alike.",
     ]
@@ -124,4 +124,4 @@ def _other_versions(reading: Reading, today: Settings) -> Iterator[str]:
     then, now = reading.settings.get("versions", {}), today.get("versions", {})
     changed = [name for name in now if then.get(name, now[name] if then else None) != now[name]]
     if changed:
-        yield f"These extractors are of another version now: {', '.join(changed)}. No setting brings them back."
+        yield f"These extractors have another version now: {', '.join(changed)}. No setting restores the old ones."

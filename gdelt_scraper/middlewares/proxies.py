@@ -121,7 +121,7 @@ class ProxyMiddleware(RotatingProxyMiddleware):
 
     def _rest(self, proxy: Proxy) -> None:
         if self._is_alive(proxy):
-            logger.info("Proxy %s does not work, and rests", proxy.server)
+            logger.info("Proxy %s does not work, so it is not used for a while", proxy.server)
             self.proxies.mark_dead(self.labels[proxy])
 
     def _last_chance(self) -> list[Proxy]:

@@ -94,7 +94,7 @@ def _redirect(visit: Visit, response: Response, location: bytes, policy: Policy)
         evidence = f"redirects to {location[:200].decode('latin-1')}"
         return failure(Reason.INVALID_URL, evidence, response.url, response.status)
     if visit.redirects >= policy.redirects:
-        evidence = f"still redirecting after {visit.redirects} hops"
+        evidence = f"no page was reached after {visit.redirects} redirects"
         return failure(Reason.REDIRECT_LOOP, evidence, response.url, response.status)
     return Redirect(target)
 
@@ -123,7 +123,9 @@ def _archives_own_answer(
             return Captures(wayback.good_captures(response.body))
         except ValueError:
             pass
-    return verdict or failure(Reason.HTTP_ERROR, "an answer that is no capture", response.url, response.status)
+    return verdict or failure(
+        Reason.HTTP_ERROR, "the archive's answer was not a saved page", response.url, response.status
+    )
 
 
 def _capture_stamp(visit: Visit) -> str | None:

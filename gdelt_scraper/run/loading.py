@@ -101,7 +101,7 @@ class Loader:
             await self._load_feed(writer)
         if UNREADABLE in self.gaps.values() and not self._has_good_slot and not self.follows:
             raise UserError(
-                f"The feed's file {min(self.gaps_by_kind()[UNREADABLE]).file_name} is bad. Try other slots."
+                f"The feed's file {min(self.gaps_by_kind()[UNREADABLE]).file_name} cannot be read. Try other slots."
             )
 
     async def poll(self, writer: Writer) -> bool:

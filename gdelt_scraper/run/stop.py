@@ -29,7 +29,9 @@ class Stop:
         """Ends the run. The first error is the one that the user is told."""
         if not isinstance(error, UserError):
             logger.error("The crawl failed", exc_info=error)
-            error = UserError(f"The crawl failed on a fault of its own: {error!r}. Please report it.")
+            error = UserError(
+                f"The crawl stopped because of an error in gdelt-scraper itself: {error!r}. Please report it."
+            )
         self.error = self.error or error
         self.wake()
 

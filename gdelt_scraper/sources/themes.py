@@ -37,7 +37,7 @@ def nearest(words: str, counts: Counter[str]) -> list[str]:
 
 def suggestion(words: str, counts: Counter[str]) -> str:
     near = ", ".join(f"{name} ({counts[name]:,})" for name in nearest(words, counts))
-    return f"The nearest: {near}." if near else "No theme there is like it."
+    return f"The nearest: {near}." if near else "None of the themes that were read has a similar name."
 
 
 def _parts_of(words: str) -> list[str]:

@@ -71,7 +71,9 @@ def parse(query: str) -> Topic:
     if tokens:
         raise BadQueryError("has a ) that closes nothing")
     if len(list(terms_of(topic))) > _MOST_TERMS:
-        raise UserError(f"The query has more than {_MOST_TERMS} words and phrases. Shorten it with *.")
+        raise UserError(
+            f"The query has more than {_MOST_TERMS} words and phrases. Shorten it: flood* covers floods and flooding."
+        )
     _warn_of_slips(query)
     return topic
 

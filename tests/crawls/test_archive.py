@@ -67,7 +67,7 @@ def test_lost_urls_come_back_without_asking_their_sites_again(project, web, arch
         archive.capture(url, pages.article(url))
         archive.capture(url, pages.article("years later"), stamp="20300101000000")
     result = archive.crawl(project, project.seeds([f"{url},2024-03-01" for url in lost + withheld], "url,date"))
-    assert "3 URLs may be in the Wayback Machine: with -a archive=yes" in result.out
+    assert "3 URLs may be in the Wayback Machine. To look there, run the same command with -a archive=yes" in result.out
     assert not archive.hits
     web.hits.clear()
     archive.crawl(project, "archive=yes")

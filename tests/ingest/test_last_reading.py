@@ -78,7 +78,7 @@ def test_a_rule_that_one_site_was_extracted_with_again_is_expected_from_then_on(
 @pytest.mark.parametrize("versions", [{}, {"model": "an older one"}])
 def test_an_upgraded_model_is_a_difference(db, versions):
     crawled(db, settings() | {"versions": versions})
-    assert "of another version now: model" in differences(db, settings())[0]
+    assert "another version now: model" in differences(db, settings())[0]
 
 
 @pytest.mark.parametrize(("theirs", "warnings"), [({}, 0), ({"site_rules": {"a.example": RULE}}, 1)])

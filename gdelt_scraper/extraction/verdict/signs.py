@@ -183,7 +183,7 @@ def way_back_home(clues: Clues) -> str | None:
     under_heading = dropwhile(lambda block: not block.is_heading, clues.shown)
     links = (block for block in under_heading if block.href in homes and block.tag in ("p", "main", "div"))
     if any(block.box in flows or block.box.parent in flows for block in links if "©" not in block.text):
-        return "a few unsigned lines that lead back to the front page"
+        return "a few lines with no author, and a link back to the front page"
     return None
 
 

@@ -56,7 +56,7 @@ class Follower:
     def _redirect(self, target: str, what: str) -> Failure | None:
         """Moves on to the target's capture, or says why it cannot."""
         if self._redirects >= _MOST_REDIRECTS:
-            return failure(Reason.REDIRECT_LOOP, f"still redirecting after {self._redirects} hops", target)
+            return failure(Reason.REDIRECT_LOOP, f"no page was reached after {self._redirects} redirects", target)
         found = self.index.follow(target, self._at)
         if found is None:
             return failure(Reason.HTTP_ERROR, f"the imported files lack {what}", target)

@@ -49,7 +49,9 @@ def search(path: Path, words: str, limit: int) -> Found:
         _update_index(path)
     with database.read_only(path) as db:
         if query.phrases and index.backlog(db) > _MANY_UNINDEXED:
-            logger.warning("This is slow: no index can be saved in a file that is read-only or full.")
+            logger.warning(
+                "This search is slow, because its index cannot be saved: the file is read-only or the disk is full."
+            )
         scores: dict[int, float] = {}
         for part, ids in matches_by_part(db, query):
             scores |= _scores(part, ids, query)
