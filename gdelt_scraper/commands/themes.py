@@ -6,7 +6,7 @@ from gdelt_scraper import command_base
 
 
 class Command(command_base.CorpusCommand):
-    """List GDELT's themes that hold a word, with their counts in the corpus, a file or a slot"""
+    """List GDELT's themes whose names contain a word, with their counts in the corpus, a file or a slot"""
 
     operands = "WORD..."
 
