@@ -26,6 +26,9 @@ class _HelpFormatter(ScrapyHelpFormatter, argparse.RawDescriptionHelpFormatter):
 
 
 class Command(crawl.Command):
+    def short_desc(self) -> str:
+        return "Fetch the articles of a list of URLs, or resume a crawl"
+
     def long_desc(self) -> str:
         from gdelt_scraper.config.arguments import HELP
 

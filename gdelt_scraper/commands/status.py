@@ -6,7 +6,7 @@ from gdelt_scraper import command_base
 
 
 class Command(command_base.CorpusCommand):
-    """Show the counts by status and reason, the sites with most losses, whether a crawl is running, and the time left"""
+    """Show counts by status and reason, the sites with most losses, whether a crawl is running, and the time left"""
 
     def add_options(self, parser: argparse.ArgumentParser) -> None:
         super().add_options(parser)
