@@ -93,32 +93,21 @@ class SelectingCommand(CorpusCommand):
     """A command that works on the articles which its options select."""
 
     def add_options(self, parser: argparse.ArgumentParser) -> None:
+        from gdelt_scraper.config.selection import FILTERS, Takes
+
         super().add_options(parser)
-        parser.add_argument(
-            "--match", action=_Once, metavar="QUERY", help='a topic, such as: (flood* OR "sea level") NOT sport'
-        )
-        parser.add_argument("--since", action=_Once, metavar="DATE", help="published on or after this day")
-        parser.add_argument("--until", action=_Once, metavar="DATE", help="published on or before this day")
-        parser.add_argument(
-            "--site", action="append", default=[], help="domains with their subdomains, split by commas"
-        )
-        parser.add_argument(
-            "--language", action="append", default=[], help="codes such as en, or English names, split by commas"
-        )
-        parser.add_argument("--one-per-story", action="store_true", help="only the earliest copy of each story")
+        for one in FILTERS.values():
+            if one.takes is Takes.NOTHING:
+                parser.add_argument(one.option, action="store_true", help=one.help)
+            elif one.takes is Takes.A_LIST:
+                parser.add_argument(one.option, action="append", default=[], metavar=one.metavar, help=one.help)
+            else:
+                parser.add_argument(one.option, action=_Once, metavar=one.metavar, help=one.help)
 
     def selection(self, opts: argparse.Namespace) -> "Selection":
         from gdelt_scraper.config.selection import parse_selection
 
-        return parse_selection(
-            "--{} ",
-            match=opts.match,
-            since=opts.since,
-            until=opts.until,
-            sites=opts.site,
-            languages=opts.language,
-            one_per_story=opts.one_per_story,
-        )
+        return parse_selection(vars(opts), as_options=True)
 
 
 class FeedCommand(Base):

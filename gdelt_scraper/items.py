@@ -6,6 +6,9 @@ from typing import NamedTuple
 
 from gdelt_scraper.outcomes import Failure, Via
 
+# The one flag that extraction sets. The others compare an article with its seed.
+MAYBE_TEASER = "maybe_teaser"
+
 
 def utc_now() -> str:
     return datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
@@ -94,6 +97,7 @@ class Article:
     gdelt_themes: str | None = None
     gdelt_tone: str | None = None
     tone: float | None = None
+    # Names split by `;`. Extraction sets `MAYBE_TEASER`, and the store adds the others.
     flags: str | None = None
 
 

@@ -13,6 +13,8 @@ from gdelt_scraper.store import database
 if TYPE_CHECKING:
     import pandas
 
+    from gdelt_scraper.store.reading import Selection
+
 PathName = str | os.PathLike[str]
 Names = str | Iterable[str]
 
@@ -51,6 +53,7 @@ class Corpus:
         site: Names | None = None,
         language: Names | None = None,
         one_per_story: bool = False,
+        no_flags: bool = False,
     ) -> "pandas.DataFrame":
         """The articles that pass these filters, which are `export`'s, with `export`'s columns."""
         try:
@@ -58,17 +61,16 @@ class Corpus:
         except ImportError:
             raise UserError("to_pandas needs pandas. Install it: pip install pandas") from None
         from gdelt_scraper.api.frames import frame_of
-        from gdelt_scraper.config.selection import parse_selection
         from gdelt_scraper.corpus.export.data_set import selected_articles
 
-        selection = parse_selection(
-            "{}=",
+        selection = _selection(
             match=checked_query("match", match),
-            since=None if since is None else as_text(since),
-            until=None if until is None else as_text(until),
-            sites=_names(site),
-            languages=_names(language),
+            since=since,
+            until=until,
+            site=site,
+            language=language,
             one_per_story=one_per_story,
+            no_flags=no_flags,
         )
         return frame_of(selected_articles(self.path, selection))
 
@@ -80,5 +82,17 @@ def checked_query(name: str, query: object) -> str | None:
     return query
 
 
-def _names(value: Names | None) -> list[str]:
-    return [] if value is None else [as_text(value)]
+def _selection(**given: object) -> "Selection":
+    """Each value takes the form that the command line would give it."""
+    from gdelt_scraper.config.selection import FILTERS, Takes, parse_selection
+
+    values: dict[str, object] = {}
+    for one in FILTERS.values():
+        value = given[one.name]
+        if one.takes is Takes.NOTHING:
+            values[one.name] = bool(value)
+        elif one.takes is Takes.A_LIST:
+            values[one.name] = [] if value is None else [as_text(value)]
+        else:
+            values[one.name] = None if value is None else as_text(value)
+    return parse_selection(values, as_options=False)

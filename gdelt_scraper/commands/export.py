@@ -10,8 +10,6 @@ from gdelt_scraper.advice import count_of, program
 if TYPE_CHECKING:
     from gdelt_scraper.corpus.export.data_set import ExportCounts
 
-_OPTIONS = {"sites": "site", "languages": "language", "one_per_story": "one-per-story"}
-
 
 class Command(command_base.SelectingCommand):
     """Write the articles as CSV, JSON Lines, Parquet or an Excel workbook"""
@@ -62,13 +60,15 @@ class Command(command_base.SelectingCommand):
 
 
 def _filters(tally: "ExportCounts") -> Iterator[str]:
+    from gdelt_scraper.config.selection import FILTERS
+
     if not tally.stored:
         yield f"The database holds no article yet. `{program()} status` shows where its URLs stand."
         return
     if tally.after_filter:
         yield f"{tally.stored:>9,}  articles in the database"
     for name, count in tally.after_filter.items():
-        option = f"--{_OPTIONS.get(name, name)}"
+        option = FILTERS[name].option
         yield f"{count:>9,}  after {option}"
         if not count:
             known = f" The database's commonest languages are: {', '.join(tally.languages) or 'none'}."

@@ -6,7 +6,7 @@ from dataclasses import asdict
 from gdelt_scraper import command_base
 
 
-class Command(command_base.CorpusCommand):
+class Command(command_base.SelectingCommand):
     """Find the articles on a topic, best first: words, "phrases", OR, NOT and parentheses"""
 
     operands = "WORDS..."
@@ -25,7 +25,8 @@ class Command(command_base.CorpusCommand):
             """Among several operands, the shell has taken the quotes off a phrase."""
             return len(args) > 1 and " " in arg and '"' not in arg and not OPERATOR.search(arg)
 
-        found = search(opts.db, " ".join(f'"{arg}"' if is_phrase(arg) else arg for arg in args), opts.limit)
+        words = " ".join(f'"{arg}"' if is_phrase(arg) else arg for arg in args)
+        found = search(opts.db, words, opts.limit, self.selection(opts))
         if opts.json:
             yield json.dumps(asdict(found), indent=2)
             return

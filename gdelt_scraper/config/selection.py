@@ -1,7 +1,9 @@
 """The filters that choose among a corpus's articles, checked."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
 from datetime import datetime
+from enum import Enum, auto
+from typing import Any, NamedTuple
 
 from gdelt_scraper.config.arguments import parse_date, parse_domains, split_list
 from gdelt_scraper.config.languages import parse_language
@@ -9,26 +11,37 @@ from gdelt_scraper.errors import UserError
 from gdelt_scraper.store.reading import Selection
 
 
-def parse_selection(
-    spelling: str,
-    *,
-    match: str | None,
-    since: str | None,
-    until: str | None,
-    sites: Iterable[str],
-    languages: Iterable[str],
-    one_per_story: bool,
-) -> Selection:
-    """`spelling` is how the user writes a filter's name, such as `--{} `, for the errors."""
-    name = spelling.format
-    return Selection(
-        since=_limit_of_period(name("since"), since),
-        until=_limit_of_period(name("until"), until),
-        sites=parse_sites(name("site"), sites),
-        languages=[parse_language(name("language"), entry) for entry in _entries(name("language"), languages)],
-        one_per_story=one_per_story,
-        match=match,
-    )
+class Takes(Enum):
+    NOTHING = auto()
+    ONE_VALUE = auto()
+    A_LIST = auto()
+
+
+class Filter(NamedTuple):
+    # The keyword in Python. With hyphens, it is the option.
+    name: str
+    takes: Takes
+    help: str
+    metavar: str | None = None
+    # Given the filter as the user wrote it, and its value.
+    parse: Callable[[str, Any], Any] = lambda name, value: value
+
+    @property
+    def option(self) -> str:
+        return f"--{self.name.replace('_', '-')}"
+
+
+def parse_selection(values: Mapping[str, Any], *, as_options: bool) -> Selection:
+    """`values` are by each filter's name. An error names the filter as an option, or else as a keyword."""
+    fields = {
+        field: one.parse(f"{one.option} " if as_options else f"{one.name}=", values[one.name])
+        for field, one in FILTERS.items()
+    }
+    return Selection(**fields)
+
+
+def _parse_languages(name: str, values: Iterable[str]) -> list[str]:
+    return [parse_language(name, entry) for entry in _entries(name, values)]
 
 
 def parse_sites(name: str, values: Iterable[str]) -> list[str]:
@@ -49,3 +62,17 @@ def _limit_of_period(name: str, text: str | None) -> str | None:
     if text and date and "T" in date and not text.isdigit() and not datetime.fromisoformat(text).tzinfo:
         return date.removesuffix("Z")
     return date
+
+
+# By the field of `Selection`. Each command that selects gets its options from here.
+FILTERS = {
+    "match": Filter("match", Takes.ONE_VALUE, 'a topic, such as: (flood* OR "sea level") NOT sport', "QUERY"),
+    "since": Filter("since", Takes.ONE_VALUE, "published on or after this day", "DATE", _limit_of_period),
+    "until": Filter("until", Takes.ONE_VALUE, "published on or before this day", "DATE", _limit_of_period),
+    "sites": Filter("site", Takes.A_LIST, "domains with their subdomains, split by commas", "SITE", parse_sites),
+    "languages": Filter(
+        "language", Takes.A_LIST, "codes such as en, or English names, split by commas", "LANGUAGE", _parse_languages
+    ),
+    "no_flags": Filter("no_flags", Takes.NOTHING, "only the articles that have no flag, such as maybe_teaser"),
+    "one_per_story": Filter("one_per_story", Takes.NOTHING, "only the earliest copy of each story"),
+}

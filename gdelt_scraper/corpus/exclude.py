@@ -4,7 +4,7 @@ import glob
 import os
 import sqlite3
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from gdelt_scraper.advice import count_of, some_of
@@ -44,6 +44,8 @@ def choose_selected(path: Path, selection: reading.Selection) -> Choice:
     """The articles that `export` would write."""
     if selection.one_per_story:
         raise UserError("--one-per-story would exclude the very copies that you want to keep. Use it with export.")
+    if selection.no_flags and not replace(selection, no_flags=False).has_filters:
+        raise UserError("--no-flags alone would exclude every article that has no flag. Use it with export.")
     with database.read_only(path) as db:
         selected, total = reading.Selected(db, selection), reading.count_articles(db)
         urls = [url for (url,) in selected.rows(["url"])]

@@ -12,7 +12,7 @@ from gdelt_scraper.corpus.exclude import stored_url
 from gdelt_scraper.corpus.files import replacing
 from gdelt_scraper.errors import UserError
 from gdelt_scraper.outcomes import RULES, Reason, Remedy, Status, reasons_for
-from gdelt_scraper.store import database, lookup, reading
+from gdelt_scraper.store import database, flags, lookup, reading
 from gdelt_scraper.store.kept.reader import Found, PageReader, PagesOfUrl
 
 _MISREAD = (Reason.TOO_SHORT, Reason.NOT_ARTICLE, Reason.REPEATED_TEXT)
@@ -94,9 +94,13 @@ def _verdict(row: sqlite3.Row, article: sqlite3.Row | None) -> Iterator[str]:
             "Headline": article["headline"],
             "Fetched via": article["fetched_via"],
             "Extractor": row["extractor"],
-            "Flags": article["flags"],
+            "Flags": "; ".join(map(_explained, flags.names_in(article["flags"]))),
         }
     yield from (f"{name}: {value}" for name, value in facts.items() if value)
+
+
+def _explained(flag: str) -> str:
+    return f"{flag} ({flags.MEANINGS[flag]})" if flag in flags.MEANINGS else flag
 
 
 def _kept_page(found: Found | None, kept: PagesOfUrl, command: str, saved: Path | None) -> list[str]:

@@ -7,6 +7,7 @@ from itertools import islice
 from pathlib import Path
 
 from gdelt_scraper.advice import advice, count_of, duration
+from gdelt_scraper.items import MAYBE_TEASER
 from gdelt_scraper.outcomes import RULES, Reason, Status, Via
 from gdelt_scraper.run.run import Run
 from gdelt_scraper.store import coverage
@@ -62,6 +63,8 @@ def standing(
     lines = [f"{verb}: this run stored {count_of(stored, 'article')}" + (f" ({', '.join(helped)})" if helped else "")]
     lines.append(f"{path} has {count_of(statuses.total(), 'URL')}:")
     lines.append(f"{statuses[Status.SUCCESS]:>9,}  articles")
+    if doubtful := coverage.count_flagged(db, MAYBE_TEASER):
+        lines[-1] += f", of which {doubtful:,} may be only the start of a story (flagged {MAYBE_TEASER})"
     for name, count in reasons.most_common():
         meaning = RULES[Reason(name)].meaning if name in RULES else ""
         lines.append(f"{count:>9,}  {name:<16} {meaning}")

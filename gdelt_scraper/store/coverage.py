@@ -95,6 +95,11 @@ def count_by_flags(db: sqlite3.Connection) -> Counter[str]:
     return Counter(dict(db.execute("SELECT flags, count(*) FROM articles WHERE flags NOT NULL GROUP BY 1").fetchall()))
 
 
+def count_flagged(db: sqlite3.Connection, flag: str) -> int:
+    query = "SELECT count(*) FROM articles WHERE flags NOT NULL AND instr(flags, ?)"
+    return int(db.execute(query, (flag,)).fetchone()[0])
+
+
 def flagged_examples(db: sqlite3.Connection, flag: str, limit: int) -> list[sqlite3.Row]:
     query = """SELECT url, headline, title, word_count, tone_scores, articles.publish_date, urls.publish_date AS seen_at
         FROM articles JOIN urls USING (url) WHERE instr(flags, ?) ORDER BY shuffle LIMIT ?"""

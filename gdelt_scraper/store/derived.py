@@ -33,7 +33,7 @@ def _derived(article: Cells, seed: Cells) -> dict[str, Any]:
         cells |= {"publish_date": cells["seen_at"], "date_source": "seed"}
     own, seeds = (article["headline"], article["word_count"], page_date), (seed["url"], seed["title"])
     signs = flags.flags_of(*own, *seeds, seed["tone_scores"], seed["publish_date"])
-    return {**cells, "tone": first_tone(cells["gdelt_tone"]), "flags": signs}
+    return {**cells, "tone": first_tone(cells["gdelt_tone"]), "flags": flags.with_pages_own(signs, article["flags"])}
 
 
 def completed(article: Article, seed: sqlite3.Row) -> Article:

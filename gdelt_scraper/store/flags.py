@@ -1,9 +1,10 @@
-"""Signs that an article is not the one that GDELT saw. A flag refuses nothing."""
+"""Signs that an article is not the one that GDELT saw, or not all of it. A flag refuses nothing."""
 
 import calendar
 import re
 from datetime import date, timedelta
 
+from gdelt_scraper.items import MAYBE_TEASER
 from gdelt_scraper.text import tokens
 
 UNLIKE_TITLE, SHORT_TEXT, FAR_DATE = "unlike_title", "short_text", "far_date"
@@ -11,6 +12,7 @@ MEANINGS = {
     UNLIKE_TITLE: "the headline is unlike the seed's title",
     SHORT_TEXT: "the text has under half the words that GDELT counted",
     FAR_DATE: "the page's date is over a year from the seed's",
+    MAYBE_TEASER: "the page may show only the start of its story",
 }
 
 # Of the shorter one's runs of three letters. An edited headline keeps more, and another story's has fewer.
@@ -32,6 +34,16 @@ def flags_of(
         FAR_DATE: _are_far_apart(published, seen),
     }
     return ";".join(name for name, is_shown in signs.items() if is_shown) or None
+
+
+def names_in(cell: object) -> list[str]:
+    return str(cell).split(";") if cell else []
+
+
+def with_pages_own(from_seed: str | None, earlier: object) -> str | None:
+    """A seed says nothing of the flag that the page gave, so that one is carried over from the earlier flags."""
+    own = [MAYBE_TEASER] if MAYBE_TEASER in names_in(earlier) else []
+    return ";".join([*names_in(from_seed), *own]) or None
 
 
 def _is_unlike(headline: str, title: str, url: str) -> bool:

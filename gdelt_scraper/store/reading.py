@@ -22,12 +22,14 @@ _BATCH_SIZE = 500
 # exact one goes, so that a day includes all its hours.
 _IN_PERIOD = """iif({limit} LIKE '%Z' AND length(publish_date) > 10, julianday(publish_date) {sign} julianday({limit}),
     replace(substr(publish_date, 1, length({limit})), ' ', 'T') {sign} substr({limit}, 1, length(publish_date)))"""
+# By the field of `Selection`, in the order in which they apply. Each gets its field's value, a list as JSON.
 _CONDITIONS = {
     "since": _IN_PERIOD.format(limit=":since", sign=">="),
     "until": _IN_PERIOD.format(limit=":until", sign="<="),
     # Looking at `site` first only saves time.
     "sites": "(:holding = 'null' OR site IN (SELECT value FROM json_each(:holding))) AND is_at(url, :sites)",
     "languages": "language IN (SELECT value FROM json_each(:languages))",
+    "no_flags": "coalesce(flags, '') = ''",
     "match": "article_id IN (SELECT value FROM json_each(:match))",
 }
 # What can be asked of a URL that has no text. Its `publish_date` is the seed's.
@@ -50,12 +52,15 @@ _EARLIEST_COPIES = f"""article_id IN (SELECT article_id FROM (
 
 @dataclass(frozen=True)
 class Selection:
+    """A new filter needs a field here, a condition above, and a row in `config/selection.py`."""
+
     since: str | None = None
     until: str | None = None
     sites: Sequence[str] = ()
     languages: Sequence[str] = ()
     one_per_story: bool = False
     match: str | None = None
+    no_flags: bool = False
 
     @property
     def has_filters(self) -> bool:
@@ -65,16 +70,16 @@ class Selection:
 class Selected:
     """The articles that a selection keeps. The topic, which is the slow part, is looked up once."""
 
-    def __init__(self, db: sqlite3.Connection, selection: Selection) -> None:
+    def __init__(self, db: sqlite3.Connection, selection: Selection, among: Sequence[int] | None = None) -> None:
+        """With `among`, it chooses only from the articles that have these ids."""
         self._db = db
         if selection.one_per_story:
             _check_stories(db)
         ids = [] if selection.match is None else matching_ids(db, Query(selection.match))
-        lists = {"sites": list(selection.sites), "languages": list(selection.languages), "match": ids}
-        self._values = {"since": selection.since, "until": selection.until}
-        self._values["holding"] = json.dumps(sites_holding(selection.sites))
-        self._values |= {name: json.dumps(entries) for name, entries in lists.items()}
-        self._where = "true"
+        values = {**vars(selection), "match": ids, "holding": json.dumps(sites_holding(selection.sites))}
+        self._values = {name: json.dumps(v) if isinstance(v, list | tuple) else v for name, v in values.items()}
+        self._values["among"] = json.dumps(among)
+        self._where = "true" if among is None else "article_id IN (SELECT value FROM json_each(:among))"
         self._after_filter = {}
         self._lost = " AND ".join([_LOST, *(_CONDITIONS[n] for n in _FILTERS_OF_SEEDS if getattr(selection, n))])
         for name, condition in _CONDITIONS.items():

@@ -204,6 +204,8 @@ def _extend_articles(db: sqlite3.Connection) -> None:
         for definition in definitions:
             db.execute(f"ALTER TABLE {table} ADD COLUMN {definition}")
     db.execute(_FILL_IN_FROM_SEEDS)
+    # So that a crawl's summary counts the flags without reading every text.
+    db.execute("CREATE INDEX IF NOT EXISTS idx_articles_flagged ON articles (flags) WHERE flags NOT NULL")
 
 
 MIGRATIONS: list[Callable[[sqlite3.Connection], None]] = [

@@ -3,6 +3,7 @@
 import random
 from concurrent.futures import Future
 from contextlib import closing
+from dataclasses import replace
 from functools import cache, partial
 from itertools import pairwise
 
@@ -20,7 +21,7 @@ from gdelt_scraper.ingest.kept import reextract
 from gdelt_scraper.ingest.merge import merge
 from gdelt_scraper.ingest.saved import importer
 from gdelt_scraper.ingest.saved.inputs import Inputs
-from gdelt_scraper.items import Outcome, Seed
+from gdelt_scraper.items import MAYBE_TEASER, Article, Outcome, Seed
 from gdelt_scraper.store import database, seeds
 from gdelt_scraper.store.kept.pages import PageKeeper, folder_for
 from gdelt_scraper.store.kept.reader import PageReader
@@ -44,13 +45,15 @@ HTML = {
     "http://b.example/consent": pages.consent_wall(),
 }
 UNWANTED, RESTORED = "http://a.example/story-2", "http://a.example/story-3"
+DOUBTFUL = (RESTORED, "http://a.example/plain-1")
 EARLY_FACTS = [Seed(url, "The Paper", "2024-03-01T08:00:00Z", "FLOOD", "-2.5,1,1,1,1,1,900") for url in HTML]
 LATE_FACTS = [Seed(url, None, "2024-03-04T08:00:00Z", "TAX", None, "A quiz for the weekend") for url in HTML]
 
 
 @cache
 def read(page, min_length=300):
-    return extract(page, Options(min_length))
+    found = extract(page, Options(min_length))
+    return replace(found, flags=MAYBE_TEASER) if isinstance(found, Article) and page.url in DOUBTFUL else found
 
 
 class Pool:
@@ -173,6 +176,7 @@ def test_the_plain_order_gives_the_right_corpus(expected):
     plain = expected["articles"]["http://a.example/plain-0"]
     facts = [plain[name] for name in ("source", "publish_date", "date_source", "gdelt_themes", "tone", "flags")]
     assert facts == ["The Paper", "2024-03-01T08:00:00Z", "seed", "FLOOD", -2.5, "unlike_title;short_text"]
+    assert {expected["articles"][url]["flags"] for url in DOUBTFUL} == {"unlike_title;short_text;maybe_teaser"}
 
 
 @pytest.mark.parametrize("seed", range(20))

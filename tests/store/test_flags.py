@@ -1,15 +1,24 @@
 import sqlite3
+from collections import Counter
 from contextlib import closing
+from dataclasses import replace
 
 import pytest
 
+from gdelt_scraper import Corpus
+from gdelt_scraper.corpus.exclude import choose_selected
 from gdelt_scraper.corpus.report.page import write_report
-from gdelt_scraper.items import Seed
+from gdelt_scraper.errors import UserError
+from gdelt_scraper.extensions.summary import standing
+from gdelt_scraper.extraction.body.joining import join
+from gdelt_scraper.items import MAYBE_TEASER, Part, Seed
 from gdelt_scraper.sources.files import SeedFile
 from gdelt_scraper.sources.filters import SeedFilter
 from gdelt_scraper.sources.tables.seeds import read_table
 from gdelt_scraper.store import database, seeds
 from gdelt_scraper.store.flags import flags_of
+from gdelt_scraper.store.reading import Selection
+from gdelt_scraper.store.runs import Ending
 from tests import corpora
 from tests.feed import row
 from tests.released.make import FOLDER, copy_corpus
@@ -82,3 +91,40 @@ def test_an_old_file_shows_its_flags_before_and_after_its_upgrade(tmp_path):
     for opening in (database.read_only, database.opened):
         with opening(path) as db:
             assert flagged(db) == {2: "far_date"}
+
+
+def doubtful(url):
+    return replace(corpora.article(url), flags=MAYBE_TEASER)
+
+
+def test_the_pages_own_flag_outlasts_a_seed_and_goes_with_a_new_reading(tmp_path):
+    with database.opened(tmp_path / "a.db", create=True) as db:
+        corpora.store(db, URL, doubtful(URL))
+        seeds.add_seeds(db, [Seed(URL, title="Quick quiz")], lambda: None)
+        assert flagged(db) == {1: "unlike_title;maybe_teaser"}
+        corpora.store(db, URL)
+        assert flagged(db) == {1: "unlike_title"}
+
+
+@pytest.mark.parametrize("place", range(3))
+def test_a_flag_on_any_page_counts_for_the_story(place):
+    first, second, last = ((doubtful if n == place else corpora.article)(f"{URL}/{n}") for n in range(3))
+    assert join([Part(first, second.url), Part(second, last.url), last]).flags == MAYBE_TEASER
+
+
+def test_a_doubtful_article_is_counted_explained_and_left_out_on_request(project):
+    whole = corpora.url_of(1)
+    with database.opened(project.db, create=True) as db:
+        corpora.store(db, URL, doubtful(URL))
+        corpora.store(db, whole)
+        assert "articles, of which 1 may be only" in standing(db, project.db, Ending.FINISHED, Counter(), {}, "")[2]
+    write_report(project.db, report := project.folder / "r.html")
+    assert "maybe_teaser: 1" in report.read_text()
+    assert "maybe_teaser (the page may show only" in project.run("why", URL).out
+    assert "1  after --no-flags" in project.run("export", "a.csv", "--no-flags").out
+    assert "Showing 1 of 1 " in project.run("search", "the", "--no-flags").out
+    assert "1 of 1 article" in project.run("audit", "a.html", "--no-flags").out
+    assert list(Corpus(project.db).to_pandas(no_flags=True).url) == [whole]
+    with pytest.raises(UserError, match="--no-flags alone"):
+        choose_selected(project.db, Selection(no_flags=True))
+    assert choose_selected(project.db, Selection(no_flags=True, languages=["en"])).urls == [whole]

@@ -45,7 +45,8 @@ def _joined(parts: Sequence[Article]) -> Article:
         return parts[0]
     later = (paragraph for index in range(1, len(parts)) for paragraph in _news_in(parts[index], parts[:index]))
     text = _BREAK.join([parts[0].full_text, *later])
-    return replace(parts[0], full_text=text, word_count=count_words(text), text_hash=hash_text(text))
+    flags = next((part.flags for part in parts if part.flags), None)
+    return replace(parts[0], full_text=text, word_count=count_words(text), text_hash=hash_text(text), flags=flags)
 
 
 def _news_in(part: Article, earlier: Sequence[Article]) -> list[str]:

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from gdelt_scraper.errors import UnusableStoreError
-from gdelt_scraper.store import database, schema
+from gdelt_scraper.store import database, reading, schema
 from gdelt_scraper.store.search import index
 from gdelt_scraper.store.search.matching import in_fts5, matches_by_part, texts_of
 from gdelt_scraper.topics.query import Ids, Query
@@ -42,7 +42,7 @@ class Found:
     hits: list[Hit]
 
 
-def search(path: Path, words: str, limit: int) -> Found:
+def search(path: Path, words: str, limit: int, selection: reading.Selection | None = None) -> Found:
     """How many articles match, and the best of them. A negative limit gives all."""
     query = Query(words, lenient=True)
     if query.phrases:
@@ -55,6 +55,9 @@ def search(path: Path, words: str, limit: int) -> Found:
         scores: dict[int, float] = {}
         for part, ids in matches_by_part(db, query):
             scores |= _scores(part, ids, query)
+        if selection and selection.has_filters:
+            selected = reading.Selected(db, selection, among=list(scores)).rows(["article_id"])
+            scores = {article_id: scores[article_id] for (article_id,) in selected}
         count = limit if limit >= 0 else len(scores)
         best = heapq.nsmallest(count, scores, key=lambda article_id: (-scores[article_id], article_id))
         return Found(len(scores), [_hit(db, article_id, query) for article_id in best])
