@@ -73,7 +73,7 @@ class Refresh:
 
 @dataclass(slots=True)
 class Article:
-    """An article. Extraction fills the first group of fields, and the store the second."""
+    """An article. Extraction fills the first and the last group of fields, and the store the second."""
 
     url: str
     final_url: str
@@ -99,6 +99,11 @@ class Article:
     tone: float | None = None
     # Names split by `;`. Extraction sets `MAYBE_TEASER`, and the store adds the others.
     flags: str | None = None
+
+    description: str | None = None
+    section: str | None = None
+    tags: list[str] = field(default_factory=list)
+    canonical_url: str | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -14,6 +14,7 @@ _TYPES = {
     "publish_day": "datetime64[us]",
     "tone": "float64",
     "authors": "object",
+    "tags": "object",
 }
 
 

@@ -30,7 +30,9 @@ class Command(command_base.SelectingCommand):
             "--include-lost", action="store_true", help="also write the URLs that gave no article, with their reasons"
         )
         parser.add_argument(
-            "--no-text", action="store_true", help="leave out the texts, so that you can share the file"
+            "--no-text",
+            action="store_true",
+            help="leave out the texts and descriptions, for a file that you can share",
         )
 
     def lines(self, args: list[str], opts: argparse.Namespace) -> Iterable[str]:

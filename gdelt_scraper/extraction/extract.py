@@ -12,6 +12,7 @@ from gdelt_scraper.extraction.body.outline import Outline
 from gdelt_scraper.extraction.body.text import Body
 from gdelt_scraper.extraction.learned.forest import Floats
 from gdelt_scraper.extraction.learned.models import Model, Models, shipped_models
+from gdelt_scraper.extraction.metadata.declared import with_declared
 from gdelt_scraper.extraction.metadata.language import language_of
 from gdelt_scraper.extraction.metadata.read import last_resort_date, read_metadata
 from gdelt_scraper.extraction.options import MODEL, Options, SiteRule
@@ -182,7 +183,7 @@ def _failure(page: Page, reason: Reason, evidence: str) -> Failure:
 
 def _article(clues: Clues, body: Body) -> Article:
     page, metadata = clues.document.page, clues.metadata
-    return Article(
+    article = Article(
         url=page.url,
         final_url=page.final_url,
         full_text=body.text,
@@ -197,6 +198,7 @@ def _article(clues: Clues, body: Body) -> Article:
         fetched_via=page.via.value,
         captured_at=page.captured_at,
     )
+    return with_declared(article, clues.document)
 
 
 def _refresh(document: Document) -> Refresh | None:

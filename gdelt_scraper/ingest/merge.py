@@ -5,7 +5,7 @@ import logging
 import os
 import shutil
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import asdict, astuple, dataclass
 from pathlib import Path
 from typing import Any
@@ -14,7 +14,7 @@ from gdelt_scraper.advice import program
 from gdelt_scraper.errors import UserError
 from gdelt_scraper.ingest import door, last_reading
 from gdelt_scraper.items import Seed
-from gdelt_scraper.store import articles, database, endings, exclusions, reading, seeds, steps, walls
+from gdelt_scraper.store import articles, database, endings, exclusions, own_columns, reading, seeds, steps, walls
 from gdelt_scraper.store.kept import pages
 from gdelt_scraper.store.runs import Ending
 from gdelt_scraper.store.schema import columns_of, quoted
@@ -61,6 +61,10 @@ class _Source:
         theirs = columns_of(self.db, table)
         names = [quoted(name) for name in columns_of(target, table) if name in theirs and name not in left_out]
         return ", ".join(names), ", ".join("?" * len(names))
+
+    def article_columns(self, target: sqlite3.Connection) -> Mapping[str, str]:
+        """Those that both sides have, each with its name in the target."""
+        return own_columns.counterparts(columns_of(self.db, "articles"), columns_of(target, "articles"))
 
 
 def merge(target: Path, sources: list[Path], warc_dir: str | None = None) -> Merged:
@@ -189,8 +193,10 @@ def _merge_articles(db: sqlite3.Connection, source: _Source, refused: str) -> in
     new = [url for (url,) in urls if not articles.id_at(db, url) and not exclusions.failure_of(db, url)]
     is_new, listed = "url IN (SELECT value FROM json_each(?))", json.dumps(new)
     # A story's id means something only in the database that gave it.
-    columns, marks = source.shared_columns(db, "articles", "article_id", "run_id", "story_id")
-    query = f"""SELECT {columns}, (SELECT uid FROM runs WHERE runs.run_id = articles.run_id), url
+    names = {a: b for a, b in source.article_columns(db).items() if a not in ("article_id", "run_id", "story_id")}
+    theirs, columns = (", ".join(map(quoted, side)) for side in (names, names.values()))
+    marks = ", ".join("?" * len(names))
+    query = f"""SELECT {theirs}, (SELECT uid FROM runs WHERE runs.run_id = articles.run_id), url
         FROM articles WHERE +{is_new} ORDER BY article_id"""
     insert = f"""INSERT INTO articles ({columns}, run_id, article_id)
         VALUES ({marks}, (SELECT run_id FROM runs WHERE uid = ?), ({articles.FORMER_ID}))"""
@@ -203,13 +209,14 @@ def _merge_articles(db: sqlite3.Connection, source: _Source, refused: str) -> in
 
 def _merge_exclusions(db: sqlite3.Connection, source: _Source) -> int:
     """A URL that either side excluded is excluded."""
-    count = 0
+    count, names = 0, source.article_columns(db)
     for row in source.rows("SELECT url, why, excluded_at, former FROM exclusions"):
         former = json.loads(row["former"] or "{}")
         if article := former.get("article"):
             (uid,) = next(source.rows("SELECT (SELECT uid FROM runs WHERE run_id = ?)", article.get("run_id")))
             (run_id,) = db.execute("SELECT (SELECT run_id FROM runs WHERE uid = ?)", (uid,)).fetchone()
             article.update(article_id=None, story_id=None, run_id=run_id)
+            former["article"] = {names[name]: cell for name, cell in article.items() if name in names}
         count += exclusions.exclude(db, row["url"], row["why"], row["excluded_at"], former)
     return count
 

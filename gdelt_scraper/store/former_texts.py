@@ -4,7 +4,7 @@ import json
 import sqlite3
 
 from gdelt_scraper.items import Article
-from gdelt_scraper.store import articles
+from gdelt_scraper.store import articles, own_columns
 
 _KEPT_COLUMNS = (*articles.COLUMNS, "extraction_ts")
 _LATEST_THAT_IS_NO_WALL = """SELECT rowid, extractor, cells FROM former_texts WHERE url = ? AND NOT EXISTS (
@@ -15,7 +15,7 @@ _LATEST_THAT_IS_NO_WALL = """SELECT rowid, extractor, cells FROM former_texts WH
 
 
 def keep(db: sqlite3.Connection, successor: Article) -> None:
-    query = f"SELECT {', '.join(_KEPT_COLUMNS)} FROM articles WHERE url = ? AND text_hash IS NOT ?"
+    query = f"SELECT {own_columns.selecting(db, _KEPT_COLUMNS)} FROM articles WHERE url = ? AND text_hash IS NOT ?"
     if former := db.execute(query, (successor.url, successor.text_hash)).fetchone():
         insert = "INSERT INTO former_texts SELECT url, extractor, ? FROM urls WHERE url = ?"
         db.execute(insert, (json.dumps(dict(former), ensure_ascii=False), successor.url))

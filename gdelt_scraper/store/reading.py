@@ -10,6 +10,7 @@ from itertools import islice
 
 from gdelt_scraper.advice import program
 from gdelt_scraper.errors import UserError
+from gdelt_scraper.store import own_columns
 from gdelt_scraper.store.database import transaction
 from gdelt_scraper.store.search.matching import matching_ids
 from gdelt_scraper.topics.query import Query
@@ -89,7 +90,9 @@ class Selected:
             self._where = self._after_filter["one_per_story"] = _EARLIEST_COPIES.format(self._where)
 
     def rows(self, columns: Sequence[str]) -> Iterator[sqlite3.Row]:
-        query = f"SELECT {', '.join(columns)} FROM articles WHERE {self._where} ORDER BY article_id"
+        query = (
+            f"SELECT {own_columns.selecting(self._db, columns)} FROM articles WHERE {self._where} ORDER BY article_id"
+        )
         return self._db.execute(query, self._values)
 
     def lost(self, url: str | None = None) -> Iterator[sqlite3.Row]:

@@ -3,6 +3,8 @@
 import sqlite3
 from collections.abc import Callable
 
+from gdelt_scraper.store import own_columns
+
 # The columns that users' earlier scripts made. A file with only these is adopted in place.
 _EARLY_TABLES = {
     "urls": """
@@ -203,6 +205,8 @@ def _extend_articles(db: sqlite3.Connection) -> None:
     for table, definitions in _COLUMNS_OF_VERSION_4.items():
         for definition in definitions:
             db.execute(f"ALTER TABLE {table} ADD COLUMN {definition}")
+    for name in own_columns.DECLARED_COLUMNS:
+        db.execute(f"ALTER TABLE articles ADD COLUMN {own_columns.free_name(db, name)} TEXT")
     db.execute(_FILL_IN_FROM_SEEDS)
     # So that a crawl's summary counts the flags without reading every text.
     db.execute("CREATE INDEX IF NOT EXISTS idx_articles_flagged ON articles (flags) WHERE flags NOT NULL")
@@ -239,6 +243,9 @@ def show_as_current(db: sqlite3.Connection, blank: sqlite3.Connection) -> None:
         present = columns_of(db, table)
         defaults = blank.execute("SELECT name, coalesce(dflt_value, 'NULL') FROM pragma_table_info(?)", (table,))
         missing = {name: default for name, default in defaults if name not in present}
+        if table == "articles":
+            missing = {name: value for name, value in missing.items() if name not in own_columns.DECLARED_COLUMNS}
+            missing |= {own_columns.free_name(db, name): "NULL" for name in own_columns.DECLARED_COLUMNS}
         if not present:
             cells = ", ".join(f"NULL AS {quoted(name)}" for name in missing)
             db.execute(f"CREATE TEMP VIEW {table} AS SELECT {cells} WHERE false")

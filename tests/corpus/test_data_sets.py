@@ -188,7 +188,8 @@ def test_a_join_keeps_the_rows_their_order_and_their_cells(corpus, name):
     rows[3][4] = "'=1+1" if name == "out.csv" else "=1+1"
     joined = exported("--join", "table.csv", "--include-lost", name=name)
     renamed = {"url": "url_article", "tone": "tone_article_article"}
-    assert list(joined[0]) == [*header, *(renamed.get(column, column) for column in COLUMNS), "status", "reason"]
+    ours = [*COLUMNS[:-4], "status", "reason", "description", "section", "tags", "canonical_url"]
+    assert list(joined[0]) == [*header, *(renamed.get(column, column) for column in ours)]
     assert [list(row.values())[:5] for row in joined] == rows
     assert [(row["status"], row["reason"] or row["full_text"]) for row in joined] == [
         *[("success", TEXTS[2]), ("success", TEXTS[0]), ("failed", "not_found")],

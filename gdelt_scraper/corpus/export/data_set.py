@@ -18,13 +18,17 @@ from gdelt_scraper.errors import OverLimitError, UserError
 from gdelt_scraper.outcomes import Status
 from gdelt_scraper.sources.tables.whole_rows import WholeRows
 from gdelt_scraper.store import database, reading
+from gdelt_scraper.store.own_columns import DECLARED_COLUMNS, our_cells
 from gdelt_scraper.urls import is_at
 
 Cells = dict[str, Any]
 
-COLUMNS = """article_id url source site headline authors publish_date date_source full_text word_count language
+_EARLIER_COLUMNS = """article_id url source site headline authors publish_date date_source full_text word_count language
     story_id tone gdelt_tone gdelt_themes seen_at final_url fetched_via captured_at extraction_ts text_hash run_id
     publish_day flags""".split()
+COLUMNS = [*_EARLIER_COLUMNS, *DECLARED_COLUMNS]
+# A description is often the story's first paragraph.
+_TEXTS = ("full_text", "description")
 SUFFIX = "_article"
 # The status of a row of the user's that the database has never seen.
 ABSENT = "absent"
@@ -61,18 +65,35 @@ def export(
     table = WholeRows(files) if join else None
     if output.resolve() in (file.path.resolve() for file in files):
         raise UserError(f"{output} is the table to join, and would be overwritten. Give the export another name.")
-    # The user's table may be an earlier export, whose texts a manifest must not pass on either.
-    theirs = [name for name in table.names() if with_text or not is_column(name, "full_text")] if table else []
-    columns = [name for name in COLUMNS if with_text or name != "full_text"]
-    ours = [*columns, "status", "reason"] if include_lost else columns
+    theirs = list(table.names()) if table else []
+    columns = COLUMNS
+    if not with_text:
+        theirs, columns = _without_texts(theirs), [name for name in COLUMNS if name not in _TEXTS]
+    # Each column keeps the place that it had in earlier releases.
+    ours = [name for name in columns if name in _EARLIER_COLUMNS] + ["status", "reason"] * include_lost
+    ours += [name for name in columns if name not in ours]
     with database.read_only(path) as db:
         if output.suffix.lower() == ".xlsx":
-            _check_row_limit(_Rows(db, selection, ["authors", "publish_date"], include_lost).pairs(table))
+            _check_row_limit(_Rows(db, selection, ["authors", "publish_date", "tags"], include_lost).pairs(table))
         rows = _Rows(db, selection, [name for name in columns if name != "publish_day"], include_lost)
         with replacing(output) as partial:
             cells = ([*map(own.get, theirs), *map(article.get, ours)] for own, article in rows.pairs(table))
             rows.tally.notes = write(_header(theirs, ours), cells, partial) or []
     return rows.tally
+
+
+def _without_texts(names: list[str]) -> list[str]:
+    """The user's table may be an earlier export, whose texts a manifest must not pass on either.
+
+    A `description` is known as ours by its place before `section`, `tags` and `canonical_url`. Any other is the user's.
+    """
+
+    def is_our_description(place: int) -> bool:
+        following = names[place : place + len(DECLARED_COLUMNS)]
+        is_in_place = len(following) == len(DECLARED_COLUMNS) and all(map(is_column, following, DECLARED_COLUMNS))
+        return is_in_place and any(is_column(name, "text_hash") for name in names[:place])
+
+    return [name for place, name in enumerate(names) if not (is_column(name, "full_text") or is_our_description(place))]
 
 
 def _check_row_limit(rows: Iterator[object]) -> None:
@@ -138,7 +159,7 @@ class _Rows:
             article = reading.article_at(self._db, url) if url else None
             if article and article["article_id"] in ids:
                 self.tally.with_article += 1
-                yield own, _article(article)
+                yield own, _article(our_cells(article))
             elif article or not (lost := self._lost(url)):
                 self.tally.unselected += 1
             elif self._include_lost:
@@ -157,12 +178,12 @@ class _Rows:
         return {"url": url, "status": ABSENT, "reason": "not_loaded" if url else "no_url"}
 
 
-def _article(row: sqlite3.Row) -> Cells:
-    made = {"authors": _authors(row["authors"]), "publish_day": _day(row["publish_date"])}
+def _article(row: sqlite3.Row | Cells) -> Cells:
+    made = {"authors": _names(row["authors"]), "tags": _names(row["tags"]), "publish_day": _day(row["publish_date"])}
     return {**row, **made, "status": Status.SUCCESS.value}
 
 
-def _authors(cell: str | None) -> list[str]:
+def _names(cell: str | None) -> list[str]:
     """An adopted database may hold plain text here."""
     with suppress(ValueError):
         if isinstance(names := json.loads(cell or "[]"), list):

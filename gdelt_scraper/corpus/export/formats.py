@@ -89,7 +89,7 @@ def _write_parquet(header: Header, rows: Rows, path: Path) -> None:
     types: dict[str | None, Any] = {
         **dict.fromkeys(("article_id", "word_count", "story_id", "run_id"), pyarrow.int64()),
         **dict.fromkeys(times, pyarrow.timestamp("ms", "UTC")),
-        "authors": pyarrow.list_(pyarrow.string()),
+        **dict.fromkeys(("authors", "tags"), pyarrow.list_(pyarrow.string())),
         "tone": pyarrow.float64(),
         "publish_day": pyarrow.date32(),
     }

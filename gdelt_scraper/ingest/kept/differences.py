@@ -5,12 +5,13 @@ import sqlite3
 from collections.abc import Iterator
 from itertools import takewhile
 
-from gdelt_scraper.store import articles
+from gdelt_scraper.store import articles, own_columns
 
 _MOST_PARAGRAPHS, _LONGEST_LINE = 3, 100
 
 
-def differences(old: sqlite3.Row, new: sqlite3.Row) -> Iterator[str]:
+def differences(before: sqlite3.Row, after: sqlite3.Row) -> Iterator[str]:
+    old, new = own_columns.our_cells(before), own_columns.our_cells(after)
     for column in articles.EXTRACTED_COLUMNS:
         if column not in ("full_text", "text_hash") and new[column] != old[column]:
             yield f"{column}: {_shortened(repr(old[column]))} -> {_shortened(repr(new[column]))}"

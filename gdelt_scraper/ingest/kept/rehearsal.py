@@ -3,8 +3,8 @@
 import sqlite3
 
 from gdelt_scraper.items import Article, Outcome
-from gdelt_scraper.store import database, endings, lookup, reading
-from gdelt_scraper.store.schema import columns_of, quoted
+from gdelt_scraper.store import database, endings, lookup, own_columns, reading
+from gdelt_scraper.store.schema import columns_of
 
 
 class Rehearsal:
@@ -13,8 +13,7 @@ class Rehearsal:
     def __init__(self, corpus: sqlite3.Connection) -> None:
         self._corpus, self.db = corpus, database.scratch()
         self._columns = {
-            table: list(map(quoted, columns_of(self.db, table)))
-            for table in ("urls", "articles", "former_texts", "repeated_texts")
+            table: columns_of(self.db, table) for table in ("urls", "articles", "former_texts", "repeated_texts")
         }
         self._copy("repeated_texts", "true")
         # So that an added article takes no id of a row that is copied later.
@@ -36,7 +35,8 @@ class Rehearsal:
 
     def _copy(self, table: str, where: str, *values: object) -> None:
         columns, marks = ", ".join(self._columns[table]), ", ".join("?" * len(self._columns[table]))
-        rows = self._corpus.execute(f"SELECT {columns} FROM {table} WHERE {where}", values)
+        read = own_columns.selecting(self._corpus, self._columns[table]) if table == "articles" else columns
+        rows = self._corpus.execute(f"SELECT {read} FROM {table} WHERE {where}", values)
         self.db.executemany(f"INSERT INTO {table} ({columns}) VALUES ({marks})", rows)
 
     def close(self) -> None:
