@@ -23,6 +23,8 @@ if TYPE_CHECKING:
     from gdelt_scraper.country_signals.service import SignalService
     from gdelt_scraper.store.reading import Selection
 
+logger = logging.getLogger(__name__)
+
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 
 
@@ -79,13 +81,12 @@ class CorpusCommand(Base):
         parser.add_argument("--db", type=as_path, default="articles.db", help="the database (default: articles.db)")
 
 
-class _Once(argparse.Action):
-    """argparse would keep the last value, and drop the others in silence."""
+class _LastCounts(argparse.Action):
+    """A script may override its own default, so a repeated option is no error. It is noted for a warning."""
 
     def __call__(self, parser: argparse.ArgumentParser, opts: argparse.Namespace, value: object, *_: object) -> None:
         if getattr(opts, self.dest) not in (None, value):
-            joined = ", as in --match '(flood OR storm) coast'" * (self.dest == "match")
-            parser.error(f"--{self.dest} is given twice. Give it once{joined}.")
+            opts.overridden = {**opts.overridden, self.option_strings[0]: value}
         setattr(opts, self.dest, value)
 
 
@@ -96,17 +97,20 @@ class SelectingCommand(CorpusCommand):
         from gdelt_scraper.config.selection import FILTERS, Takes
 
         super().add_options(parser)
+        parser.set_defaults(overridden={})
         for one in FILTERS.values():
             if one.takes is Takes.NOTHING:
                 parser.add_argument(one.option, action="store_true", help=one.help)
             elif one.takes is Takes.A_LIST:
                 parser.add_argument(one.option, action="append", default=[], metavar=one.metavar, help=one.help)
             else:
-                parser.add_argument(one.option, action=_Once, metavar=one.metavar, help=one.help)
+                parser.add_argument(one.option, action=_LastCounts, metavar=one.metavar, help=one.help)
 
     def selection(self, opts: argparse.Namespace) -> "Selection":
         from gdelt_scraper.config.selection import parse_selection
 
+        for option, value in opts.overridden.items():
+            logger.warning("%s is given more than once, and only the last counts: %s", option, value)
         return parse_selection(vars(opts), as_options=True)
 
 

@@ -59,7 +59,6 @@ HOSTS = """euronews.com www.euronews.com de.euronews.com M.DE.euronews.com:8080 
         *((name, HOSTS[:6]) for name in ("euronews.com", "www.euronews.com", "*.euronews.com")),
         *((name, HOSTS[6:8]) for name in ("BÜCHER.example", "xn--bcher-kva.example")),
         ("news.com", []),
-        ("www.gov.uk", ["www.gov.uk"]),
         ("gov.uk", HOSTS[8:10]),
         ("127.0.0.1:81", ["127.0.0.1:81"]),
         ("127.0.0.1", HOSTS[10:]),
@@ -84,3 +83,9 @@ def test_a_name_that_selects_more_than_it_says_gets_a_warning(caplog):
         "--site www.a.example stands for all of a.example, with its subdomains.",
         "--site b.example/sport stands for all of b.example, with its subdomains.",
     ]
+
+
+def test_www_before_a_public_suffix_is_one_site_of_a_corpus_but_loads_all_that_it_always_did(caplog):
+    assert parse_sites("--site ", ["www.gov.uk"]) == ["www.gov.uk"]
+    assert parse_arguments({"csv": "any", "domain": "www.gov.uk"}).wanted.domains == {"gov.uk"}
+    assert caplog.messages == ["domain=www.gov.uk stands for all of gov.uk, with its subdomains."]

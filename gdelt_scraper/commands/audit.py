@@ -1,4 +1,5 @@
 import argparse
+import logging
 import shlex
 from collections.abc import Iterable
 
@@ -6,6 +7,8 @@ from scrapy.exceptions import UsageError
 
 from gdelt_scraper import command_base
 from gdelt_scraper.advice import program
+
+logger = logging.getLogger(__name__)
 
 
 class Command(command_base.SelectingCommand):
@@ -26,7 +29,7 @@ class Command(command_base.SelectingCommand):
         if bool(args) == bool(opts.marks):
             raise UsageError("give either FILE.html, to write a sheet, or --marks FILE, to record its marks")
         if opts.marks and self.selection(opts).has_filters:
-            raise UsageError("filters choose the articles of a new sheet, and do not apply to --marks")
+            logger.warning("Filters choose the articles of a new sheet. They do not apply to --marks.")
         return self._record(opts) if opts.marks else self._write(args[0], opts)
 
     def _write(self, name: str, opts: argparse.Namespace) -> Iterable[str]:

@@ -12,14 +12,6 @@ from gdelt_scraper.command_base import name_the_program, print_any_letter, set_u
 from gdelt_scraper.config.unknown_settings import warn_of_unknown_settings
 from gdelt_scraper.errors import UserError
 
-# The arguments that choose URLs, and how each takes several values.
-_CHOOSE_SEEDS = {
-    **dict.fromkeys(("country", "theme", "domain", "retry"), ", with commas between the values"),
-    **dict.fromkeys(("csv", "gkg"), ", and name several files with a pattern such as 'seeds/*.csv'"),
-    "title": ", with OR between the words",
-    **dict.fromkeys(("since", "until"), ""),
-}
-
 
 class _HelpFormatter(ScrapyHelpFormatter, argparse.RawDescriptionHelpFormatter):
     """Keeps each argument on a line of its own."""
@@ -47,13 +39,12 @@ class Command(crawl.Command):
     def process_options(self, args: list[str], opts: argparse.Namespace) -> None:
         print_any_letter()
         opts.typed_arguments = opts.spargs
-        _refuse_repeats(opts.spargs)
         super().process_options(args, opts)
         assert self.settings is not None
         set_up_crawl_log(self.settings)
 
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
-        from gdelt_scraper.config.arguments import refuse_repeats
+        from gdelt_scraper.config.arguments import warn_of_repeats
         from gdelt_scraper.config.options import read_config
         from gdelt_scraper.extensions.console import complain
 
@@ -61,8 +52,8 @@ class Command(crawl.Command):
             raise UsageError
         assert self.crawler_process and self.settings is not None
         warn_of_unknown_settings(self.settings)
+        warn_of_repeats(opts.typed_arguments)
         try:
-            refuse_repeats(opts.typed_arguments)
             read_config(self.settings)  # Scrapy's own parts would meet a bad value first, with a traceback
             if args[0] not in self.crawler_process.spider_loader.list():
                 raise UserError(f"There is no spider named {args[0]!r}. Run: {program()} crawl gdelt")
@@ -77,11 +68,3 @@ class Command(crawl.Command):
             self.exitcode = 1
         else:
             self.exitcode = int(bool(getattr(crawler.spider, "error", None)))
-
-
-def _refuse_repeats(arguments: list[str]) -> None:
-    """Scrapy would keep the last value, and drop the other filters or files in silence."""
-    given: dict[str, str] = {}
-    for name, _, value in (argument.partition("=") for argument in arguments):
-        if given.setdefault(name, value) != value and name in _CHOOSE_SEEDS:
-            raise UsageError(f"{name}= is given twice. Give it once{_CHOOSE_SEEDS[name]}.", print_help=False)

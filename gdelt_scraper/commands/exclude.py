@@ -45,8 +45,11 @@ class Command(command_base.SelectingCommand):
         return lines
 
     def _choose(self, args: list[str], opts: argparse.Namespace) -> "Choice":
+        from gdelt_scraper.config.selection import refuse_empty
         from gdelt_scraper.corpus.exclude import choose_excluded, choose_named, choose_selected
 
+        refuse_empty("--site", opts.site)
+        refuse_empty("--language", opts.language)
         selection = self.selection(opts)
         if selection.has_filters and opts.undo:
             raise UserError("Filters do not see excluded articles. Give --undo their URLs, or their reason with --why.")

@@ -16,11 +16,12 @@ class Command(command_base.CorpusCommand):
 
     def lines(self, args: list[str], opts: argparse.Namespace) -> Iterable[str]:
         from gdelt_scraper.config.options import read_extraction
-        from gdelt_scraper.config.selection import parse_sites
+        from gdelt_scraper.config.selection import parse_sites, refuse_empty
         from gdelt_scraper.ingest.kept.reextract import reextract
         from gdelt_scraper.ingest.kept.revision import ADDED, UNCHANGED, UPDATED
 
         options, folder = read_extraction(self.settings), self.settings["GDELT_WARC_DIR"]
+        refuse_empty("--site", opts.site)
         sites = parse_sites("--site ", opts.site)
         changes = reextract(opts.db, options, folder, dry_run=opts.dry_run, remove=opts.remove, sites=sites)
         if opts.dry_run:

@@ -3,7 +3,7 @@
 import difflib
 import logging
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -39,11 +39,11 @@ HELP = {
     "archive": "yes asks the Wayback Machine for URLs that are gone",
 }
 NAMES = tuple(HELP)
-# Given twice, these would seem to add up. Of the others the last counts, so that a script can override its defaults.
-_ONLY_ONCE = {
-    **dict.fromkeys(("csv", "gkg"), "Give a glob or a folder, or load one after the other with limit=0"),
-    **dict.fromkeys(("country", "theme", "domain", "retry"), "Give it once, with the values split by commas"),
-    "title": "Give one query, with OR between its parts",
+# Given twice, these would seem to add up.
+_HOW_TO_COMBINE = {
+    **dict.fromkeys(("csv", "gkg"), "give a pattern such as 'seeds/*.csv', or load one after the other with limit=0"),
+    **dict.fromkeys(("country", "theme", "domain", "retry"), "give it once, with commas between the values"),
+    "title": "give one query, with OR between its parts",
 }
 _ANSWERS = dict.fromkeys(("yes", "true", "on", "1"), True) | dict.fromkeys(("no", "false", "off", "0"), False)
 
@@ -80,7 +80,7 @@ def parse_arguments(raw: Mapping[str, object]) -> Arguments:
     wanted = SeedFilter(
         countries=frozenset(country.code for country in countries),
         themes=frozenset(theme.upper() for theme in split_list(given.get("theme"))),
-        domains=frozenset(parse_domains("domain=", split_list(given.get("domain")))),
+        domains=frozenset(parse_domains("domain=", split_list(given.get("domain")), parse_domain)),
         since=since,
         until=until,
         shard=_shard(given.get("shard")),
@@ -101,12 +101,12 @@ def parse_arguments(raw: Mapping[str, object]) -> Arguments:
     )
 
 
-def refuse_repeats(typed: list[str]) -> None:
-    """Of each `name=value` on a command line, Scrapy keeps only the last."""
-    names = [argument.partition("=")[0] for argument in set(typed)]
-    for name, fix in _ONLY_ONCE.items():
-        if names.count(name) > 1:
-            raise UserError(f"{name}= is given twice. {fix}.")
+def warn_of_repeats(typed: list[str]) -> None:
+    """Of each `name=value` on a command line the last counts, so that a script can override its defaults."""
+    for name, fix in _HOW_TO_COMBINE.items():
+        given = [argument for argument in typed if argument.startswith(f"{name}=")]
+        if len(set(given)) > 1:
+            logger.warning("%s= is given more than once, and only %s counts. To use all, %s.", name, given[-1], fix)
 
 
 def split_list(text: str | None) -> list[str]:
@@ -127,6 +127,11 @@ def parse_date(name: str, text: str | None) -> str | None:
 
 
 def parse_domain(name: str, text: str) -> str:
+    """For what a crawl is told. Even `www.gov.uk` loses its `www.`, so a stored command fetches the same URLs."""
+    return parse_site(name, text).removeprefix("www.")
+
+
+def parse_site(name: str, text: str) -> str:
     """A host without `www.`; for an IP address or localhost, the site."""
     place = locate(text.removeprefix("*").removeprefix(".").lower())
     if not place:
@@ -136,9 +141,9 @@ def parse_domain(name: str, text: str) -> str:
     return host.removeprefix("www.") if host.endswith(f".{site}") else site
 
 
-def parse_domains(name: str, texts: list[str]) -> list[str]:
+def parse_domains(name: str, texts: list[str], parse: Callable[[str, str], str] = parse_site) -> list[str]:
     """For a filter. It says so where a name selects more than it seems to."""
-    domains = [parse_domain(name, text) for text in texts]
+    domains = [parse(name, text) for text in texts]
     for text, domain in zip(texts, domains, strict=True):
         host, _, path = text.lower().split("://", 1)[-1].strip("/").partition("/")
         if path or (host.startswith("www.") and not domain.startswith("www.")):

@@ -11,7 +11,7 @@ import platformdirs
 from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
 
 from gdelt_scraper import settings as defaults
-from gdelt_scraper.config.arguments import parse_domain
+from gdelt_scraper.config.arguments import parse_domain, parse_site
 from gdelt_scraper.config.delays import ARCHIVE, Delays
 from gdelt_scraper.config.site_rules import read_site_rules
 from gdelt_scraper.errors import UserError
@@ -145,7 +145,7 @@ def _delays(settings: BaseSettings, archive_site: str) -> Delays:
     is_floor = are_ours and (_is_from_user(settings, "DOWNLOAD_DELAY") or default != _DEFAULT_DELAY_SECONDS)
     by_site: dict[str, float] = {}
     for domain, delay in given.items():
-        site = site_of(host := parse_domain("GDELT_DOMAIN_DELAYS: ", domain))
+        site = site_of(host := parse_site("GDELT_DOMAIN_DELAYS: ", domain))
         if site != host:
             logger.warning("GDELT_DOMAIN_DELAYS: the delay for %s applies to its whole site, %s.", host, site)
         by_site[site] = max(delay, by_site.get(site, 0), default * is_floor)

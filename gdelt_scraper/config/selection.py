@@ -1,5 +1,6 @@
 """The filters that choose among a corpus's articles, checked."""
 
+import logging
 from collections.abc import Callable, Iterable, Mapping
 from datetime import datetime
 from enum import Enum, auto
@@ -9,6 +10,8 @@ from gdelt_scraper.config.arguments import parse_date, parse_domains, split_list
 from gdelt_scraper.config.languages import parse_language
 from gdelt_scraper.errors import UserError
 from gdelt_scraper.store.reading import Selection
+
+logger = logging.getLogger(__name__)
 
 
 class Takes(Enum):
@@ -48,11 +51,16 @@ def parse_sites(name: str, values: Iterable[str]) -> list[str]:
     return parse_domains(name, _entries(name, values))
 
 
+def refuse_empty(name: str, values: Iterable[str]) -> None:
+    """For commands that change the corpus. An unset shell variable would otherwise widen the change."""
+    if not all(map(split_list, values)):
+        raise UserError(f"{name} has no value. Give one, or leave the filter out.")
+
+
 def _entries(name: str, values: Iterable[str]) -> list[str]:
-    """An empty value, as an unset shell variable leaves, would otherwise select every article."""
     lists = [split_list(value) for value in values]
     if not all(lists):
-        raise UserError(f"{name.strip()} has no value. Give one, or leave the filter out.")
+        logger.warning("An empty value of %s is ignored.", name.strip())
     return [entry for entries in lists for entry in entries]
 
 

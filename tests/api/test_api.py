@@ -138,15 +138,15 @@ def test_a_corpus_stands_for_its_path(corpus):
     assert values.as_text(corpus) == str(gdelt_scraper.Corpus(corpus).path) == str(corpus.path)
 
 
-def test_a_corpus_names_what_is_wrong(corpus, monkeypatch):
+def test_a_corpus_names_what_is_wrong(corpus, monkeypatch, caplog):
     with pytest.raises(UserError, match=r"absent\.db"):
         gdelt_scraper.Corpus(corpus.path.with_name("absent.db"))
     with pytest.raises(UserError, match="since=soon is not a date"):
         corpus.to_pandas(since="soon")
     with pytest.raises(UserError, match="match= takes one query"):
         corpus.to_pandas(match=["flood", "storm"])
-    with pytest.raises(UserError, match="site= has no value"):
-        corpus.to_pandas(site=[])
+    assert len(corpus.to_pandas(site=[])) == len(corpus.to_pandas())
+    assert "An empty value of site= is ignored." in caplog.messages
     monkeypatch.setitem(sys.modules, "pandas", None)
     with pytest.raises(UserError, match="pip install pandas"):
         corpus.to_pandas()

@@ -15,6 +15,7 @@ from gdelt_scraper.errors import UserError
 from gdelt_scraper.store import database
 from gdelt_scraper.store.reading import Selection
 from tests import corpora
+from tests.corpus.test_data_sets import run
 
 GIVEN = ["whole"] * 7 + ["cut", "polluted", "no article"]
 RATE = "30.0% (95% Wilson interval 10.8% to 60.3%)"
@@ -104,6 +105,15 @@ def test_taking_out_or_repairing_the_bad_rows_leaves_the_rate(path, is_recorded_
     page = report(path)
     assert f"Error rate: {RATE}" in page
     assert f"an error rate of {RATE}. Of the marked texts, 2 later left the corpus and 1 changed" in page
+
+
+def test_two_files_of_marks_add_up_and_a_filter_beside_them_is_told_of(path, caplog):
+    header, *rows = marked_rows(path)
+    first = save(path, [header, *rows[:4]]).rename(path.with_name("first.csv"))
+    second = save(path, [header, *rows[4:]])
+    out = run("audit", f"--db={path}", f"--marks={first}", f"--marks={second}", "--site=other.example")
+    assert f"Error rate: {RATE}" in out
+    assert "do not apply to --marks" in caplog.text
 
 
 def test_rows_left_out_of_the_marks_are_told_of(path):

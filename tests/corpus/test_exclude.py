@@ -4,7 +4,6 @@ import shlex
 from dataclasses import replace
 
 import pytest
-from scrapy.exceptions import UsageError
 
 from gdelt_scraper.advice import program
 from gdelt_scraper.errors import UserError
@@ -105,16 +104,19 @@ def test_a_doubtful_choice_excludes_nothing(tmp_path, words, message):
     assert urls() == ALL
 
 
-@pytest.mark.parametrize("option", ["--match", "--since", "--until"])
-def test_a_filter_that_is_given_twice_is_not_dropped(capsys, option):
-    with pytest.raises(SystemExit):
-        urls(option, "2023", option, "2024")
-    assert f"{option} is given twice" in capsys.readouterr().err
+@pytest.mark.parametrize(
+    ("option", "first", "last"),
+    [("--match", "shoes", "floods"), ("--since", "2999", "1999"), ("--until", "1999", "2999")],
+)
+def test_a_script_can_override_a_filter_and_is_told(db, caplog, option, first, last):
+    db.execute("UPDATE articles SET publish_date = '2024-03-01'")
+    assert urls(option, first, option, last) == urls(option, last) != urls(option, first)
+    assert caplog.messages == [f"{option} is given more than once, and only the last counts: {last}"]
 
 
-def test_a_filter_beside_an_audits_marks_is_not_dropped():
-    with pytest.raises(UsageError, match="do not apply"):
-        run("audit", "--marks=marks.csv", "--site=de.euronews.com")
+def test_an_export_goes_on_without_an_empty_filter_and_says_so(caplog):
+    assert urls("--site=") == ALL
+    assert caplog.messages == ["An empty value of --site is ignored."]
 
 
 def test_sites_add_up_and_a_subdomain_is_no_wider_for_lost_and_absent_rows(db, tmp_path):

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gdelt_scraper.config.arguments import NAMES, parse_arguments, refuse_repeats
+from gdelt_scraper.config.arguments import NAMES, parse_arguments
 from gdelt_scraper.errors import UserError
 from gdelt_scraper.items import Seed
 from gdelt_scraper.sources.dates import AmbiguousDateError, iso_date
@@ -299,12 +299,6 @@ def test_a_crawl_reads_its_table_in_the_named_encoding(project):
     (project.folder / "a.csv").write_bytes(f"url\n{B}/新闻\n".encode("gbk"))
     project.crawl("csv=a.csv", "encoding=gbk", "limit=0")
     assert project.sql("SELECT url FROM urls") == [(f"{B}/新闻",)]
-
-
-def test_a_second_table_never_takes_the_place_of_the_first_in_silence():
-    refuse_repeats(["csv=a.csv", "csv=a.csv", "limit=1", "limit=2"])
-    with pytest.raises(UserError, match="csv= is given twice"):
-        refuse_repeats(["csv=a.csv", "csv=b.csv"])
 
 
 def test_the_help_of_crawl_lists_its_arguments(project):
