@@ -97,9 +97,12 @@ def _merge_source(db: sqlite3.Connection, source: _Source, folder: Path) -> Merg
     _merge_seeds(db, source)
     for wall in source.rows("SELECT site, text_hash FROM repeated_texts"):
         door.learn_wall(db, walls.Wall(*wall))
-    refused = _refused_before(db, source)
-    merged.urls = _merge_urls(db, source, refused)
-    merged.articles = _merge_articles(db, source, refused)
+    known_walls = None
+    # A wall that only both sides together reveal frees its URLs here for the source's real articles.
+    while known_walls != (known_walls := walls.count(db)):
+        refused = _refused_before(db, source)
+        merged.urls += _merge_urls(db, source, refused)
+        merged.articles += _merge_articles(db, source, refused)
     merged.audit_marks = _merge_marks(db, source)
     _merge_steps(db, source)
     _add_rows(db, source, "slots")
@@ -190,7 +193,9 @@ def _merge_urls(db: sqlite3.Connection, source: _Source, refused: str) -> int:
 def _merge_articles(db: sqlite3.Connection, source: _Source, refused: str) -> int:
     """Their rows are copied whole, with their times and their user's own columns, and then pass the door."""
     urls = source.rows(f"SELECT url FROM articles WHERE {_NOT_AMONG} ORDER BY article_id", refused)
-    new = [url for (url,) in urls if not articles.id_at(db, url) and not exclusions.failure_of(db, url)]
+    absent = """SELECT value FROM json_each(?)
+        WHERE value NOT IN (SELECT url FROM articles) AND value NOT IN (SELECT url FROM exclusions)"""
+    new = [url for (url,) in db.execute(absent, (json.dumps([url for (url,) in urls]),))]
     is_new, listed = "url IN (SELECT value FROM json_each(?))", json.dumps(new)
     # A story's id means something only in the database that gave it.
     names = {a: b for a, b in source.article_columns(db).items() if a not in ("article_id", "run_id", "story_id")}

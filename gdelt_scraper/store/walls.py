@@ -38,6 +38,10 @@ def is_known(db: sqlite3.Connection, wall: Wall) -> bool:
     return db.execute("SELECT 1 FROM repeated_texts WHERE site = ? AND text_hash = ?", wall).fetchone() is not None
 
 
+def count(db: sqlite3.Connection) -> int:
+    return int(db.execute("SELECT count(*) FROM repeated_texts").fetchone()[0])
+
+
 def _stands(db: sqlite3.Connection, wall: Wall, *also_at: str) -> bool:
     if is_known(db, wall):
         return True

@@ -127,6 +127,17 @@ def test_a_text_that_a_wall_replaced_comes_back_after_a_merge(project, db):
     assert project.texts() == {URLS[0]: article(URLS[0]).full_text}
 
 
+def test_a_real_article_takes_the_place_of_a_wall_that_the_merge_reveals(project, db):
+    for url in URLS[:4]:
+        store(db, url, wall(url))
+    with database.opened(project.folder / "other.db", create=True) as other:
+        store(other, URLS[0])
+        store(other, URLS[4], wall(URLS[4]))
+    assert merge(project.db, [project.folder / "other.db"]).articles == 1
+    assert project.texts() == {URLS[0]: article(URLS[0]).full_text}
+    assert project.endings() == {**dict.fromkeys(URLS[1:5], "repeated_text"), URLS[0]: "success"}
+
+
 def test_an_excluded_text_that_was_found_to_be_a_wall_does_not_come_back(project, db):
     store(db, URLS[0], wall(URLS[0]))
     exclude(project.db, URLS[:1], "odd")
