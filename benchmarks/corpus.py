@@ -29,6 +29,8 @@ COMMANDS = (
     "verify manifest.csv",
     "audit sheet.html --n 100 --seed 1",
     "report a.html",
+    "merge articles.db --db merged.db",
+    "merge overlapping.db --db merged.db",
 )
 WORDS = [f"w{rank:x}" for rank in range(20_000)]
 # Word frequencies follow Zipf's law, as in real text.
@@ -36,10 +38,10 @@ WEIGHTS = list(accumulate(1 / rank for rank in range(1, len(WORDS) + 1)))
 FOOTER = " This report comes from an agency, which holds all rights in it, and may not be passed on."
 
 
-def build(path: Path, size: int) -> None:
-    draw, text = random.Random(size), ""
+def build(path: Path, size: int, start: int = 0) -> None:
+    draw, text = random.Random(size + start), ""
     with database.opened(path, create=True) as db, database.transaction(db):
-        for number in range(size):
+        for number in range(start, start + size):
             text = (
                 text[len(text) // 5 :] if number % 5 == 4 else " ".join(draw.choices(WORDS, cum_weights=WEIGHTS, k=500))
             )
@@ -55,6 +57,7 @@ def build(path: Path, size: int) -> None:
 def measure(size: int) -> list[Cost]:
     with tempfile.TemporaryDirectory() as name:
         build(Path(name, "articles.db"), size)
+        build(Path(name, "overlapping.db"), size, start=size // 2)
         return [run([*SCRAPY, *shlex.split(command)], Path(name)) for command in COMMANDS]
 
 

@@ -34,8 +34,7 @@ def take_in(db: sqlite3.Connection, tables: Mapping[str, Rows], run_id: int) -> 
     """A worker knew only its batch, so each outcome is recorded again with the whole corpus in view."""
     for row in tables["repeated_texts"]:
         door.learn_wall(db, walls.Wall(**row))
-    for outcome in _outcomes(tables):
-        door.record(db, outcome, run_id)
+    door.record_all(db, list(_outcomes(tables)), run_id)
 
 
 def _outcomes(tables: Mapping[str, Rows]) -> Iterator[Outcome]:

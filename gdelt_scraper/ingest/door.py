@@ -51,6 +51,19 @@ def record(
         return _record(db, replace(outcome, verdict=failure, archive_lacks_it=False), run_id, may_remove)
 
 
+def record_all(db: sqlite3.Connection, outcomes: Sequence[Outcome], run_id: int) -> None:
+    """As `record` for each. One savepoint for all is quicker, unless one of them cannot be stored."""
+    try:
+        with savepoint(db):
+            for outcome in outcomes:
+                _record(db, outcome, run_id, _always)
+    except Exception as error:
+        if is_store_fault(error) or not db.in_transaction:
+            raise
+        for outcome in outcomes:
+            record(db, outcome, run_id)
+
+
 def _record(db: sqlite3.Connection, outcome: Outcome, run_id: int | None, may_remove: MayRemove) -> Recorded:
     url, verdict = outcome.url, outcome.verdict
     seed = lookup.url_row(db, url)

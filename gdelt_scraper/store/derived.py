@@ -47,9 +47,11 @@ def refresh(db: sqlite3.Connection, urls: Iterable[str]) -> None:
     """Brings these URLs' articles up to date with their seeds."""
     if not db.execute("SELECT 1 FROM articles LIMIT 1").fetchone():
         return
-    query = f"SELECT {', '.join(_READ)} FROM articles WHERE url IN (SELECT value FROM json_each(?))"
+    listed = "url IN (SELECT value FROM json_each(?))"
     remaining = iter(urls)
     while batch := list(islice(remaining, _BATCH_SIZE)):
-        for row in db.execute(query, (json.dumps(batch),)).fetchall():
-            if seed := db.execute("SELECT * FROM urls WHERE url = ?", (row["url"],)).fetchone():
-                articles.update(db, row, _derived(row, seed))
+        found = db.execute(f"SELECT {', '.join(_READ)} FROM articles WHERE {listed}", (json.dumps(batch),))
+        rows = {row["url"]: row for row in found}
+        for seed in db.execute(f"SELECT * FROM urls WHERE {listed}", (json.dumps(list(rows)),)).fetchall():
+            row = rows[seed["url"]]
+            articles.update(db, row, _derived(row, seed))

@@ -7,7 +7,7 @@ from itertools import chain, islice
 from gdelt_scraper.items import Seed
 from gdelt_scraper.outcomes import Reason, Status
 from gdelt_scraper.store import derived
-from gdelt_scraper.urls import MAX_URL_BYTES, locate, source_of, stable_hash
+from gdelt_scraper.urls import MAX_URL_BYTES, locate, stable_hash
 
 BATCH_SIZE = 1000
 # `urls` has a trigger, so SQLite journals each statement, and a statement for each row takes twice as long.
@@ -35,28 +35,29 @@ _UPSERT = f"""
         OR themes IS NULL AND excluded.themes IS NOT NULL
         OR tone_scores IS NULL AND excluded.tone_scores IS NOT NULL
         OR title IS NULL AND excluded.title IS NOT NULL
+    RETURNING url
 """
 
 
 def _row(seed: Seed) -> tuple[object, ...]:
     place = locate(seed.url)
-    site = place[1] if place else ""
+    host, site = place or ("", "")
     ending: tuple[str | None, ...] = (Status.PENDING.value, None, None)
     if not place:
         is_long = len(seed.url.encode()) > MAX_URL_BYTES
         evidence = "over the limit of 8 KB for a URL" if is_long else "not an http or https URL"
         ending = (Status.FAILED.value, Reason.INVALID_URL.value, evidence)
-    source = seed.source or source_of(seed.url)
+    source = seed.source or host.removeprefix("www.")
     return (seed.url, source, *seed[2:], site, stable_hash(seed.url), *ending)
 
 
-def _upsert(db: sqlite3.Connection, rows: list[tuple[object, ...]]) -> int:
-    """Returns how many rows were added or changed."""
-    placeholders, changed = f"({', '.join('?' * len(rows[0]))})", 0
+def _upsert(db: sqlite3.Connection, rows: list[tuple[object, ...]]) -> list[str]:
+    """Returns the URLs that were added or changed."""
+    placeholders, changed = f"({', '.join('?' * len(rows[0]))})", []
     for start in range(0, len(rows), _ROWS_PER_STATEMENT):
         group = rows[start : start + _ROWS_PER_STATEMENT]
         statement = _UPSERT.format(rows=", ".join([placeholders] * len(group)))
-        changed += db.execute(statement, list(chain.from_iterable(group))).rowcount
+        changed += [url for (url,) in db.execute(statement, list(chain.from_iterable(group)))]
     return changed
 
 
@@ -64,8 +65,7 @@ def add_seeds(db: sqlite3.Connection, seeds: Iterable[Seed], between_batches: Ca
     """Returns how many seeds were read, new or not."""
     rows, count = map(_row, seeds), 0
     while batch := list(islice(rows, BATCH_SIZE)):
-        if _upsert(db, batch):
-            derived.refresh(db, (str(row[0]) for row in batch))
+        derived.refresh(db, _upsert(db, batch))
         count += len(batch)
         between_batches()
     return count
