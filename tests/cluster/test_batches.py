@@ -157,3 +157,12 @@ def test_a_url_that_is_excluded_while_it_is_out_stays_excluded(job):
 def test_a_url_that_never_finishes_is_left_for_a_later_run(job):
     tried = [crawl(job, [None]) for _ in range(MOST_BATCHES_PER_URL + 1)]
     assert tried[:-1] == [tried[0]] * MOST_BATCHES_PER_URL and tried[-1] != tried[0]
+
+
+def test_an_article_that_cannot_be_stored_costs_its_batch_only_its_own_url(job):
+    job.db.execute("""CREATE TRIGGER refuse BEFORE INSERT ON articles WHEN new.full_text = 'bad'
+        BEGIN SELECT raise(ABORT, 'refused'); END""")
+    crawl(job, [story("one"), story("bad"), story("three")])
+    assert ask(job, "SELECT full_text FROM articles") == [("one",), ("three",)]
+    ended = ask(job, "SELECT reason, attempt_count FROM urls WHERE status != 'pending' ORDER BY reason")
+    assert ended == [(None, 1), (None, 1), ("internal_error", 1)]

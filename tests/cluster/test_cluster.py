@@ -295,3 +295,13 @@ def test_without_dask_a_crawl_works_and_cluster_says_what_to_install(project, ar
     assert project.count() == 1
     assert "pip install '.[cluster]'" in project.run("cluster", f"tcp://127.0.0.1:{free_port()}", status=1).err
     subprocess.run([sys.executable, "-c", "from gdelt_scraper import *"], env=project.env, check=True)
+
+
+def test_a_run_that_reads_pages_otherwise_says_so_first_and_last(project, cluster, articles):
+    first, second = articles(2)
+    project.crawl(project.seeds([first]), GDELT_MIN_TEXT_LENGTH=100)
+    load(project, [second])
+    cluster.add_workers()
+    lines = cluster.crawl().out.splitlines()
+    assert "Pass -s GDELT_MIN_TEXT_LENGTH=100" in lines[1]
+    assert lines[:3] == lines[-3:]
