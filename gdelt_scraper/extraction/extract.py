@@ -7,7 +7,6 @@ from urllib.parse import urljoin
 from gdelt_scraper.extraction.body import choice, ruled
 from gdelt_scraper.extraction.body.embedded import embedded_body
 from gdelt_scraper.extraction.body.features import find_candidates
-from gdelt_scraper.extraction.body.further_pages import Pager
 from gdelt_scraper.extraction.body.outline import Outline
 from gdelt_scraper.extraction.body.text import Body
 from gdelt_scraper.extraction.learned.forest import Floats
@@ -22,8 +21,15 @@ from gdelt_scraper.extraction.page.sniff import is_html
 from gdelt_scraper.extraction.verdict.clues import Clues
 from gdelt_scraper.extraction.verdict.features import page_facts
 from gdelt_scraper.extraction.verdict.further import further_body, further_refusal
-from gdelt_scraper.extraction.verdict.signs import is_list_of_links, likely_reason, moved_to_a_list, refusal_by_rule
-from gdelt_scraper.items import Article, Finding, FurtherPage, Page, Part, Refresh
+from gdelt_scraper.extraction.verdict.signs import (
+    is_list_of_links,
+    likely_reason,
+    media_page,
+    moved_to_a_list,
+    refusal_by_rule,
+)
+from gdelt_scraper.extraction.verdict.teasers import Wholeness, weigh
+from gdelt_scraper.items import MAYBE_TEASER, Article, Finding, FurtherPage, Page, Part, Refresh
 from gdelt_scraper.outcomes import Failure, Reason
 from gdelt_scraper.text import count_words, hash_text, shortness
 
@@ -101,88 +107,116 @@ def extract(page: Page, options: Options, models: Models | None = None) -> Findi
 
 def _judge_ruled(reading: Reading, body: Body, models_body: Body, options: Options) -> Finding:
     """A site's rule takes the place of both models, but of no sign."""
-    page = reading.document.page
     clues = Clues(reading.document, reading.layout, reading.metadata, body, options.min_length)
     if not clues.is_published and (evidence := moved_to_a_list(clues)):
-        return _failure(page, *(refusal_by_rule(clues) or (Reason.REDIRECTED_AWAY, evidence)))
+        return _failure(clues.page, *(refusal_by_rule(clues) or (Reason.REDIRECTED_AWAY, evidence)))
     # The selector may take in a long offer too, which would hide where the teaser ends.
-    if models_body.length >= body.length / 2 and set(models_body.blocks) <= set(body.blocks):
-        refusal = refusal_by_rule(replace(clues, body=models_body))
-        if refusal and refusal[0] is Reason.PAYWALL:
-            return _failure(page, *refusal)
+    is_wider = models_body.length >= body.length / 2 and set(models_body.blocks) <= set(body.blocks)
+    if is_wider and (weighing := weigh(replace(clues, body=models_body))).wholeness is Wholeness.TEASER:
+        return _failure(clues.page, Reason.PAYWALL, weighing.evidence)
     return judge(reading, body, 1.0, options)
 
 
 def judge(reading: Reading, shown: Body, chance: float, options: Options) -> Finding:
-    """First the rules that are sure, then the length, then the page model."""
-    document, page = reading.document, reading.document.page
-    clues = Clues(document, reading.layout, reading.metadata, shown, options.min_length)
-    refresh = None if clues.is_published else _refresh(document)
-    if refresh and refresh.url.partition("#")[0] != page.final_url.partition("#")[0]:
+    """The first question that gets an answer decides. `shown` is the story that the page shows."""
+    clues = Clues(reading.document, reading.layout, reading.metadata, shown, options.min_length)
+    page = clues.page
+
+    if refresh := _refresh_to_elsewhere(clues):
         return refresh
     if refusal := refusal_by_rule(clues):
         return _failure(page, *refusal)
-    # The page's JSON would bring back what a site's rule left out.
-    is_settled = shown.extractor == ruled.RULE or (reading.removed and clues.has_body)
-    embedded = None if is_settled else embedded_body(document, shown, reading.metadata.headline, options.min_length)
-    pager = Pager(document, reading.layout, shown)
+    wholeness, signs = weigh(clues)
+    if wholeness is Wholeness.TEASER:
+        return _failure(page, Reason.PAYWALL, signs)
+
+    embedded = _story_in_json(reading, clues)
+    # Neither its length nor the page model can refuse a further page.
     if page.further:
-        return _further_part(clues, pager, embedded, chance, page.further)
-    if (embedded or shown.length) and (earlier := pager.earlier_page()) and not _is_list(clues, chance):
-        return Refresh(earlier, is_to_earlier_page=True)
-    if embedded:
-        return _article_or_part(clues, pager, embedded)
-    if not clues.has_body and (short := shortness(shown.text, options.min_length)):
-        reason, evidence = likely_reason(clues)
-        if reason is not Reason.NOT_ARTICLE:
-            return _failure(page, reason, evidence)
-        if is_list_of_links(clues):
-            # A front page has lines about its stories, where a shell under a long menu has none.
-            is_shell = _is_shell(clues) and not reading.outline.prose.any()
-            return replace(_failure(page, reason, evidence), is_shell=is_shell)
-        return refresh or _too_short(clues, short.evidence)
-    if chance < LEAST_CHANCE:
-        reason, evidence = likely_reason(clues)
-        return _failure(page, reason, f"{evidence}; the model gives it a {chance:.0%} chance of being an article")
-    return _article_or_part(clues, pager, shown)
+        return _further_part(clues, embedded, chance, page.further, wholeness)
+    if earlier := _earlier_page(clues, embedded, chance):
+        return earlier
+
+    if not embedded and (lack := _lack_of_text(reading, clues)):
+        return lack
+    if not embedded and chance < LEAST_CHANCE:
+        return _refused_by_model(clues, chance)
+    if not clues.next_url and (evidence := media_page(clues, embedded or shown)):
+        return _failure(page, Reason.NOT_ARTICLE, evidence)
+    return _article_or_part(clues, embedded or shown, wholeness)
 
 
-def _further_part(clues: Clues, pager: Pager, embedded: Body | None, chance: float, further: FurtherPage) -> Finding:
-    """Neither the length nor the page model can refuse it."""
-    if refusal := further_refusal(clues, pager, further, looks_like_article=chance >= LEAST_CHANCE):
-        return _failure(clues.document.page, *refusal)
+def _refresh_to_elsewhere(clues: Clues) -> Refresh | None:
+    refresh = _refresh(clues)
+    return refresh if refresh and refresh.url.partition("#")[0] != clues.page.final_url.partition("#")[0] else None
+
+
+def _story_in_json(reading: Reading, clues: Clues) -> Body | None:
+    # It would bring back what a site's rule left out.
+    if clues.body.extractor == ruled.RULE or (reading.removed and clues.has_body):
+        return None
+    return embedded_body(clues.document, clues.body, clues.metadata.headline, clues.min_length)
+
+
+def _further_part(
+    clues: Clues, embedded: Body | None, chance: float, further: FurtherPage, wholeness: Wholeness
+) -> Finding:
+    if refusal := further_refusal(clues, further, looks_like_article=chance >= LEAST_CHANCE):
+        return _failure(clues.page, *refusal)
     body = further_body(clues, embedded, further)
-    if not pager.paragraphs(body):
+    if not clues.pager.paragraphs(body):
         return _too_short(clues, "it has no text")
-    return _article_or_part(clues, pager, body)
+    return _article_or_part(clues, body, wholeness)
 
 
-def _is_list(clues: Clues, chance: float) -> bool:
-    return chance < LEAST_CHANCE and is_list_of_links(clues)
+def _earlier_page(clues: Clues, embedded: Body | None, chance: float) -> Refresh | None:
+    """A list's pages are numbered too."""
+    url = clues.pager.earlier_page() if embedded or clues.body.length else None
+    if not url or (chance < LEAST_CHANCE and is_list_of_links(clues)):
+        return None
+    return Refresh(url, is_to_earlier_page=True)
 
 
-def _article_or_part(clues: Clues, pager: Pager, body: Body) -> Article | Part:
-    is_further = clues.document.page.further is not None
-    next_url = pager.next_page(is_further)
-    if next_url or is_further:
-        body = Body(pager.paragraphs(body), body.extractor)
-    return Part(_article(clues, body), next_url) if next_url else _article(clues, body)
+def _lack_of_text(reading: Reading, clues: Clues) -> Failure | Refresh | None:
+    if clues.has_body or not (short := shortness(clues.body.text, clues.min_length)):
+        return None
+    reason, evidence = likely_reason(clues)
+    if reason is not Reason.NOT_ARTICLE:
+        return _failure(clues.page, reason, evidence)
+    if is_list_of_links(clues):
+        # A front page has lines about its stories, where a shell under a long menu has none.
+        is_shell = _is_shell(clues) and not reading.outline.prose.any()
+        return replace(_failure(clues.page, reason, evidence), is_shell=is_shell)
+    return _refresh(clues) or _too_short(clues, short.evidence)
+
+
+def _refused_by_model(clues: Clues, chance: float) -> Failure:
+    reason, evidence = likely_reason(clues)
+    return _failure(clues.page, reason, f"{evidence}; the model gives it a {chance:.0%} chance of being an article")
+
+
+def _article_or_part(clues: Clues, body: Body, wholeness_of_shown: Wholeness) -> Article | Part:
+    wholeness = wholeness_of_shown if body is clues.body else weigh(replace(clues, body=body)).wholeness
+    if clues.is_one_of_several_pages:
+        body = Body(clues.pager.paragraphs(body), body.extractor)
+    article = _article(clues, body, flags=None if wholeness is Wholeness.WHOLE else MAYBE_TEASER)
+    return Part(article, clues.next_url) if clues.next_url else article
 
 
 def _too_short(clues: Clues, evidence: str) -> Failure:
-    return replace(_failure(clues.document.page, Reason.TOO_SHORT, evidence), is_shell=_is_shell(clues))
+    return replace(_failure(clues.page, Reason.TOO_SHORT, evidence), is_shell=_is_shell(clues))
 
 
 def _is_shell(clues: Clues) -> bool:
-    return clues.body.length < _LONGEST_SHELL and b"<script" in clues.document.page.body.lower()
+    return clues.body.length < _LONGEST_SHELL and b"<script" in clues.page.body.lower()
 
 
 def _failure(page: Page, reason: Reason, evidence: str) -> Failure:
     return Failure(reason, evidence[:500], page.http_status, page.final_url)
 
 
-def _article(clues: Clues, body: Body) -> Article:
-    page, metadata = clues.document.page, clues.metadata
+def _article(clues: Clues, body: Body, flags: str | None) -> Article:
+    page, metadata = clues.page, clues.metadata
     article = Article(
         url=page.url,
         final_url=page.final_url,
@@ -197,15 +231,16 @@ def _article(clues: Clues, body: Body) -> Article:
         extractor=body.extractor,
         fetched_via=page.via.value,
         captured_at=page.captured_at,
+        flags=flags,
     )
     return with_declared(article, clues.document)
 
 
-def _refresh(document: Document) -> Refresh | None:
-    match = _REFRESH.match(document.meta("refresh"))
-    if not match or float(match[1]) > _LONGEST_REFRESH_SECONDS:
+def _refresh(clues: Clues) -> Refresh | None:
+    match = _REFRESH.match(clues.document.meta("refresh"))
+    if not match or clues.is_published or float(match[1]) > _LONGEST_REFRESH_SECONDS:
         return None
     try:
-        return Refresh(urljoin(document.page.final_url, match[2].strip()))
+        return Refresh(urljoin(clues.page.final_url, match[2].strip()))
     except ValueError:
         return None

@@ -9,8 +9,8 @@ from gdelt_scraper.extraction.body.text import Body
 from gdelt_scraper.extraction.page.blocks import read_layout
 from gdelt_scraper.extraction.page.document import Document, Node, key, parse_html, plain
 from gdelt_scraper.extraction.page.state import read_state
-from gdelt_scraper.extraction.verdict import phrases
 from gdelt_scraper.extraction.verdict.filler import filler_in
+from gdelt_scraper.extraction.verdict.paywall_phrases import gate_words
 from gdelt_scraper.text import fair_length
 
 # In characters. A page that shows this much is not searched, and a shorter headline may be a section's or the site's.
@@ -164,4 +164,4 @@ def _is_held_back(document: Document, body: Body, headline: str) -> bool:
     if document.tree.css_first("[class*=paywall i], [id*=paywall i], [class*=regwall i]") is not None:
         return True
     lines = [block.text for block in read_layout(document.tree).blocks] + body.paragraphs[-2:]
-    return any(phrases.GATE.search(line.lower()) for line in lines) or bool(filler_in(body.paragraphs, headline))
+    return any(gate_words(line.lower()) for line in lines) or bool(filler_in(body.paragraphs, headline))

@@ -6,11 +6,13 @@ from functools import cached_property
 from itertools import islice
 from urllib.parse import SplitResult, unquote, urlsplit
 
+from gdelt_scraper.extraction.body.further_pages import Pager
 from gdelt_scraper.extraction.body.text import Body
 from gdelt_scraper.extraction.metadata.headline import SEPARATOR
 from gdelt_scraper.extraction.metadata.read import Metadata
 from gdelt_scraper.extraction.page.blocks import Block, Layout
 from gdelt_scraper.extraction.page.document import Document
+from gdelt_scraper.items import Page
 from gdelt_scraper.urls import with_scheme
 
 _QUOTATION = re.compile(r"[\"“„«「][^\"“”»」]*[\"”“»」]")
@@ -30,7 +32,7 @@ def _split(url: str) -> SplitResult:
     return urlsplit(unquote(url).lower().replace("[", "").replace("]", ""))
 
 
-def _is_linked_headline(block: Block) -> bool:
+def is_linked_headline(block: Block) -> bool:
     if block.length < _SHORTEST_HEADLINE or not block.opens_with_link or (block.href or "#").startswith("#"):
         return False
     in_menu = (box.tag in ("nav", "footer") or _MENU_NAME.search(box.names) for box in islice(block.box.lineage(), 4))
@@ -46,17 +48,33 @@ class Clues:
     body: Body
     min_length: int
 
+    @property
+    def page(self) -> Page:
+        return self.document.page
+
+    @cached_property
+    def pager(self) -> Pager:
+        return Pager(self.document, self.layout, self.body)
+
+    @cached_property
+    def next_url(self) -> str | None:
+        return self.pager.next_page(self.page.further is not None)
+
+    @property
+    def is_one_of_several_pages(self) -> bool:
+        return bool(self.page.further or self.next_url)
+
     @cached_property
     def asked(self) -> SplitResult:
-        return _split(with_scheme(self.document.page.url))
+        return _split(with_scheme(self.page.url))
 
     @cached_property
     def landed(self) -> SplitResult:
-        return _split(self.document.page.final_url)
+        return _split(self.page.final_url)
 
     @property
     def was_redirected(self) -> bool:
-        return self.document.page.url != self.document.page.final_url
+        return self.page.url != self.page.final_url
 
     @property
     def has_body(self) -> bool:
@@ -93,7 +111,7 @@ class Clues:
         """Of other stories. A card has a linked headline, or a plain one and then a link to the rest."""
         plain_heads = (b for b in self.shown if b.is_heading and not b.is_link and b.length >= _SHORTEST_HEADLINE)
         cards = (self.layout.blocks[box.start : box.end] for head in plain_heads if (box := head.box.parent))
-        return sum(map(_is_linked_headline, self.shown)) + sum(len(card) < 6 and card[-1].is_link for card in cards)
+        return sum(map(is_linked_headline, self.shown)) + sum(len(card) < 6 and card[-1].is_link for card in cards)
 
     @cached_property
     def titles(self) -> list[str]:

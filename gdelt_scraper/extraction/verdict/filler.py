@@ -18,6 +18,7 @@ _LOREM = frozenset(
     dignissimos blanditiis deleniti""".split()
 )
 _WORD = re.compile(r"[^\W\d_]{3,}")
+_ROT47_WORD = re.compile(r" (?=[2-9A-K]*[:-@])(?=[:-@]*[2-9])[2-9:-@A-K]{3,}")
 # In characters: a paragraph that can be judged, and enough of a paragraph and of several to judge by.
 LONG_PARAGRAPH, _SAMPLE, _LONG_SAMPLE = 100, 240, 900
 _FEWEST_WORDS = 20
@@ -38,6 +39,14 @@ def is_foreign_to(opening: str, text: str) -> bool:
 def _is_lorem(paragraph: str) -> bool:
     words = set(_words(paragraph[:_SAMPLE]))
     return len(words & _LOREM) >= max(5, len(words) / 4)
+
+
+def is_rot47(paragraph: str) -> bool:
+    """That cipher turns `<p>` into `kAm`, and the small letters into digits, capitals and the signs between them."""
+    if paragraph.startswith("kAm") and "k^" in paragraph:
+        return True
+    sample = paragraph[:_SAMPLE]
+    return len(sample) >= LONG_PARAGRAPH and len(_ROT47_WORD.findall(sample)) > (sample.count(" ") + 5) / 3
 
 
 def _is_shuffled(text: str, opening: str) -> bool:
@@ -63,6 +72,8 @@ def _is_shifted(text: str, opening: str) -> bool:
 def filler_in(paragraphs: list[str], headline: str) -> str | None:
     """Filler runs on from where the free text ends, so a story that only quotes some is not taken for it."""
     long = [paragraph for paragraph in paragraphs if len(paragraph) >= LONG_PARAGRAPH]
+    if any(map(is_rot47, long[-3:])):
+        return "scrambled text"
     # An offer may follow the filler, so the last paragraph alone does not tell.
     if any(map(_is_lorem, long[-2:])):
         is_much = sum(map(len, filter(_is_lorem, long))) >= sum(map(len, long)) / 4

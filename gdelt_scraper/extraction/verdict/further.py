@@ -1,6 +1,5 @@
 """Judges a story's second or later page. It may be short and bare, so it is refused only for what it shows."""
 
-from gdelt_scraper.extraction.body.further_pages import Pager
 from gdelt_scraper.extraction.body.page_numbers import addresses_of
 from gdelt_scraper.extraction.body.text import Body
 from gdelt_scraper.extraction.page.blocks import Block
@@ -25,11 +24,9 @@ def further_body(clues: Clues, embedded: Body | None, further: FurtherPage) -> B
     return Body([block.text for block in blocks], clues.body.extractor, blocks)
 
 
-def further_refusal(
-    clues: Clues, pager: Pager, further: FurtherPage, looks_like_article: bool
-) -> tuple[Reason, str] | None:
+def further_refusal(clues: Clues, further: FurtherPage, looks_like_article: bool) -> tuple[Reason, str] | None:
     is_own = _has_its_headline(clues, further)
-    is_other = not is_own and _is_another_page(clues, pager, further, looks_like_article)
+    is_other = not is_own and _is_another_page(clues, further, looks_like_article)
     if not looks_like_article and (is_other or not clues.has_body):
         reason, evidence = likely_reason(clues)
         if reason is not Reason.NOT_ARTICLE:
@@ -47,12 +44,12 @@ def _has_its_headline(clues: Clues, further: FurtherPage) -> bool:
     return bool(key(further.headline)) and any(key(further.headline) in key(title) for title in titles)
 
 
-def _is_another_page(clues: Clues, pager: Pager, further: FurtherPage, looks_like_article: bool) -> bool:
+def _is_another_page(clues: Clues, further: FurtherPage, looks_like_article: bool) -> bool:
     """A page may have no heading, or one of its own if it points back to the story."""
     stems = {address.stem for address in addresses_of(further.url)}
-    for url in (clues.document.page.final_url, pager.canonical_url()):
+    for url in (clues.page.final_url, clues.pager.canonical_url()):
         if url and stems.isdisjoint(address.stem for address in addresses_of(url)):
             return True
     has_heading = clues.document.article.get("headline") or any(block.tag == "h1" for block in clues.shown)
     is_list = not looks_like_article and is_list_of_links(clues)
-    return bool((further.headline and has_heading) or is_list) and not pager.points_back
+    return bool((further.headline and has_heading) or is_list) and not clues.pager.points_back

@@ -3,7 +3,7 @@
 import re
 
 
-def _table(**languages: str | list[str]) -> re.Pattern[str]:
+def table(**languages: str | list[str]) -> re.Pattern[str]:
     """One pattern for lower-case text, from a row or several for each language. Norwegian, `no`, includes Danish."""
     rows = ([patterns] if isinstance(patterns, str) else patterns for patterns in languages.values())
     return re.compile("|".join(pattern for row in rows for pattern in row))
@@ -11,7 +11,7 @@ def _table(**languages: str | list[str]) -> re.Pattern[str]:
 
 _PAGE = r"(?:page|article|story|content|file|post|url|address|resource)"
 
-NOT_FOUND = _table(
+NOT_FOUND = table(
     en=[
         # Only the reader's own request may stand between the two, as "the post office has been moved" is news.
         rf"\b{_PAGE}(?: (?:that |which )?(?:you|was requested|requested|/).{{0,40}}?)?"
@@ -57,7 +57,7 @@ NOT_FOUND = _table(
 )
 
 # A domain that is for sale, or a server with no site on it.
-PARKED = _table(
+PARKED = table(
     en=[
         r"(?:^|this |the )domain\b.{0,50}(?:for sale|is parked|has expired)|(?:buy|purchase) this domain",
         r"parked (?:free|domain)|(?:^|this )account has been suspended|^account suspended$",
@@ -77,7 +77,7 @@ PARKED = _table(
     ja=r"ドメイン.{0,12}(?:販売|売り)",
 )
 
-ROBOT_CHECK = _table(
+ROBOT_CHECK = table(
     en=[
         r"(?:(?:verif|confirm|prov|show|sure|check|think|know)\w* (?:that )?you(?: are|.re)|are you) "
         r"(?:not )?(?:an? )?(?:real )?(?:human|robot|bot)\b|you(?: are|.re) not a (?:ro)?bot|i.m not a robot",
@@ -107,7 +107,7 @@ ROBOT_CHECK = _table(
     ko=r"로봇이 아",
 )
 
-REGIONAL_BLOCK = _table(
+REGIONAL_BLOCK = table(
     en=[
         r"(?:not|n.t|un) ?(?:currently )?(?:available|accessible|supported).{0,30}"
         r"your (?:current )?(?:region|country|location|area)",
@@ -135,7 +135,7 @@ REGIONAL_BLOCK = _table(
 )
 
 # A site that is out of order.
-OUTAGE = _table(
+OUTAGE = table(
     en=[
         r"(?:\bwe|\b(?:our|this) (?:web ?)?site|^(?:the )?(?:web ?)?site)\b.{0,40}"
         r"(?:scheduled|under|undergoing|down for) maintenance|we.ll be back soon|^(?:under|down for) maintenance\W*$",
@@ -150,7 +150,7 @@ OUTAGE = _table(
 )
 
 # The whole heading of a site's own small print.
-LEGAL_HEADING = _table(
+LEGAL_HEADING = table(
     en=r"privacy (?:policy|notice|statement)|terms (?:of (?:use|service)|(?:and|&) conditions)|legal notice|imprint",
     de=r"impressum|datenschutz(?:erklärung|hinweise?|bestimmungen|richtlinie)?|nutzungsbedingungen|agb",
     fr=r"mentions légales|politique de confidentialité|conditions générales(?: d.utilisation| de vente)?",
@@ -170,7 +170,7 @@ LEGAL_HEADING = _table(
     ko=r"개인정보 ?처리방침",
 )
 
-COOKIE = _table(
+COOKIE = table(
     en=r"cookie",
     tr=r"çerez",
     ru=r"куки",
@@ -194,7 +194,7 @@ COOKIE = _table(
     hi=r"कुकी",
 )
 
-CONSENT = _table(
+CONSENT = table(
     any=COOKIE.pattern,
     en=r"consent|privacy|personal data|our partners|tracking",
     de=r"einwilligung|zustimm|datenschutz|personenbezogen",
@@ -223,7 +223,7 @@ CONSENT = _table(
 )
 
 # A notice speaks as the site, where a news story speaks of others.
-AS_THE_SITE = _table(
+AS_THE_SITE = table(
     en=r"\b(?:we|our)\b",
     de=r"\b(?:wir|unser\w*)\b",
     fr=r"\b(?:nous|nos|notre)\b",
@@ -244,58 +244,4 @@ AS_THE_SITE = _table(
     ja=r"当社|当サイト",
     ar=r"نستخدم",
     th=r"เรา",
-)
-
-# It says that this very story is held back.
-GATE = _table(
-    en=[
-        r"(?:subscri\w+|sign (?:in|up)|log ?in|register|account|member\w*).{0,50}"
-        r"to (?:(?:continue|keep) reading|read (?:the (?:full|rest|whole)|this|on|more of)|unlock|continue\b)",
-        r"(?:to read the (?:full|rest|whole)|(?:continue|keep) reading).{0,60}"
-        r"(?:subscri|sign in|log ?in|register|member)",
-        r"(?:^|(?:article|story|post|content|rest)\b.{0,20})(?:only|exclusively|reserved|available|exclusive) "
-        r"(?:\w+ )?(?:to|for) (?:our |paid |paying )?(?:subscribers|members)",
-        r"(?:this|the rest of th\w+) (?:article|story|post|content) is (?:only )?for (?:\w+ )?(?:members|subscribers)",
-        r"^to read the full (?:story|article)$|reached your.{0,30}limit|unlock this (?:article|story)",
-        r"(?:^|this is an? |is |for )subscribers?.only",
-    ],
-    de=r"weiter(?:zu)?lesen.{0,60}(?:abo|plus|\+|anmelden)|abo\w*.{0,60}weiter(?:zu)?lesen|(?:nur|exklusiv) für abonn",
-    fr=r"réservée? (?:aux|à nos) abonnés|(?:pour|et|voulez|souhaitez) lire la suite|% de (?:cet |l.)article",
-    es=r"(?:para|quieres?) (?:seguir|continuar) leyendo|(?:exclusivo|solo|sólo) para suscriptores",
-    pt=r"(?:para|quer) continuar (?:a ler|lendo)|exclusivo para assinantes",
-    it=r"riservat\w agli abbonati|continuare a leggere",
-    nl=r"verder te lezen|verder lezen\?",
-    sv=r"fortsätta läsa",
-    fi=r"vain tilaajille|(?:tilaa|kirjaudu).{0,40}jatka lukemista",
-    pl=r"czytać dalej",
-    hu=r"csak előfizető",
-    el=r"μόνο (?:για|σε) συνδρομητ",
-    ru=r"только для подписчиков|чтобы продолжить чтение",
-    uk=r"лише для передплатників",
-    tr=r"okumaya devam etmek için",
-    id=r"khusus pelanggan",
-    ar=r"لمتابعة القراءة|للمشتركين",
-    hi=r"सब्सक्राइबर्स के लिए",
-    ja=r"有料会員|会員限定|続きを読むに",
-    zh=r"订阅.{0,12}(?:阅读|全文)|付费(?:阅读|内容)|訂閱.{0,12}(?:閱讀|全文)",
-    ko=r"유료 ?회원|구독자 전용",
-)
-
-# Appeals beside whole articles say this too, so it counts for less.
-APPEAL = _table(
-    en=r"already (?:an? (?:\w+ )?(?:subscriber|member)|subscribed)|for (?:full|unlimited) access",
-    de=r"(?:bereits|schon) abonn?ent",
-    fr=r"déjà abonné",
-    es=r"ya (?:eres|soy|es) suscriptor",
-    pt=r"já (?:é|sou) assinante",
-    it=r"già abbonato",
-    nl=r"al abonnee",
-    sv=r"redan prenumerant",
-    no=r"allerede abonnent",
-    pl=r"masz już (?:subs|pren)",
-)
-
-PRICE = re.compile(
-    r"(?:[$€£¥₹₽₺₩₦฿]|\b(?:[kt]?sh|rs|rp|chf|r))\.?\s?\d"
-    r"|\d\s?(?:[$€£¥₹₽₺₩₫円元원]|(?:eur|euro\w*|usd|chf|kr|zł|kč|ft|forint\w*|руб|грн|tl|lei|ευρώ)\b|रुपये|บาท)"
 )

@@ -12,19 +12,26 @@ from urllib.parse import SplitResult, parse_qs
 
 from selectolax.lexbor import LexborNode
 
+from gdelt_scraper.extraction.body.text import Body
 from gdelt_scraper.extraction.verdict import phrases
 from gdelt_scraper.extraction.verdict.clues import Clues, unquoted
-from gdelt_scraper.extraction.verdict.offers import blurred_text, filler_after_teaser, offer_after_teaser
 from gdelt_scraper.outcomes import Reason
 from gdelt_scraper.text import fair_length
 
 # In characters.
 _LONGEST_NOTICE, _LONGEST_LINE = 1800, 400
+# Under a video. Markup alone says less than the URL does, since a broadcaster's briefs have it too.
+_LONGEST_BLURB, _LONGEST_BARE_BLURB = 700, 520
 _HEADLINES_IN_A_LIST = 12
 _FRONT_PATH = re.compile(r"(?:/[a-z]{2}(?:[-_][a-z]{2})?)?(?:/(?:index|home|homepage|default|main)(?:\.\w+)?)?/?")
 _SEARCH_PATH = re.compile(r"/(?:search|suche|recherche|buscar|busca|cerca|ricerca|zoeken|szukaj|arama|sok)(?:[/.]|$)")
 _SEARCH_KEYS = {"q", "s", "query", "search", "keyword", "keywords"}
 _ID_KEY = re.compile(r"p|.*id|article|story|news|page|post|view|n|no")
+_MEDIA_TYPE = re.compile("VideoObject|Episode|ImageGallery")
+_MEDIA_FOLDER = re.compile(
+    r"^(?:v[ií]d[eé]os?|wideo|видео|watch|replay|mediathek|podcasts?|audios?|(?:[fp]h?oto-?)?gall?er(?:y|ies|i[ae]?))"
+    r"(?:-(?!games?)[a-z]+)?$"
+)
 _CAPTCHA = re.compile("captcha|turnstile|challenge-(?:form|running|stage)|cf-chl|_Incapsula_", re.IGNORECASE)
 
 
@@ -202,6 +209,18 @@ def small_print(clues: Clues) -> str | None:
     return next((f"the page is titled {name!r}" for name in titled), None)
 
 
+def media_page(clues: Clues, story: Body) -> str | None:
+    """A few lines under a video, a podcast or pictures. A brief that only holds a video declares an article."""
+    if story.length >= _LONGEST_BLURB:
+        return None
+    document = clues.document
+    declares_media = not document.article and any(_MEDIA_TYPE.search(str(n.get("@type"))) for n in document.nodes)
+    has_media_markup = declares_media or document.meta("og:type").lower().startswith("video")
+    is_filed_as_media = any(map(_MEDIA_FOLDER.search, _segments(clues.landed)[:-1]))
+    is_media = is_filed_as_media or (has_media_markup and story.length < _LONGEST_BARE_BLURB)
+    return f"a page for a video, a recording or pictures, with {story.length} characters of text" if is_media else None
+
+
 def _about_consent(texts: list[str]) -> tuple[list[str], float]:
     """Those of the texts that are, and their share of the whole."""
     about = [text for text in map(str.lower, texts) if phrases.CONSENT.search(text)]
@@ -257,9 +276,6 @@ _SURE_SIGNS: list[tuple[Sign, Reason]] = [
     (search_page, Reason.REDIRECTED_AWAY),
     (error_page, Reason.NOT_FOUND),
     (section_page, Reason.REDIRECTED_AWAY),
-    (offer_after_teaser, Reason.PAYWALL),
-    (filler_after_teaser, Reason.PAYWALL),
-    (blurred_text, Reason.PAYWALL),
     (consent_notice, Reason.CONSENT_WALL),
     (outage_page, Reason.HTTP_ERROR),
     (way_back_home, Reason.NOT_FOUND),
