@@ -18,6 +18,8 @@ TOPIC = "'(w100 OR w2f*) NOT \"w1 w2\"'"
 COMMANDS = (
     "stories",
     "export a.csv",
+    "boilerplate",
+    "export trimmed.csv --no-boilerplate",
     "export a.jsonl",
     "export a.parquet",
     f"export unindexed.csv --match {TOPIC}",
@@ -35,16 +37,15 @@ COMMANDS = (
 WORDS = [f"w{rank:x}" for rank in range(20_000)]
 # Word frequencies follow Zipf's law, as in real text.
 WEIGHTS = list(accumulate(1 / rank for rank in range(1, len(WORDS) + 1)))
-FOOTER = " This report comes from an agency, which holds all rights in it, and may not be passed on."
+FOOTER = "\n\nThis report comes from an agency, which holds all rights in it, and may not be passed on."
 
 
 def build(path: Path, size: int, start: int = 0) -> None:
     draw, text = random.Random(size + start), ""
     with database.opened(path, create=True) as db, database.transaction(db):
         for number in range(start, start + size):
-            text = (
-                text[len(text) // 5 :] if number % 5 == 4 else " ".join(draw.choices(WORDS, cum_weights=WEIGHTS, k=500))
-            )
+            paragraphs = (" ".join(draw.choices(WORDS, cum_weights=WEIGHTS, k=50)) for _ in range(10))
+            text = text[len(text) // 5 :] if number % 5 == 4 else "\n\n".join(paragraphs)
             url, day = f"https://site{number % (size // 20)}.example/{number}", f"2024-{number % 12 + 1:02}-01"
             themes = ";".join(f"THEME_{draw.randrange(2000)}" for _ in range(20))
             seeds.add_seeds(db, [Seed(u, None, day, themes, "-1.5") for u in (url, url + "/lost")], lambda: None)

@@ -54,6 +54,7 @@ class Corpus:
         language: Names | None = None,
         one_per_story: bool = False,
         no_flags: bool = False,
+        no_boilerplate: bool = False,
     ) -> "pandas.DataFrame":
         """The articles that pass these filters, which are `export`'s, with `export`'s columns."""
         try:
@@ -72,7 +73,7 @@ class Corpus:
             one_per_story=one_per_story,
             no_flags=no_flags,
         )
-        return frame_of(selected_articles(self.path, selection))
+        return frame_of(selected_articles(self.path, selection, with_boilerplate=not no_boilerplate))
 
 
 def checked_query(name: str, query: object) -> str | None:

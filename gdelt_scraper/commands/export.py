@@ -34,6 +34,9 @@ class Command(command_base.SelectingCommand):
             action="store_true",
             help="leave out the texts and descriptions, for a file that you can share",
         )
+        parser.add_argument(
+            "--no-boilerplate", action="store_true", help="leave out the paragraphs that a site repeats in many stories"
+        )
 
     def lines(self, args: list[str], opts: argparse.Namespace) -> Iterable[str]:
         from gdelt_scraper.corpus.export.data_set import export
@@ -49,6 +52,7 @@ class Command(command_base.SelectingCommand):
             encoding=opts.encoding,
             include_lost=opts.include_lost,
             with_text=not opts.no_text,
+            with_boilerplate=not opts.no_boilerplate,
         )
         yield from _filters(tally)
         yield from tally.notes

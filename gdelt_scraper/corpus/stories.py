@@ -86,6 +86,19 @@ def _join_copies(bands: "array[int]", groups: _Groups, is_copy: Callable[[int, i
                 earlier[:] = [*earlier, member][-_MOST_TRIED_PER_BAND:]
 
 
+def _groups_of(bands: "array[int]", text_at: Callable[[int], str]) -> _Groups:
+    groups = _Groups(len(bands) // _BANDS)
+    shingles_of = lru_cache(256)(lambda place: shingles(text_at(place)))
+    _join_copies(bands, groups, lru_cache(2**18)(lambda a, b: are_copies(shingles_of(a), shingles_of(b))))
+    return groups
+
+
+def group_copies(size: int, text_at: Callable[[int], str]) -> list[int]:
+    """For each of these texts, a number that its copies share."""
+    bands = array("q", (band for place in range(size) for band in _bands(text_at(place))))
+    return list(map(_groups_of(bands, text_at).find, range(size)))
+
+
 def find_stories(path: Path, most_listed: int = 10) -> Stories:
     """Groups all articles afresh, so that the result depends on their texts alone and not on earlier runs."""
     with database.opened(path) as db:
@@ -95,10 +108,7 @@ def find_stories(path: Path, most_listed: int = 10) -> Stories:
             members.append(Member(*member))
             bands.extend(_bands(text))
 
-        groups = _Groups(len(members))
-        shingles_of = lru_cache(256)(lambda place: shingles(reading.text_of(db, members[place].article_id)))
-        _join_copies(bands, groups, lru_cache(2**18)(lambda a, b: are_copies(shingles_of(a), shingles_of(b))))
-
+        groups = _groups_of(bands, lambda place: reading.text_of(db, members[place].article_id))
         story_of = _story_ids(members, groups)
         reading.set_story_ids(db, ((story_of[groups.find(place)], *member) for place, member in enumerate(members)))
         with database.transaction(db):

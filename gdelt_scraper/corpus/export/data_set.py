@@ -1,6 +1,7 @@
 """Streams the selected articles into a file, alone or beside the rows of the user's own table."""
 
 import json
+import logging
 import re
 import sqlite3
 from collections.abc import Iterator, Sequence
@@ -11,6 +12,8 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from gdelt_scraper.advice import count_of
+from gdelt_scraper.corpus.boilerplate.finding import Trimmer
 from gdelt_scraper.corpus.export import workbook
 from gdelt_scraper.corpus.export.formats import Header, writer_for
 from gdelt_scraper.corpus.files import files_at, replacing
@@ -19,14 +22,17 @@ from gdelt_scraper.outcomes import Status
 from gdelt_scraper.sources.tables.whole_rows import WholeRows
 from gdelt_scraper.store import database, reading
 from gdelt_scraper.store.own_columns import DECLARED_COLUMNS, our_cells
+from gdelt_scraper.text import count_words
 from gdelt_scraper.urls import is_at
 
+logger = logging.getLogger(__name__)
 Cells = dict[str, Any]
 
 _EARLIER_COLUMNS = """article_id url source site headline authors publish_date date_source full_text word_count language
     story_id tone gdelt_tone gdelt_themes seen_at final_url fetched_via captured_at extraction_ts text_hash run_id
     publish_day flags""".split()
 COLUMNS = [*_EARLIER_COLUMNS, *DECLARED_COLUMNS]
+_STORED_COLUMNS = [name for name in COLUMNS if name != "publish_day"]
 # A description is often the story's first paragraph.
 _TEXTS = ("full_text", "description")
 SUFFIX = "_article"
@@ -46,7 +52,7 @@ class ExportCounts:
     lost_left_out: int = 0
     unselected: int = 0
     absent: int = 0
-    # What the format could not hold.
+    # What the format could not hold, and what was left out of the texts.
     notes: list[str] = field(default_factory=list)
 
 
@@ -59,6 +65,7 @@ def export(
     encoding: str | None = None,
     include_lost: bool = False,
     with_text: bool = True,
+    with_boilerplate: bool = True,
 ) -> ExportCounts:
     write = writer_for(output)
     files = [file for pattern in join for file in files_at(pattern, "table to join", encoding)]
@@ -75,11 +82,24 @@ def export(
     with database.read_only(path) as db:
         if output.suffix.lower() == ".xlsx":
             _check_row_limit(_Rows(db, selection, ["authors", "publish_date", "tags"], include_lost).pairs(table))
-        rows = _Rows(db, selection, [name for name in columns if name != "publish_day"], include_lost)
+        trimmer = None if with_boilerplate else Trimmer(db)
+        read = [name for name in _STORED_COLUMNS if name in columns or trimmer]
+        rows = _Rows(db, selection, read, include_lost)
+        pairs = ((own, _trimmed(article, trimmer)) for own, article in rows.pairs(table))
         with replacing(output) as partial:
-            cells = ([*map(own.get, theirs), *map(article.get, ours)] for own, article in rows.pairs(table))
+            cells = ([*map(own.get, theirs), *map(article.get, ours)] for own, article in pairs)
             rows.tally.notes = write(_header(theirs, ours), cells, partial) or []
+    if trimmer:
+        rows.tally.notes += [f"Boilerplate was left out of {count_of(trimmer.trimmed, 'text')}.", *trimmer.notes()]
     return rows.tally
+
+
+def _trimmed(article: Cells, trimmer: Trimmer | None) -> Cells:
+    """`text_hash` stays the stored text's, which is the one that `verify` and a colleague's crawl can find."""
+    if not trimmer or not (stored := article.get("full_text")):
+        return article
+    text = trimmer.trim(stored, article["url"], article["final_url"])
+    return article if text == stored else article | {"full_text": text, "word_count": count_words(text)}
 
 
 def _without_texts(names: list[str]) -> list[str]:
@@ -103,11 +123,15 @@ def _check_row_limit(rows: Iterator[object]) -> None:
         raise OverLimitError(f"{problem}. Export to .csv or .parquet, or select fewer articles.")
 
 
-def selected_articles(path: Path, selection: reading.Selection) -> list[Cells]:
+def selected_articles(path: Path, selection: reading.Selection, *, with_boilerplate: bool = True) -> list[Cells]:
     """The rows that `export` would write."""
     with database.read_only(path) as db:
-        stored = [name for name in COLUMNS if name != "publish_day"]
-        return [_article(row) for row in reading.select_articles(db, stored, selection)]
+        rows = reading.select_articles(db, _STORED_COLUMNS, selection)
+        trimmer = None if with_boilerplate else Trimmer(db)
+        articles = [_trimmed(_article(row), trimmer) for row in rows]
+    if trimmer and trimmer.left_whole:
+        logger.warning("%s", "\n".join(trimmer.notes()))
+    return articles
 
 
 def is_column(name: str, ours: str) -> bool:

@@ -1,0 +1,1 @@
+"""The paragraphs that a site repeats in many different stories."""
