@@ -83,6 +83,11 @@ def test_shared_paragraphs_that_speak_of_the_headlines_are_the_story(tmp_path, c
     assert listed(build(tmp_path / "a.db", versions, [f"{BODY[0][:20]} {words(n, 2)}" for n in range(count)])) == {}
 
 
+def test_a_story_that_is_mostly_rewritten_under_its_headline_is_one(tmp_path):
+    versions = [[*story(n), *BODY[:2]] for n in range(3)]
+    assert listed(build(tmp_path / "a.db", versions, ["What we know so far"] * 3)) == {}
+
+
 @pytest.mark.parametrize(("count", "length"), [(3, 1), (3, 3), (8, 6)])
 def test_a_long_plea_is_found_though_it_made_one_story_of_the_briefs(tmp_path, count, length):
     plea = [words(("plea", n), 300 // length) for n in range(length)]

@@ -44,6 +44,9 @@ def are_one_story(one: Text, other: Text, *, in_a_crowd: bool) -> bool:
     if share < _LITTLE:
         return False
     shared = "\n".join(one.shingles & other.shingles)
+    # A crowd with one headline is a regular column.
+    if one.headline and normalised(one.headline) == normalised(other.headline) and (share >= _MUCH or not in_a_crowd):
+        return True
     if share < _MUCH:
         return _speaks_of(shared, one.headline) and _speaks_of(shared, other.headline)
     if any(not text.headline or _speaks_of(shared, text.headline) for text in (one, other)):
@@ -52,10 +55,10 @@ def are_one_story(one: Text, other: Text, *, in_a_crowd: bool) -> bool:
 
 
 def _are_briefs_above_a_plea(one: Text, other: Text, in_a_crowd: bool) -> bool:
-    """Each has a headline and a text of its own."""
+    """Whether each has a text of its own beside the paragraphs that they share."""
     common = one.keys & other.keys
     may_be_a_body = len(common) > _LONGEST_PLEA or one.paragraphs[0].key == other.paragraphs[0].key
-    if (may_be_a_body and not in_a_crowd) or normalised(one.headline) == normalised(other.headline):
+    if may_be_a_body and not in_a_crowd:
         return False
     own, others = (shingles(text_without(text.paragraphs, common)) for text in (one, other))
     return min(len(own), len(others)) >= _FEWEST_OWN_SHINGLES and _share(own, others) < _LITTLE
