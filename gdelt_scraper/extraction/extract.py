@@ -217,14 +217,15 @@ def _failure(page: Page, reason: Reason, evidence: str) -> Failure:
 
 def _article(clues: Clues, body: Body, flags: str | None) -> Article:
     page, metadata = clues.page, clues.metadata
+    language = language_of(body.text, metadata.language)
     article = Article(
         url=page.url,
         final_url=page.final_url,
         full_text=body.text,
         headline=metadata.headline or None,
         authors=metadata.authors,
-        publish_date=metadata.publish_date or last_resort_date(clues.document),
-        language=language_of(body.text, metadata.language),
+        publish_date=metadata.publish_date or last_resort_date(clues.document, language),
+        language=language,
         word_count=count_words(body.text),
         text_hash=hash_text(body.text),
         has_markup=clues.has_markup,

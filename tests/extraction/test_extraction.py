@@ -215,6 +215,9 @@ RUSSIAN = "Паром снова ходит через реку, и жители
         pytest.param(RUSSIAN, "utf-16", "utf-8", "", id="a UTF-16 mark before a UTF-8 header"),
         pytest.param(FRENCH, "cp1252", "iso-8859-1", "", id="Latin-1 means Windows-1252"),
         pytest.param(f"{CHINESE}朱镕基", "gbk", "gb2312", "", id="GB2312 means GBK"),
+        pytest.param(RUSSIAN, "utf-8", "", "windows-1251", id="UTF-8 under a stale meta tag"),
+        pytest.param(FRENCH, "utf-8", "iso-8859-1", "", id="UTF-8 under a stale header"),
+        pytest.param("フェリーは来週から運航する。", "iso2022_jp", "iso-2022-jp", "", id="seven bits are not UTF-8"),
         pytest.param(RUSSIAN, "utf-8", "", "", id="undeclared UTF-8"),
         pytest.param(FRENCH, "cp1252", "", "", id="undeclared Windows-1252"),
         pytest.param(RUSSIAN, "cp1251", "", "", id="undeclared Windows-1251"),
@@ -242,7 +245,8 @@ def test_an_ordinary_article_loads_no_library_that_is_for_hard_cases():
 import sys
 from gdelt_scraper.extraction.extract import Options, Page, extract
 print(extract(Page({URL!r}, {URL!r}, sys.stdin.buffer.read(), "text/html"), Options()).publish_date)
-print(*sorted({{"babel", "dateutil", "htmldate", "lxml", "newspaper", "trafilatura"}} & set(sys.modules)))
+HARD_CASES = "babel dateutil hijridate htmldate lxml nepali_datetime newspaper persiantools trafilatura".split()
+print(*sorted(set(HARD_CASES) & set(sys.modules)))
 """
     body = page(TITLE, f"<h1>{TITLE}</h1><p>By Ada King</p><p>5 March 2024</p>{BODY}").encode()
     result = subprocess.run([sys.executable, "-c", script], input=body, cwd=ROOT, capture_output=True)

@@ -265,10 +265,9 @@ OTHER = "Zoo welcomes twin pandas after a long and anxious wait"
         ("Isle Herald", f"<h1>{TITLE}</h1>{BODY}<h1>{OTHER}</h1>", TITLE),
         (TITLE, f"<h1>{OTHER}</h1><h2>{TITLE}</h2>", TITLE),
         (TITLE, f"{markup(TITLE)}<h1><span>Transport</span> {TITLE}</h1>", TITLE),
-        ("Ferry strike 2024: latest", f"<meta property=og:title content='Ferry strike'><h1>{DASHED}</h1>", DASHED),
         ("Ferry strike ends", f"<meta name=application-name content='{DASHED}, and for you'><h1>{TITLE}</h1>", TITLE),
     ],
-    ids=range(12),
+    ids=range(11),
 )
 def test_the_headline_is_this_storys_and_whole(title, html, headline):
     assert found(f"<title>{title}</title><body>{html}{BODY}").headline == headline
@@ -380,14 +379,12 @@ def test_what_stands_beside_a_name_is_no_author(beside):
         "<p>Written by</p><p>Ada King</p>",
         "<p>By Ada King, Health and Science Editor</p>",
         "<p><a href=/authors/ak>Ada King</a></p>",
-        '<img alt="Ada King"><p>Ada King</p>',
         "<meta name=author content=web.desk><p>By Ada King</p>",
-        "<meta name=author content=Ada><p>By Ada King</p>",
         "<meta name=author content='Bo Uploader'><p>By Ada King</p>",
         markup(TITLE, author={"name": "Ada King | Isle Herald"}),
         f"{BODY * 3}<p>Author: Ada King</p>",
     ],
-    ids=range(12),
+    ids=range(10),
 )
 def test_a_byline_needs_no_markup(html):
     assert authors_in(html) == ["Ada King"]

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from selectolax.lexbor import LexborNode
 
+from gdelt_scraper.extraction.metadata.east_asian_bylines import IN_BRACKETS, LABELLED, east_asian_names
 from gdelt_scraper.extraction.metadata.language import LikelyLanguages
 from gdelt_scraper.extraction.metadata.lead_ins import LeadIns, is_lead_in, without_certain_lead_in
 from gdelt_scraper.extraction.metadata.names import distinct_names
@@ -20,15 +21,19 @@ _BYLINES = "[rel=author], [itemprop*=author], [id^=author], [class*=uthor], [cla
 _NOT_THE_BYLINE = re.compile("comment|related|sidebar|footer|teaser|recommend|caption|quote", re.IGNORECASE)
 _NOT_A_NAME_PART = re.compile("bio|desc|title|role|job|position|date|time|mail|contact|social|twitter|follow", re.I)
 _AUTHORS_PAGE = re.compile(r"/(?:authors?|auto(?:r|re|ren|res|ri)|auteurs?|by|people|profiles?|staff|users?)/.", re.I)
-_FULL_NAME = re.compile(r"(?:[A-ZÀ-ÞА-Я][^\s\d:]* ){1,3}[A-ZÀ-ÞА-Я][^\s\d:]*[^\W\d]")
-_SURNAME_WITH_PARTICLE = re.compile(r"(?:(?:v[ao]n|d[aei])(?: de[nr]| la)? |[ae]l-)[A-ZÀ-Þ]\S+$")
+_WORD = r"[A-ZÀ-ÞА-ЯĐİŞ][^\s\d:]*"
+_PARTICLE = r"(?:v[ao]n|d[aei]|bint?)(?: de[nr]| la)? |[ae]l[- ]"
+_FULL_NAME = re.compile(rf"(?:{_WORD} ){{1,3}}(?:{_PARTICLE})?{_WORD}[^\W\d]")
+_SURNAME_WITH_PARTICLE = re.compile(rf"(?:{_PARTICLE}){_WORD}$")
 # An account or a desk, where the page may also name the person.
 _ACCOUNT = re.compile(r"^[a-z0-9]+[._][a-z0-9._]+$|\b(?:[Aa]dmin|[Rr][eé]da[ckzç]\w+|Team|[Ss]taff|Newsroom|Desk)\b")
 _AFTER_DATE = re.compile(r".*?\d\W*\s(?=(?:by|von|par|por|di|door|av)\s)|.*?(?=(?:written|posted) by\s)", re.IGNORECASE)
 _USER_NAME = re.compile(r"(?:^|\d )(?:[Pp]osted )?(?:[Bb]y|[Vv]on) ([a-z][\w-]+)(?:$| (?:on|am) .*\d)")
-_JOINED_BY = re.compile(r"^(By|Von|Par|Por)(?=[A-Z])")
+_JOINED_BY = re.compile(r"^(By|Von|Par|Por|Penulis)(?=[A-Z])")
 _END_OF_BYLINE = re.compile(
-    r"[|•·]|\s[-–—]\s|\s(?:on|am|le|el|[Ii]n|for|View|[Uu]pdated|[Pp]ublished)\b|(?<=[a-z]{3})\.\s"
+    r"[|•·]|(?<!كتب)(?<!كتبت)\s[-–—]\s|(?<=[a-z]{3})\.\s"
+    r"|\s(?:on|am|in|for|View|[Uu]pdated|[Pp]ublished|(?:le|el)(?! [A-Z]))(?![\w-])"
+    r"|(?<=[a-z]{5})\sIn\b"  # after a shorter word it may be part of a Korean name
 )
 _LONGEST_BYLINE = 120
 
@@ -55,7 +60,7 @@ def find_authors(
 def _is_full_name(text: str) -> bool:
     words = text.split()
     has_no_capitals = text.upper() == text.lower()
-    return has_no_capitals or (1 < len(words) < 5 and words[-1][0].isupper())
+    return has_no_capitals or (1 < len(words) < 5 and words[-1].removeprefix("al-").removeprefix("el-")[:1].isupper())
 
 
 def _candidates(
@@ -67,21 +72,20 @@ def _candidates(
         return [name for name in distinct_names(texts, as_shown) if _is_written_as_name(name)]
 
     signed = next(filter(None, map(shown, _signed_lines(lines, as_shown))), [])
-    for texts in _declared(document):
-        if names := distinct_names(texts, as_declared):
-            yield signed if _is_fuller(signed, names) or _is_unseen(signed, names, blocks) else names
+    declared = list(filter(None, (distinct_names(texts, as_declared) for texts in _declared(document))))
+    reporters = east_asian_names(LABELLED, blocks, place, languages)
+    # Where the markup has the same name, it may have more. Otherwise it has the paper's name or the editor's.
+    if not any(set(names) & set(reporters) for names in declared):
+        yield reporters
+    yield from (signed if _is_unseen(signed, names, blocks) else names for names in declared)
     yield signed
+    yield [] if declared else east_asian_names(IN_BRACKETS, blocks, place, languages)
     yield from map(shown, _marked_bylines(document))
     links = [line.text for line in lines if line.is_link and _AUTHORS_PAGE.search(line.href or "")]
     yield shown([text for text in links if _is_full_name(text)])
-    yield from map(shown, _bare_names(lines, blocks, document))
+    yield from map(shown, _bare_names(lines, blocks))
     yield from (distinct_names(texts, as_shown) for texts in _user_names(lines))
     yield from map(shown, _signed_lines(_signatures(blocks, place), as_shown))
-
-
-def _is_fuller(signed: list[str], declared: list[str]) -> bool:
-    """Whether the byline gives the surname that the markup lacks."""
-    return len(declared) == 1 and " " not in declared[0] and any(name.startswith(f"{declared[0]} ") for name in signed)
 
 
 def _is_unseen(signed: list[str], declared: list[str], blocks: list[Block]) -> bool:
@@ -146,15 +150,15 @@ def _signed_lines(lines: list[Block], lead_ins: LeadIns) -> Iterator[list[str]]:
             yield [_END_OF_BYLINE.split(before_date(text))[0]]
 
 
-def _bare_names(lines: list[Block], blocks: list[Block], document: Document) -> Iterator[list[str]]:
-    """A full name by the headline that a date follows on its line, or that a portrait or a note on the author has."""
+def _bare_names(lines: list[Block], blocks: list[Block]) -> Iterator[list[str]]:
+    """A full name by the headline that a date follows on its line, or that a note on the author has."""
     for line in lines:
         undated = before_date(line.text)
         name = undated.strip(" ,-–—|•·")
         if line.is_heading or line.is_link or not _FULL_NAME.fullmatch(name):
             continue
         is_dated = undated != line.text and not re.search("/(?:categor|tag|topic)", line.href or "")
-        if is_dated or f'alt="{name}"' in document.html or any(b.text.startswith(f"{name} is ") for b in blocks):
+        if is_dated or any(b.text.startswith(f"{name} is ") for b in blocks):
             yield [name]
 
 

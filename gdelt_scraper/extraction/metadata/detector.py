@@ -24,14 +24,15 @@ if sys.version_info < (3, 15):
     _CLD3 = gcld3.NNetLanguageIdentifier(min_num_bytes=_FEWEST_BYTES, max_num_bytes=SAMPLE_LENGTH)
     # It shares its probability between close varieties, so that none alone would be sure.
     _HAS_A_TWIN = frozenset({"hr", "bs", "id", "ms"})
+    _IS_OFTEN_TORN = _HAS_A_TWIN | {"no", "da", "sv", "hi", "mr", "ne", "fa", "ur", "ar", "ps", "cs", "sk"}
 
     def _guess(sample: str) -> Guess | None:
         (best,) = _CLD3.FindTopNMostFreqLangs(sample, 1)
         # Lists of names and figures pass for Russian or Hindi in Latin letters.
-        if not best.is_reliable or best.language.endswith("-Latn"):
+        if not (best.is_reliable or best.language in _IS_OFTEN_TORN) or best.language.endswith("-Latn"):
             return None
         is_likely = best.probability >= 0.99 or best.language in _HAS_A_TWIN
-        return Guess(best.language, is_likely and best.proportion >= 0.8)
+        return Guess(best.language, best.is_reliable and is_likely and best.proportion >= 0.8)
 else:
     from py3langid.langid import MODEL_FILE, LanguageIdentifier
 

@@ -130,15 +130,10 @@ def _that_agrees(headings: list[_Heading], titles: _Titles) -> _Heading | None:
     same = next((heading for heading in headings if key(heading.text) in runs), None)
     if same and same.box.tag == "h1":
         return same
-    rated = {heading: _agreement(heading.text, titles) for heading in headings if heading.box.tag == "h1"}
+    stems = _stems(" ".join(titles))
+    rated = {heading: _likeness(heading.text, stems) for heading in headings if heading.box.tag == "h1"}
     chief = max(rated, key=rated.__getitem__, default=None)
     return chief if chief and rated[chief] >= (_MUCH_ALIKE if same else _ALIKE) else same
-
-
-def _agreement(heading: str, titles: _Titles) -> float:
-    """A heading may also be a short title with much added."""
-    holds_a_title = any(" " in title and title in heading for title in titles)
-    return max(_likeness(heading, _stems(" ".join(titles))), _ALIKE * holds_a_title)
 
 
 def _as_edited(heading: str, titles: _Titles, is_news: bool) -> str:

@@ -13,10 +13,22 @@ _ALWAYS_BY = "|".join(
         "auteur",  # French, Dutch
         "przez",  # Polish
         "teksti?",  # Finnish, Norwegian and others
-        "автор|текст",  # Russian, Ukrainian
+        "авторы?|текст",  # Russian, Ukrainian
         "γράφει [ηο]",  # Greek
-        "بقلم",  # Arabic
-        "โดย",  # Thai
+        "بقلم|كتبت|كتب(?= ?[-–:]|(?: [^ ]{2,}){2,4}$)",  # Arabic, where the last also means "books"
+        "(?:เขียน|เรื่อง)?โดย|ผู้เขียน",  # Thai
+        "penulis(?! adalah| merupakan)|pewarta|ditulis oleh",  # Indonesian
+    )
+)
+# These also open sentences and headings, so they count only before a colon.
+_LABELS = "|".join(
+    (
+        "reporter|wartawan",  # Indonesian
+        "yazar|yazan|muhabir|haber",  # Turkish
+        "tác giả|(?:bài|tin)(?:,| và) ảnh",  # Vietnamese
+        "корреспондент",  # Russian
+        "الكاتب|إعداد|نویسنده|خبرنگار|تحریر",  # Arabic, Persian, Urdu
+        "लेखक|रिपोर्ट|रिपोर्टर|संवाददाता",  # Hindi
     )
 )
 # Each means "by" in its own languages, and also opens names: Di Wang, Von Miller, Oleh Bondar, Na Li.
@@ -37,8 +49,8 @@ _OPENS_SURNAMES_AT_HOME = {"af", "di", "von"}
 _CERTAIN = re.compile(
     rf"(?:{_ROLE_BEFORE_BY})?(?:{_ALWAYS_BY})[\s:]+"
     rf"|{_ROLE_BEFORE_BY}(?:{'|'.join(_BY_OR_NAME)})[\s:]+"
-    rf"|(?:{'|'.join(_BY_OR_NAME)})\s*:\s*"
-    r"|(?:记者|記者|作者|文)[\s:：/／]+",  # Chinese, Japanese
+    rf"|(?:{'|'.join(_BY_OR_NAME)}|{_LABELS})\s*:\s*"
+    r"|(?:记者|記者|作者|文)[\s:：/／]+|كتبت?[-–ـ]\s*",  # Chinese, Japanese, Arabic
     re.IGNORECASE,
 )
 # "Redaktion" in its many spellings, a name such as "dpa" or "post.example", or an agency.
@@ -61,7 +73,7 @@ class LeadIns:
         return rest if word.lower() in _BY_OR_NAME and rest and self._means_by(word, rest) else text
 
     def _means_by(self, word: str, rest: str) -> bool:
-        is_at_home = not _BY_OR_NAME[word.lower()].isdisjoint(self.languages.codes)
+        is_at_home = self.languages.include(*_BY_OR_NAME[word.lower()])
         if is_at_home and (word.islower() or _NEWSROOM.search(rest)):
             return True
         name = _END_OF_NAME.split(rest)[0]

@@ -35,9 +35,13 @@ _CONTROLS = (
     r"twitter|facebook|instagram|linkedin|whatsapp|telegram|youtube|bluesky|mastodon|rss",
 )
 _CONTROL = re.compile(rf"\b(?:{'|'.join(_CONTROLS)})\b", re.IGNORECASE)
-_NOT_AN_AUTHOR = re.compile(r"\W*(?:f|ph)oto\w*\s?:|\W*(?:source|quelle|twitter|image)\s?:", re.IGNORECASE)
-# A count, a time or a date, or a template that was never filled.
-_FIGURES = re.compile(r"\b\d\d|\b\d(?:\b|min)|\d[./:]\d|[{}<>]")
+_NOT_AN_AUTHOR = re.compile(
+    r"\W*(?:(?:f|ph)oto\w*|source|quelle|twitter|image|editor|editör|penyunting|фото|редактор|ảnh|ภาพ|عکس|تصوير"
+    r"|\w{,2}(?:编辑|編輯|編集|摄影|攝影|撮影|来源|來源)|责编|写真|사진|편집)\s?[:：]",
+    re.IGNORECASE,
+)
+# A count, a time or a date, a question, or a template that was never filled.
+_FIGURES = re.compile(r"\b\d\d|\b\d(?:\b|min)|\d[./:]\d|[{}<>?？]")
 _PLACEHOLDERS = set("admin administrator author authors autor autoren auteur unknown none null undefined".split())
 _MOST_WORDS = 6
 # Room for a research paper's authors. The patterns above would take minutes over a megabyte.

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from datetime import date, datetime, timedelta, timezone
-from itertools import islice
+from functools import cache
 from typing import NamedTuple
 
 from gdelt_scraper.extraction.metadata.language import LikelyLanguages
@@ -22,18 +23,20 @@ _META_NAMES = """article:published_time og:article:published_time datepublished 
 # These may as well be the day of the last change, or of the visit.
 _VAGUE_META_NAMES = ("dc.date", "dcterms.date", "date")
 _OTHER_META_NAME = re.compile(r"publish|pub_?date|creat.*(?:date|time|at)|release.?date")
-_CHANGE_META_NAME = re.compile(r"modified|updated")
 _MARKED = "[itemprop*=datePublished], time[pubdate], time[class*=publish], abbr.published"
 _IN_SCRIPT = re.compile(
     r"""(?:ublished(?:_?[aA]t|_?[dD]ate|_?[tT]ime)?|ubli(?:sh|cation)_?[dD]ate|ub_?[dD]ate)\\?["']?\s*[:=]\s*\\?["']([^"'\\]{8,40})"""
 )
 _NAMED_AS_DATE = re.compile(r"(?<!up)date|time(?![a-rt-z])|publish|posted|datum|fecha|byline|meta", re.IGNORECASE)
 _CHANGED = re.compile(
-    r"updat|modif|edited|aktualis|geändert|actualiz|atualiz|mis à jour|aggiorn|обновл|更新|수정|تحديث", re.IGNORECASE
+    r"updat|modif|edited|aktualis|geändert|actualiz|atualiz|mis à jour|aggiorn"
+    r"|обновл|更新|수정|تحديث|güncelle|روز ?رسانی",
+    re.IGNORECASE,
 )
 _NOT_PUBLICATION = re.compile(rf"{_CHANGED.pattern}|accepted|received", re.IGNORECASE)
 _PUBLISHED = re.compile(r"publi[schéké]|posted|veröffentlicht|erstellt|pubblicat|опубликов", re.IGNORECASE)
 _DATE_IN_URL = re.compile(r"[/_-]((?:19|20)\d\d)([/-]?)([01]\d|\d(?=[/-]))\2([0-3]\d|\d(?=/))(?!\d)")
+_MONTH_IN_URL = re.compile(r"/(20\d\d)/([01]\d)/")
 _CLOCK = re.compile(r"(?<![\d:])(\d\d?):(\d\d)(?::\d\d)?\s?(?:([ap])\.?\s?m\b)?", re.IGNORECASE)
 _LONGEST_DATELINE = 120
 _MOST_TIMES = 8
@@ -50,8 +53,10 @@ def find_date(
 ) -> Published:
     """`place` is the headline's, and `lines` are those around it."""
     visit = date.fromisoformat(document.page.captured_at[:10])
-    reader = DateReader(languages, lambda: _is_day_first(document, languages), visit + timedelta(days=2))
     datelines = [line for line in lines if _could_be_dateline(line.text)]
+    strict = DateReader(languages, latest=visit + timedelta(days=2))
+    sure_dates = cache(lambda: _sure_dates(document, datelines, strict))
+    reader = replace(strict, is_day_first=lambda: _is_day_first(document, languages), sure_dates=sure_dates)
     shown: dict[str, Block] = {}
     for line in datelines:
         if may_hold_date(line.text) and (day := reader.day(_on_publication(line.text))):
@@ -74,14 +79,15 @@ def find_date(
     return Published(day and _with_time(day, document, reader), False, is_shown)
 
 
-def by_htmldate(document: Document) -> str | None:
+def by_htmldate(document: Document, languages: LikelyLanguages) -> str | None:
     """Its extensive search would take any date in the text, and a recent day may be the masthead's."""
     if not re.search(r"(?:19|20)\d\d", document.html):
         return None
     import htmldate
 
     latest = date.fromisoformat(document.page.captured_at[:10]) - timedelta(days=2)
-    return htmldate.find_date(document.html, extensive_search=False, original_date=True, max_date=latest.isoformat())
+    day = htmldate.find_date(document.html, extensive_search=False, original_date=True, max_date=latest.isoformat())
+    return None if day and DateReader(languages, latest).is_a_guess(day, document.html) else day
 
 
 def _first(dates: Iterable[str | None]) -> str | None:
@@ -108,9 +114,22 @@ def _is_above(line: Block, place: range | None) -> bool:
     return not any(box.tag == "article" and box.end > place.start for box in line.box.lineage())
 
 
+def _sure_dates(document: Document, datelines: list[Block], strict: DateReader) -> tuple[str, ...]:
+    """The days that can be read in only one way, and the month in the URL."""
+    days = [*map(strict.moment, _declared(document)), *(strict.day(line.text) for line in datelines)]
+    days.append(_day_in_url(document, strict))
+    months = (f"{year}-{month}" for year, month in _MONTH_IN_URL.findall(document.page.final_url))
+    return (*(day[:10] for day in days if day), *months)
+
+
+def _day_in_url(document: Document, reader: DateReader) -> str | None:
+    match = _DATE_IN_URL.search(document.page.final_url)
+    return match and reader.moment(f"{match[1]}-{match[3]:0>2}-{match[4]:0>2}")
+
+
 def _is_day_first(document: Document, languages: LikelyLanguages) -> bool | None:
     """In English it depends on the country, and templates say "en-US" everywhere."""
-    if set(languages.codes) - {"en"}:
+    if set(languages.codes) - {"en", "tl"}:
         return True
     country = site_of(document.page.final_url).rpartition(".")[2]
     if country in ("us", "gov", "edu", "ph"):
@@ -177,7 +196,7 @@ def _on_publication(line: str) -> str:
 
 def _labelled_times(document: Document) -> Iterator[str]:
     """The <time> elements that follow a word for "published"."""
-    for time in islice(document.tree.tags("time"), _MOST_TIMES):
+    for time in document.tree.tags("time")[:_MOST_TIMES]:
         if time.prev and _PUBLISHED.search(text_of(time.prev)[-30:]):
             yield plain(time.attrs.get("datetime"))
 
@@ -186,8 +205,7 @@ def _guesses(
     document: Document, blocks: list[Block], place: range | None, near: list[Block], reader: DateReader, visit: date
 ) -> Iterator[str | None]:
     """From the likeliest to the least likely. The day of the last change is better than none."""
-    if match := _DATE_IN_URL.search(document.page.final_url):
-        yield reader.day(f"{match[1]}-{match[3]}-{match[4]}")
+    yield _day_in_url(document, reader)
     yield from (reader.moment(document.meta(name)) for name in document.metas if _OTHER_META_NAME.search(name))
     times = document.tree.tags("time")[:_MOST_TIMES]
     for time in times:
@@ -202,8 +220,6 @@ def _guesses(
         day = reader.day(_on_publication(block.text)) if _is_labelled(block) else None
         if day and not _is_today(day, visit) and not is_other_matter(block.box, place):
             yield day
-    yield reader.moment(plain(document.article.get("dateModified")))
-    yield from (reader.moment(document.meta(name)) for name in document.metas if _CHANGE_META_NAME.search(name))
     for block in (*near, *far):
         if _CHANGED.search(block.text) and (day := reader.day(block.text)) and not _is_today(day, visit):
             yield day

@@ -51,9 +51,9 @@ def read_metadata(document: Document, layout: Layout) -> Metadata:
     )
 
 
-def last_resort_date(document: Document) -> str | None:
+def last_resort_date(document: Document, language: str | None) -> str | None:
     """It parses the page again, so it is asked only for an article in which no date was found."""
-    return _field(lambda: by_htmldate(document), None)
+    return _field(lambda: by_htmldate(document, LikelyLanguages([], language)), None)
 
 
 def _field(find: Callable[[], T], unknown: T) -> T:

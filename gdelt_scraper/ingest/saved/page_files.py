@@ -8,6 +8,7 @@ from pathlib import Path
 
 from w3lib.encoding import html_to_unicode
 
+from gdelt_scraper.extraction.page.decoding import is_utf8
 from gdelt_scraper.ingest.saved.responses import read_answer
 from gdelt_scraper.ingest.saved.warc_files import GZIP_START
 from gdelt_scraper.items import Page
@@ -32,7 +33,7 @@ class PageFile:
 
     @property
     def source(self) -> str:
-        return html_to_unicode("charset=utf-8" if self._is_utf8 else None, self.body)[1]
+        return html_to_unicode("charset=utf-8" if is_utf8(self.body) else None, self.body)[1]
 
     def answer(
         self, url: str, limit: int, status: str = "200", content_type: str = "text/html", size: str = ""
@@ -46,14 +47,9 @@ class PageFile:
             ending = Ending.MINIFIED
         head = f"HTTP/1.1 {status}\r\nContent-Type: {' '.join(content_type.split())}\r\n".encode()
         answer = read_answer(url, head, self.body, self.saved_at, limit, ending)
-        if isinstance(answer, Page) and self._is_utf8:
+        if isinstance(answer, Page) and is_utf8(self.body):
             return replace(answer, content_type=f"{answer.content_type.partition(';')[0]}; charset=utf-8")
         return answer
-
-    @property
-    def _is_utf8(self) -> bool:
-        """Scripts often save a page so, and leave in it the server's word for another encoding."""
-        return not self.body.isascii() and self.body.decode(errors="ignore").encode() == self.body
 
 
 def is_page_file(path: Path) -> bool:
