@@ -61,6 +61,8 @@ def test_a_long_teaser_says_how_much_remains(line):
         "<div><p>Continue reading with a digital subscription.</p></div>",
         "<div><h2>This post is for paid subscribers</h2></div>",
         "<div><p>This content is for Gold members only.</p></div>",
+        "<div><p>You must be a subscriber to access this article.</p></div>",
+        "<div><h3>Pour lire cet article, abonnez-vous</h3></div>",
         "<div><p>Logga in för att läsa vidare</p></div>",
         "<div><p>Haberin devamı için abone olun</p></div>",
         "<div><p>Berlangganan untuk lanjutkan membaca</p></div>",
@@ -109,11 +111,12 @@ def test_signs_are_weighed_together(paragraphs, after, declared, expected):
         "<div><p>Los comentarios son solo para suscriptores.</p></div>",
         "<div><p>コメントは有料会員限定です。</p></div>",
         "<div class='comments-paywall'><p>Subscribers only</p><a href='/buy'>Join</a></div>",
+        "<div><p>Subscribe to our Telegram channel to get the full story of the day.</p></div>",
         "<h3>Comments</h3><div><p>Sign in to continue.</p></div>",
         "<div><h2>Subscribers only</h2></div><div><h3><a href='/other'>The harbour board meets again</a></h3></div>",
         "<p>Read the original article on <a href='https://origin.example/ferry'>The Origin</a></p>",
     ],
-    ids=range(11),
+    ids=range(12),
 )
 def test_a_whole_brief_survives_talk_of_members_and_subscribers(after):
     assert ending(3, after) == "whole"

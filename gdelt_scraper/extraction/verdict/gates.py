@@ -20,7 +20,8 @@ _REACH, _REACH_WITHOUT_STORY = 12, 60
 _PAYWALL_NAME = re.compile(
     r"(?<!no-)(?<!non-)(?:pay|reg|regi|registration|login|charge|abo)[-_]?(?:wall|gate)|betal\w*(?:mur|vagg)|maksumuuri"
     r"|(?:subscri\w+|premium|content|article|members?)[-_]*(?:wall|gate|barrier|lock|required|only|restricted)"
-    r"|(?:locked|restricted|gated|paid|premium)[-_]?content|upgrade-cta|mepr-unauthorized|pmpro_content_message",
+    r"|(?:locked|restricted|gated|paid|premium)[-_]?content|upgrade-cta|mepr-unauthorized|pmpro_content_message"
+    r"|restriction-message",
     re.I,
 )
 # These hold other appeals too.
@@ -207,7 +208,8 @@ class Ending:
         if not (self.readable and apart):
             return False
         shared = apart[-1].parent
-        is_within_story = shared and (shared.tag == "article" or shared is self.readable[0].box.parent)
+        flows = {self.readable[0].box.parent, self.readable[-1].box.parent}
+        is_within_story = (shared and shared.tag == "article") or not flows.isdisjoint([shared, *apart])
         is_margin = any(box.tag in ("aside", "footer", "nav") or _MARGIN_NAME.search(box.names) for box in apart)
         if is_margin and not is_within_story:
             return True

@@ -47,12 +47,12 @@ GATE = table(
         r"(?:^|\b(?:this|the full|the rest of th\w+) (?:\w+ )?(?:article|story|post|content)\b.{0,12})"
         r"(?:only|exclusively|reserved|available|exclusive|restricted) (?:\w+ )?(?:to|for) (?:\w+ ){0,2}"
         r"(?:subscribers|members|users)\b",
-        r"\bth\w+ (?:article|story|post|content) is (?:only )?for (?:\w+ ){0,2}(?:members|subscribers)",
+        r"\bth\w+ (?:article|story|post|content) is (?:only )?for (?:\w+ ){0,4}(?:members|subscribers)",
         r"^(?:please )?(?:subscribe|sign in|log ?in|register)\b.{0,40}to (?:continue|read|view)\W*$",
         r"^to read the full (?:story|article)$|reached your.{0,30}limit",
         r"unlock (?:this|the full) (?:article|story|post)",
         r"(?:^|this is an? |is |for )subscribers?.only|subscription (?:is )?required|your last free (?:article|story)",
-        r"(?:want|like) to (?:keep reading|continue reading|read (?:on|more|the rest))\?",
+        r"(?:want|like) to (?:keep reading|continue reading|read (?:on|more|the rest|the full \w+))\?",
     ],
     de=r"(?:nur|exklusiv) für (?:\w+.)?abonn|(?:möchten|wollen)(?: sie)? (?:\w+ ){0,3}weiterlesen|weiterlesen mit"
     r"|artikel freischalten",
@@ -92,13 +92,19 @@ GATE = table(
 # With a word of ACCESS it makes a gate. On a link to another site, it leads to a partner's original.
 READ_ON = table(
     en=r"(?:continue|keep) reading|read on\b|read the rest|(?:read|view|get|access) (?:the |this )?"
-    r"(?:(?:full|whole|entire|complete) (?:story|article|post|text))|(?:to read|view) this (?:article|story)",
-    de=r"weiter(?:zu)?lesen|lesen sie weiter|(?:ganzen|vollständigen|kompletten) (?:artikel|text|beitrag)",
-    fr=r"lire la suite|(?:continue|poursuiv)\w+ (?:à lire|(?:la|votre) lecture)|article (?:complet|en entier)",
-    es=r"(?:seguir|sigue|siga|contin[uú]\w+) leyendo|(?:artículo|nota|noticia) complet[oa]",
-    pt=r"continu\w+ (?:a ler|lendo)|(?:artigo|matéria|notícia) (?:complet[oa]|na íntegra)",
-    it=r"continua(?:re)? a leggere|articolo completo|legg\w+ tutto",
-    nl=r"lees verder|verder (?:te )?lezen|(?:hele|volledige) artikel",
+    r"(?:(?:full|whole|entire|complete) (?:story|article|post|text))"
+    r"|to (?:read|view|access) this (?:\w+ )?(?:article|story|post|content)"
+    r"|free to read",
+    de=r"weiter(?:zu)?lesen|lesen sie weiter|(?:ganzen|vollständigen|kompletten) (?:artikel|text|beitrag)"
+    r"|(?:artikel|beitrag) (?:\w+ )?zu lesen",
+    fr=r"lire la suite|(?:lire|accéder à) (?:cet |l.)article|intégralité de (?:cet |l.)article"
+    r"|(?:continue|poursuiv)\w+ (?:à lire|(?:la|votre) lecture)|article (?:complet|en entier)",
+    es=r"(?:seguir|sigue|siga|contin[uú]\w+) leyendo|(?:artículo|nota|noticia) complet[oa]"
+    r"|(?:leer|acceder a) est[ea] (?:artículo|nota|noticia|contenido)",
+    pt=r"continu\w+ (?:a ler|lendo)|(?:artigo|matéria|notícia) (?:complet[oa]|na íntegra)"
+    r"|ler est[ea] (?:artigo|matéria)",
+    it=r"continua(?:re)? a leggere|articolo completo|legg\w+ (?:tutto|questo articolo|l.articolo)",
+    nl=r"lees verder|verder (?:te )?lezen|(?:hele|volledige) artikel|dit artikel (?:\w+ )?(?:te )?lezen",
     sv=r"läsa? (?:vidare|hela)",
     no=r"l[eæ]se? (?:videre|hele)",
     fi=r"jatka lukemista|lue koko",
@@ -108,10 +114,10 @@ READ_ON = table(
     hu=r"tovább ?olvas|teljes cikk",
     ro=r"cit\w+ (?:mai departe|în continuare|tot articolul)",
     el=r"διαβάσε?τε (?:τη συνέχεια|ολόκληρο)",
-    ru=r"читать (?:далее|дальше|полностью)|полн\w+ (?:текст|верси)",
+    ru=r"читать (?:далее|дальше|полностью)|полн\w+ (?:текст|верси)|прочитать (?:эт\w+ )?(?:статью|материал)",
     uk=r"читати (?:далі|повністю)",
     tr=r"devamını oku|haberin (?:devamı|tamamı)",
-    id=r"(?:lanjut\w*|terus\w*) (?:mem)?baca|baca selengkapnya",
+    id=r"(?:lanjut\w*|terus\w*) (?:mem)?baca|baca selengkapnya|(?:akses|membaca) (?:\w+ )?artikel ini",
     vi=r"đọc tiếp",
     ar=r"(?:[أإ]كما?ل|تابع|مواصلة) (?:ال)?قراءة|(?:المقال|الخبر) كامل",
     fa=r"ادامه (?:مطلب|خبر)",
@@ -126,13 +132,14 @@ READ_ON = table(
 
 # Subscribing, logging in or registering. A newsletter's box says so too.
 ACCESS = table(
-    en=r"subscri|\b(?:sign|log) ?(?:in|up)\b|\bregister\b|membership|become a member|free (?:account|trial)|upgrade",
+    en=r"subscri|\b(?:sign|log) ?(?:in|up)\b|\bregister\b"
+    r"|membership|(?:become|are) a (?:\w+ )?member|free (?:account|trial)|upgrade",
     de=r"\babo\b|abonn|anmelden|einloggen|registrier",
     fr=r"connect(?:ez|er)\b|inscrivez",
     es=r"su[b]?scr[ií]|inici\w+ sesión|regístr",
     pt=r"\bassin(?:e|ante|atura)",
     it=r"abbona|\baccedi\b",
-    nl=r"inloggen",
+    nl=r"inloggen|account aan",
     sv=r"prenumer|logga? inn?\b",
     fi=r"\btila(?:a|us)|kirjaudu",
     pl=r"subskry|zaloguj",
@@ -184,7 +191,7 @@ APPEAL = table(
 
 # What else a site may keep for its subscribers.
 COMMENTS_OR_NEWSLETTER = table(
-    en=r"\bcomment|newsletter|the (?:discussion|conversation)",
+    en=r"\bcomment|newsletter|the (?:discussion|conversation)|inbox|youtube|telegram|whatsapp|podcast",
     de=r"komment|diskussion|diskutier",
     fr=r"contributions|réagir",
     es=r"coment|boletín",
