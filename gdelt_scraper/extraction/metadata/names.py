@@ -42,7 +42,7 @@ _NOT_AN_AUTHOR = re.compile(
 )
 # A count, a time or a date, a question, or a template that was never filled.
 _FIGURES = re.compile(r"\b\d\d|\b\d(?:\b|min)|\d[./:]\d|[{}<>?？]")
-_PLACEHOLDERS = set("admin administrator author authors autor autoren auteur unknown none null undefined".split())
+_PLACEHOLDERS = set("admin administrator author authors autor autoren auteur unknown none null undefined كتب".split())
 _MOST_WORDS = 6
 # Room for a research paper's authors. The patterns above would take minutes over a megabyte.
 _LONGEST_LIST = 5000
