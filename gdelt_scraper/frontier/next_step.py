@@ -31,6 +31,13 @@ def next_step(history: History, site: SiteRecord, policy: Policy) -> Step:
 
     A visit that met a dead proxy, or that our own suspension spoilt, never enters the history, so it is made again.
     """
+    step = _by_the_rules(history, site, policy)
+    if isinstance(step, Visit) and step.http1_only != site.needs_http1:
+        return replace(step, http1_only=site.needs_http1)
+    return step
+
+
+def _by_the_rules(history: History, site: SiteRecord, policy: Policy) -> Step:
     if site.has_given_up_on(history.target):
         return _give_up_unasked(history, site)
 
@@ -48,6 +55,9 @@ def next_step(history: History, site: SiteRecord, policy: Policy) -> Step:
         return _turn_the_page(last, joined, policy) if isinstance(joined, FurtherPage) else history.outcome(joined)
     if isinstance(verdict, Redirect):
         return last.then(Cause.REDIRECT, target=verdict.target, redirects=visit.redirects + 1, proxy=last.route.proxy)
+
+    if last.contact is Contact.BROKEN_HTTP2 and site.needs_http1 and not visit.http1_only:
+        return last.then(Cause.HTTP1, proxy=last.route.proxy)
 
     # Silence through a proxy that has never answered: another proxy shows whose fault it was.
     if last.may_be_the_proxys_fault and visit.via is not Via.BROWSER and len(visit.silent_proxies) < policy.proxies:

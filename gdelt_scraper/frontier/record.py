@@ -58,6 +58,7 @@ class SiteRecord:
     # Failed lookups of its name, in a row.
     unresolved: int = 0
     blocks: int = 0
+    needs_http1: bool = False
     # Renders in a row that gave no article, by the fault that they were to cure: a wall is no guide to a shell.
     failed_renders: Mapping[str, int] = field(default_factory=dict)
     # Articles in a row that only a render gave.
@@ -87,6 +88,8 @@ class SiteRecord:
 
     def after_contact(self, result: Result, proofs_before_visit: int) -> "SiteRecord":
         contact = result.contact
+        if contact is Contact.BROKEN_HTTP2:
+            return replace(self, has_answered=True, silence=None, unresolved=0, needs_http1=True)
         if contact is Contact.ANSWER:
             is_news = self.silence or not self.has_answered
             return replace(self, has_answered=True, silence=None, unresolved=0) if is_news else self

@@ -23,6 +23,7 @@ class Cause(StrEnum):
     REDIRECT = "redirect"
     RETRY = "retry"
     OTHER_PROXY = "another proxy"
+    HTTP1 = "HTTP/1.1"
     RENDER = "render"
     OTHER_CAPTURE = "another capture"
     FURTHER_PAGE = "further page"
@@ -47,6 +48,8 @@ class Contact(Enum):
     HUNG_UP = auto()
     # A 502, 503 or 504 through a proxy, which either it or the site may have made.
     GATEWAY_ERROR = auto()
+    # The server refused the request over HTTP/2, or answered with a header that HTTP/2 forbids.
+    BROKEN_HTTP2 = auto()
     BROWSER_CRASH = auto()
     ANSWER = auto()
 
@@ -71,6 +74,7 @@ class Visit:
     refused_proxies: frozenset[Proxy] = frozenset()
     silent_proxies: frozenset[Proxy] = frozenset()
     further: FurtherPage | None = None
+    http1_only: bool = False
 
     @property
     def page_url(self) -> str:

@@ -53,7 +53,8 @@ class CurlOptions:
         options = {
             CurlOpt.URL: request.url,
             CurlOpt.HTTPHEADER: _header_lines(request, imitation),
-            CurlOpt.HTTP_VERSION: CurlHttpVersion.V2TLS,
+            CurlOpt.HTTPHEADER_ORDER: "host",  # an imitation would send it last, as no browser does
+            CurlOpt.HTTP_VERSION: CurlHttpVersion.V1_1 if visit and visit.http1_only else CurlHttpVersion.V2TLS,
             CurlOpt.HTTP_CONTENT_DECODING: 0,
             CurlOpt.TIMEOUT_MS: round(timeout * 1000),
             CurlOpt.SSL_VERIFYPEER: int(self.verifies),

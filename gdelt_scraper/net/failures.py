@@ -31,6 +31,10 @@ _SOCKS_CANNOT_REACH = {9, *range(15, 26)}
 def as_error(error: CurlError, curl: Curl, *, has_proxy: bool) -> Exception:
     """For a transfer that ended before the site's headers."""
     evidence = describe(error)
+    if error.code == CurlECode.ABORTED_BY_CALLBACK:  # see one_request.py
+        return VisitError(Reason.HTTP_ERROR, "the server refused the request over HTTP/2", Contact.BROKEN_HTTP2)
+    if error.code in (CurlECode.HTTP2, CurlECode.HTTP2_STREAM) and "Invalid HTTP header" in evidence:
+        return VisitError(Reason.HTTP_ERROR, evidence, Contact.BROKEN_HTTP2)
     if error.code == CurlECode.SSL_CACERT_BADFILE:
         return UserError(f"Cannot read the root certificates: {evidence}. Check SSL_CERT_FILE.")
     reason, contact = (has_proxy and _at_the_proxy(error, curl)) or _at_the_site(error, evidence)

@@ -1,7 +1,7 @@
 """Scrapy's download handler: libcurl, or the browser for a render."""
 
 import asyncio
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 
 from curl_cffi import AsyncCurl, Curl, CurlECode, CurlError, CurlInfo
 from scrapy import Request
@@ -14,6 +14,7 @@ from gdelt_scraper.errors import NoBrowserError
 from gdelt_scraper.frontier.visits import Contact, Wanted
 from gdelt_scraper.net import failures
 from gdelt_scraper.net.curl_options import CurlOptions
+from gdelt_scraper.net.one_request import one_request
 from gdelt_scraper.net.requests import RENDER, VisitError, route_of, turn_of, visit_of
 from gdelt_scraper.net.transfer import Transfer
 from gdelt_scraper.outcomes import Reason, Via
@@ -57,7 +58,8 @@ class VisitHandler(BaseDownloadHandler):
     async def _download(self, request: Request, curl: Curl, transfer: Transfer) -> bytes:
         has_proxy = route_of(request).proxy is not None
         try:
-            has_ended = await self._perform(curl, transfer)
+            with one_request(curl) if visit_of(request) else nullcontext():
+                has_ended = await self._perform(curl, transfer)
         except CurlError as error:
             if not transfer.has_answer:
                 raise failures.as_error(error, curl, has_proxy=has_proxy) from None
