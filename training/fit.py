@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from gdelt_scraper.extraction.body import features
+from gdelt_scraper.extraction.body.outline import PROSE_LENGTH
 from gdelt_scraper.extraction.extract import Reading
 from gdelt_scraper.extraction.learned.forest import Floats, Forest
 from gdelt_scraper.extraction.learned.models import Model, Models, Weights, word_scores
@@ -14,12 +15,15 @@ from gdelt_scraper.extraction.verdict.features import WITHOUT_MARKUP, PageFacts,
 from gdelt_scraper.urls import stable_hash
 from training.labels import label
 from training.learners import fit_forest, fit_words
+from training.made_up import MADE_UP
 from training.pages import Sample
 
 T = TypeVar("T")
 
-_PARTS = 4
-_WEIGHT_OF_MADE_UP = 0.35
+_PARTS = 3
+_WEIGHT_OF_MADE_UP, _WEIGHT_OF_CHANGED = 0.35, 0.6
+# Most blocks are plainly no story. One in this many of them stands for the rest, which saves most of the time.
+_ONE_IN = 6
 _WEIGHT_OF_POORER_COPY = 0.15
 _BLOCK_WORDS = {"names": 2.5, "opening": 2.5}
 _PAGE_WORDS = {"title": 1, "text": 0.15, "names": 0.1, "near_text": 0.1, "near_names": 0.1, "markup": 0.1}
@@ -27,7 +31,7 @@ _SHARED = {"max_bin": 63, "feature_fraction": 0.3, "bagging_fraction": 0.7, "bag
 _BLOCK_FOREST = {"max_depth": 6, "num_leaves": 40, "learning_rate": 0.09, "min_data_in_leaf": 40, "lambda_l2": 0.2}
 # With so few pages, small trees that each see few features carry over best to other publishers.
 _PAGE_FOREST = {"max_depth": 2, "learning_rate": 0.03, "min_data_in_leaf": 12, "lambda_l2": 3, "feature_fraction": 0.15}
-_FIRST_TREES, _SECOND_TREES, _PAGE_TREES = 120, 100, 900
+_FIRST_TREES, _SECOND_TREES, _PAGE_TREES = 130, 110, 900
 
 
 @dataclass(eq=False)
@@ -46,7 +50,8 @@ class Example:
 def example_of(sample: Sample, url: str) -> Example:
     reading = Reading(sample.as_page(url))
     labels, weights = label(sample.answers, [reading.layout.blocks[n] for n in reading.candidates.numbers])
-    weights = weights * (_WEIGHT_OF_MADE_UP if sample.is_made_up else 1)
+    if sample.is_made_up:
+        weights = weights * (_WEIGHT_OF_MADE_UP if sample.set_name == MADE_UP else _WEIGHT_OF_CHANGED)
     return Example(sample, reading, labels, weights, stable_hash(f"part {sample.publisher}") % _PARTS)
 
 
@@ -96,15 +101,25 @@ def _learn_block_words(examples: list[Example]) -> dict[str, Weights]:
 def _learn_blocks(examples: list[Example], trees: int, seed: int) -> Forest:
     examples = [one for one in examples if one.weights.any()]
     labels, weights = (np.concatenate([getattr(one, part) for one in examples]) for part in ("labels", "weights"))
+    is_easy = (labels == 0) & np.concatenate([_is_far_from_story(one.columns) for one in examples])
+    weights = np.where(is_easy, weights * _ONE_IN * (np.arange(len(labels)) % _ONE_IN == 0), weights)
     is_known = weights > 0
     columns = {name: np.concatenate([one.columns[name] for one in examples])[is_known] for name in examples[0].columns}
     return fit_forest(columns, labels[is_known], weights[is_known], trees, seed=seed, **_SHARED, **_BLOCK_FOREST)
+
+
+def _is_far_from_story(columns: dict[str, Any]) -> Any:
+    if "chance" in columns:
+        return columns["chance"] < 0.005
+    return (columns["length"] < PROSE_LENGTH) & ((columns["after_first"] < -10) | (columns["after_last"] > 10))
 
 
 def _fit_page(examples: list[Example], seed: int) -> Model:
     def score_words(words: dict[str, Weights], one: Example) -> None:
         one.columns = one.facts.columns(words)
 
+    # A teaser reads like an article. Rules tell the two apart.
+    examples = [one for one in examples if not one.sample.is_teaser]
     for one in examples:
         reading = one.reading
         one.facts = page_facts(reading.document, reading.metadata, reading.outline, reading.candidates, one.chances)
@@ -117,6 +132,8 @@ def _page_weight(one: Example) -> float:
     is_empty = one.facts.values["story_length"] < 150
     if is_empty:
         return 0.2
+    if one.sample.is_made_up and one.sample.set_name != MADE_UP:  # its original is there too
+        return 0.15
     return 0.5 if one.sample.is_made_up or one.sample.is_shop else 1
 
 

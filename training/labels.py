@@ -32,8 +32,8 @@ def label(answers: dict[str, Any], blocks: list[Block]) -> tuple[Floats, Floats]
 
 
 def _by_whole_text(answers: dict[str, Any], blocks: list[Block], keys: list[str]) -> tuple[Floats, Floats]:
-    is_story = _stands_in(answers["text"], keys)
-    is_optional = _stands_in(answers.get("text_max", answers["text"]), keys) != is_story
+    is_story = stands_in(answers["text"], keys)
+    is_optional = stands_in(answers.get("text_max", answers["text"]), keys) != is_story
     length = np.array([block.length for block in blocks], float)
     # A table of contents or a teaser repeats the story's words, and the answer cannot tell the copies apart.
     copies = Counter(keys)
@@ -45,7 +45,7 @@ def _by_whole_text(answers: dict[str, Any], blocks: list[Block], keys: list[str]
     return is_story.astype(float), weights * ~is_optional * np.where(is_copy & is_story, 0.3, 1)
 
 
-def _stands_in(answer: str, keys: list[str]) -> Any:
+def stands_in(answer: str, keys: list[str]) -> Any:
     whole, lines = key(answer), set(map(key, answer.splitlines())) - {""}
 
     def share(text: str) -> float:

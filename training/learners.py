@@ -25,7 +25,12 @@ def fit_words(bags: list[frozenset[str]], publishers: list[str], labels: Floats,
     if not known:
         return {}
     column_of = {word: column for column, word in enumerate(known)}
-    rows = [sorted(column_of[word] for word in bag if word in column_of) for bag in bags]
+    # Many rows are alike, and one with their summed weight does the same.
+    summed: dict[tuple[frozenset[str], float], float] = {}
+    for row, weight in zip(zip(bags, labels.tolist(), strict=True), weights.tolist(), strict=True):
+        summed[row] = summed.get(row, 0) + weight
+    labels, weights = np.array([label for _, label in summed]), np.array(list(summed.values()))
+    rows = [sorted(column_of[word] for word in bag if word in column_of) for bag, _ in summed]
     starts = np.cumsum([0, *map(len, rows)])
     matrix = csr_matrix((np.ones(starts[-1]), [c for row in rows for c in row], starts), (len(rows), len(known)))
     fitted = LogisticRegression(C=c, solver="liblinear", random_state=0).fit(matrix, labels, weights)

@@ -3,10 +3,13 @@
 import json
 import random
 from collections.abc import Iterator
+from dataclasses import replace
 from html import escape
 
+from training.changes import TRAINED
 from training.pages import FOLDS, Sample
 
+MADE_UP = "made up"
 _BODY_NAMES = [
     "",
     "",
@@ -20,6 +23,10 @@ _BODY_NAMES = [
     "x1",
 ]
 _COMMENT_NAMES = ["comments", "comment-list", "replies", "ReplyBox", "discussion", "forum", "kommentare", "reactions"]
+_UNKNOWN_NAMES = ["''", "wpis", "gorus", "pinglun", "otzyv", "kx7"]
+_SIGNATURES = ["Posted 2 March by reader{}", "<b>ola{}</b> <span>02.03.2024 14:10</span>", "<a href=/u>kim{}</a>"]
+_COMMENT_TEXTS = ["<div><p>{}</p></div>", "<p>{}</p>", "<div>{}</div>"]
+_SHORT_LINKS = ["<a href=/app>{}</a>", "(<a href=/a>{}</a>, <a href=/b>Android</a>)", "<a href=https://t.me/p>{}</a>"]
 _ADVERT_NAMES = ["ad-slot", "advert", "promo", "newsletter", "signup-box", "sponsored", "related", "author-bio"]
 _MORE = ["More news", "Latest", "Related stories", "Most read", "More on this story", "Mehr zum Thema", "À la une"]
 _APPEALS = ["Enjoyed this? <a href=/n>Sign up</a> for our daily post.", "Follow us <a href=/f>here</a> for more news."]
@@ -47,7 +54,16 @@ def made_up_pages(samples: list[Sample], count: int, seed: int) -> Iterator[Samp
                 html, answers["kind"] = maker.section(), "front_or_section"
             else:
                 html, answers["text"] = maker.article(source)
-            yield Sample("made up", answers, html.encode(), is_made_up=True)
+            yield Sample(MADE_UP, answers, html.encode(), is_made_up=True)
+
+
+def changed_pages(samples: list[Sample], seed: int) -> Iterator[Sample]:
+    """A copy of each real page in other markup. It keeps the page's URL, and so its fold."""
+    draw = random.Random(seed)
+    changes = [*TRAINED.values(), TRAINED["folded away"], TRAINED["folded away"]]
+    for sample in samples:
+        if page := sample.cut_up():
+            yield sample.with_source(draw.choice(changes)(page, draw))
 
 
 def _paragraphs(sample: Sample) -> list[str]:
@@ -65,10 +81,14 @@ class _Maker:
     def article(self, source: Sample) -> tuple[str, str]:
         draw = self.draw
         self.sources = [one for one in self.sources if one.answers["text"] != source.answers["text"]] or self.sources
+        language = source.answers.get("language")
+        self.sources = [one for one in self.sources if one.answers.get("language") == language] or self.sources
         paragraphs = _paragraphs(source)
         lines = paragraphs[: draw.choice([1, 2, 2, 3, 4, 5, 6, 9, 14])]
         while sum(map(len, lines)) < 320:
             lines = paragraphs[: len(lines) + 1]
+        if len(paragraphs) > len(lines) + 5 and draw.random() < 0.4:  # comments and teasers may share a story's topic
+            self.sources = [replace(source, answers={"text": "\n".join(paragraphs[len(lines) :])})]
         title = escape(source.answers.get("headline") or " ".join(lines[0].split()[2:9]))
         title = " ".join(title.split()[: draw.randint(1, 4)]) if draw.random() < 0.25 else title
         if draw.random() < 0.15:  # a bare page of one paragraph, or a few
@@ -89,7 +109,7 @@ class _Maker:
 
     def _body(self, lines: list[str]) -> tuple[str, list[str]]:
         draw, texts = self.draw, list(map(escape, lines))
-        name = draw.choice(_BODY_NAMES)
+        name, plea = draw.choice(_BODY_NAMES), self._maybe(0.2, self._plea())
         style = draw.choice(["p"] * 6 + ["sections", "sections", "br", "div", "table", "aside", "headed"])
         if style == "sections":
             parts = (_as_html(texts[start : start + 2]) for start in range(0, len(texts), 2))
@@ -103,13 +123,24 @@ class _Maker:
             "div": "".join(f"<div class=para>{text}</div>" for text in texts),
             "table": f"<table><tr><td>{'<br>'.join(texts)}</td></tr></table>",
             "aside": f"<aside>{_as_html(texts)}</aside>",
-        }.get(style, _as_html(texts))
+        }.get(style, _as_html(texts) + plea)
         return f"<div class='{name}'>{html}</div>" if name else html, lines
+
+    def _plea(self) -> str:
+        """Known only by its form, as in a language whose words the model lacks."""
+        draw, words = self.draw, self._other()[-1][:150].split()[:16]
+        link = draw.choice(_SHORT_LINKS).format(draw.choice(words)[:12])
+        words.insert(draw.randint(0, len(words)), f"The Paper {link}")
+        note = self._maybe(0.3, f"<p><i>{self._title()}.</i></p>")
+        return f"{note}<p>{' '.join(words)}.</p>"
 
     def _after(self, chance: float) -> str:
         """What stands under a story."""
         draw = self.draw
-        further = "<div class=next><h1>{}</h1><div>{}</div></div>"
+        tag, name = draw.choice(["h1", "h1", "h2"]), draw.choice([" class=next", "", ""])
+        dateline = self._maybe(0.5, "<div>2 March 2024</div>")
+        body = draw.choice(["<div>{}</div>", "{}"])
+        further = f"<div{name}><{tag}>{{}}</{tag}>{dateline if tag == 'h1' else '<time>02.03.2024</time>'}{body}</div>"
         parts = [
             f"<p><em>{draw.choice(_APPEALS)}</em></p>",
             self._box(_ADVERT_NAMES, 1),
@@ -125,7 +156,8 @@ class _Maker:
         if draw.random() < 0.3:
             return self._box(_COMMENT_NAMES, 20)
         tag, name = draw.choice(["div", "details", "li", "article", "section"]), draw.choice(_COMMENT_NAMES)
-        one = f"<{tag} class={name}><div>Posted 2 March by reader{{}}</div><div><p>{{}}</p></div></{tag}>"
+        name, text = draw.choice([name, draw.choice(_UNKNOWN_NAMES)]), draw.choice(_COMMENT_TEXTS)
+        one = f"<{tag} class={name}><div>{draw.choice(_SIGNATURES)}</div>{text}</{tag}>"
         return "".join(one.format(number, self._other()[-1]) for number in range(draw.randint(2, 16)))
 
     def _cards(self, count: int) -> str:
@@ -138,7 +170,7 @@ class _Maker:
         banner = self._maybe(0.08, self._box(["cookie-banner", "consent"], 9))
         body = self._maybe(0.8, f"<nav>{menu}</nav>") + self.draw.choice(["<main>{}</main>", "{}"]).format(main)
         footer = self._maybe(0.8, "<footer>Published by the paper's own newsroom.</footer>")
-        name = self._maybe(0.4, " | The Paper")
+        name = self._maybe(0.6, " | The Paper")
         return f"<html><head><title>{title}{name}</title>{head}</head><body>{body}{banner}{footer}</body></html>"
 
     def _box(self, names: list[str], most_paragraphs: int) -> str:

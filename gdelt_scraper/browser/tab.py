@@ -79,6 +79,7 @@ class Tab:
             document, is_late = self.document, time.monotonic() >= until
             try:
                 if document and (is_late or not self._navigation) and await self._is_done(document, until):
+                    await self._page.evaluate("window.__declareShadowRoots?.()")
                     return
             except Error as error:
                 has_moved_on = self._navigation or self.document is not document or "navigat" in error.message

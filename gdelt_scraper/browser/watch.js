@@ -38,14 +38,18 @@
   const SHORTEST_SENTENCE_BYTES = 40, LONGEST_PLACEHOLDER = 200;
 
   const blocksOfText = () => {
-    const blocks = new Map();
+    const blocks = new Map(), roots = [document.body];
     const filter = node => node.matches?.(FURNITURE) ? NodeFilter.FILTER_REJECT : NodeFilter.FILTER_ACCEPT;
-    const walker = document.createTreeWalker(document.body, NodeFilter.SHOW_ELEMENT | NodeFilter.SHOW_TEXT, filter);
-    for (let node; (node = walker.nextNode());) {
-      if (node.nodeType != Node.TEXT_NODE || !node.data.trim() || !node.parentElement.checkVisibility()) continue;
-      let block = node.parentElement;
-      while (INLINE.test(block.tagName)) block = block.parentElement;
-      blocks.set(block, (blocks.get(block) ?? "") + node.data);
+    const around = node => node.parentElement ?? node.parentNode.host;
+    for (const root of roots) {
+      const walker = document.createTreeWalker(root, NodeFilter.SHOW_ELEMENT | NodeFilter.SHOW_TEXT, filter);
+      for (let node; (node = walker.nextNode());) {
+        if (node.shadowRoot) roots.push(node.shadowRoot);
+        if (node.nodeType != Node.TEXT_NODE || !node.data.trim() || !around(node).checkVisibility()) continue;
+        let block = around(node);
+        while (INLINE.test(block.tagName)) block = around(block);
+        blocks.set(block, (blocks.get(block) ?? "") + node.data);
+      }
     }
     return [...blocks.values()].map(text => text.replace(/\s+/g, " ").trim());
   };
@@ -65,5 +69,18 @@
       refresh: document.querySelector("meta[http-equiv=refresh i]")?.content ?? "",
     };
   };
+
+  // A page's saved source leaves out shadow roots, so each is copied into its host as a template that declares it.
+  const declareShadowRoots = (within = document) => {
+    for (const host of within.querySelectorAll("*")) {
+      if (!host.shadowRoot) continue;
+      declareShadowRoots(host.shadowRoot);
+      const template = document.createElement("template"), inert = template.content.ownerDocument;
+      template.setAttribute("shadowrootmode", "open");
+      for (const child of host.shadowRoot.childNodes) template.content.append(inert.importNode(child, true));
+      host.prepend(template);
+    }
+  };
   Object.defineProperty(window, "__glance", {value: glance});
+  Object.defineProperty(window, "__declareShadowRoots", {value: declareShadowRoots});
 })();

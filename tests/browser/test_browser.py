@@ -49,6 +49,20 @@ def test_text_that_comes_late_on_a_network_that_never_idles_is_stored(project, w
     assert project.count("pages") == 2
 
 
+def test_a_story_that_comes_late_into_nested_shadow_roots_is_stored(project, web):
+    story = pages.story("shadow", 6)
+    inner = f"<story-end>{pages.as_html(story[4:])}</story-end>"
+    script = f"""setTimeout(() => {{
+        const outer = document.querySelector("story-view").attachShadow({{mode: "open"}});
+        outer.innerHTML = {json.dumps(pages.as_html(story[:2]) + inner)};
+        outer.querySelector("story-end").attachShadow({{mode: "open"}}).innerHTML =
+            {json.dumps(pages.as_html(story[2:4]) + "<slot></slot>")};
+    }}, 300)"""
+    main = f"<article><h1>Ferry strike ends</h1><story-view></story-view></article><script>{script}</script>"
+    project.crawl(project.seeds([web.add("app.example/a", pages.page("Ferry strike ends", main))]), **ON)
+    assert project.sql("SELECT full_text, fetched_via FROM articles") == [("\n\n".join(story), "browser")]
+
+
 def test_a_render_keeps_the_more_telling_reason(project, web):
     refusal = Reply(status=403)
     expected = {

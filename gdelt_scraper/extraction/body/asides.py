@@ -16,7 +16,8 @@ _ADVERT = {
     "zh, ja": r"广告|広告",
 }
 _READ_ALSO = {
-    "en": r"(?:also |must )read|read (?:also|more|next|too)|see (?:also|more)|related(?: \w+)?|don.t miss|more on this",
+    "en": r"""(?:also |must )read|read (?:also|more|next|too)|see (?:also|more)|don.t miss|more on this
+        |related(?: (?:stor(?:y|ies)|articles?|news|content|coverage|reading|links?|posts?|videos?))?""",
     "de": r"lesen sie (?:auch|mehr|hier)|auch (?:interessant|lesen)|mehr zum thema|lesetipp",
     "fr": r"(?:à )?lire (?:aussi|également)|voir aussi",
     "es": r"le[ae] (?:también|además|más)|te puede interesar|ver también|también puedes? leer",
@@ -47,7 +48,8 @@ def _opening_with(table: dict[str, str], then: str) -> re.Pattern[str]:
 
 
 _IS_ADVERT = _opening_with(_ADVERT, r"\W*$")
-_SAYS_READ_ALSO = _opening_with(_READ_ALSO, r"\s*[:：|»>–—-]")
+# A dash with no space beside it joins two words, as in "Related-party loans".
+_SAYS_READ_ALSO = _opening_with(_READ_ALSO, r"(?:\s*[:：|»>]|\s+[–—-]|[–—-]+(?!\w))")
 _OPENS_APPEAL = _opening_with(_APPEAL, r"\b")
 _HAS_LABEL = re.compile(r"\W*(?:\w+\W+){0,3}\w+\s?[:：»|]|\W*[>»►▶→]")
 _SIGNS_OFF = ("©", "rights reserved", "newsletter", "can be reached", "@")

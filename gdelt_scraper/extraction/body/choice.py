@@ -7,13 +7,14 @@ from gdelt_scraper.extraction.body.asides import is_caption, is_pointer
 from gdelt_scraper.extraction.body.extractors import chosen_by
 from gdelt_scraper.extraction.body.features import Candidates
 from gdelt_scraper.extraction.body.kinds import live_updates, start_of_next_story
-from gdelt_scraper.extraction.body.outline import PROSE_LENGTH, Outline
+from gdelt_scraper.extraction.body.outline import Outline
+from gdelt_scraper.extraction.body.repeats import without_repeats
 from gdelt_scraper.extraction.body.text import Body
 from gdelt_scraper.extraction.learned.forest import Floats
 from gdelt_scraper.extraction.learned.models import Model, word_scores
 from gdelt_scraper.extraction.options import MODEL, Options
 from gdelt_scraper.extraction.page.blocks import Block
-from gdelt_scraper.extraction.page.document import Document, key
+from gdelt_scraper.extraction.page.document import Document
 
 # A block is story above this chance.
 _STORY = 0.47
@@ -94,18 +95,3 @@ def story_of(
 
 def _length(blocks: list[Block]) -> int:
     return sum(block.length for block in blocks)
-
-
-def without_repeats(blocks: list[Block], headline: str) -> list[Block]:
-    """Templates show the headline again, and a paragraph once for each size of screen."""
-    kept: list[Block] = []
-    seen: set[str] = set()
-    headline_key = key(headline)
-    for block in blocks:
-        is_short = block.length <= 2 * PROSE_LENGTH
-        is_headline = (block.tag == "h1" and not kept) or (is_short and key(block.text) in (headline_key, ""))
-        if not is_headline and block.text not in seen:
-            kept.append(block)
-            if not is_short:
-                seen.add(block.text)
-    return kept

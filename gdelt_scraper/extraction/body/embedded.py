@@ -1,13 +1,14 @@
 """A story that lies in the page's JSON, which only a browser would show."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import Any
 
 from gdelt_scraper.extraction.body.text import Body
+from gdelt_scraper.extraction.body.topic import stems_of
 from gdelt_scraper.extraction.page.blocks import read_layout
-from gdelt_scraper.extraction.page.document import Document, Node, key, parse_html, plain
+from gdelt_scraper.extraction.page.document import Document, Node, key, parse_html, plain, text_of
 from gdelt_scraper.extraction.page.state import read_state
 from gdelt_scraper.extraction.verdict.filler import filler_in
 from gdelt_scraper.extraction.verdict.paywall_phrases import gate_words
@@ -16,6 +17,8 @@ from gdelt_scraper.text import fair_length
 # In characters. A page that shows this much is not searched, and a shorter headline may be a section's or the site's.
 _FULL_STORY, _SHORTEST_HEADLINE = 1000, 15
 _MARKUP = re.compile(r"</\w+>|<br|<p>")
+# Where a template has taken the tags from between two paragraphs: "the end.The next".
+_SEAM = re.compile(r"""(?<=\w\w)[.!?](?:["”»](?=["“„«]?\w\w))?(?=["“„«]?(\w[\w ]))""")
 
 # The names of fields.
 _TITLE = re.compile(r"(?:article|post|seo)?_?(?:title|headlines?|heading)", re.I)
@@ -52,6 +55,8 @@ def embedded_body(document: Document, shown: Body, headline: str, min_length: in
         return None
     needed = max(min_length, 2 * shown.length, 1)
     body = _declared_body(document, needed)
+    if body and not _is_this_story(document, body, shown, min_length):
+        body = None
     if body is None and shown.length < _FULL_STORY:
         body = _body_in_state(document, shown, headline, needed)
     if body is None or _is_held_back(document, body, headline):
@@ -64,7 +69,35 @@ def declared_paragraphs(document: Document) -> list[str]:
     body = document.article.get("articleBody")
     if not isinstance(body, str):
         return []
-    return _paragraphs_of(body) if _MARKUP.search(body) else list(filter(None, map(plain, body.splitlines())))
+    return _paragraphs_of(body) if _MARKUP.search(body) else _unglued(map(plain, body.splitlines()))
+
+
+def _unglued(lines: Iterable[str]) -> list[str]:
+    def parted(seam: re.Match[str]) -> str:
+        ends_word = seam.string[seam.start() - 1].islower() or seam.string[seam.start() - 1].isdigit()
+        return seam[0] + "\n" * (ends_word and seam[1].istitle())
+
+    return [part for line in lines for part in _SEAM.sub(parted, line).splitlines()]
+
+
+def _is_this_story(document: Document, body: Body, shown: Body, min_length: int) -> bool:
+    """A page's JSON-LD may be that of the story before it, or of one that it recommends."""
+    letters = key(body.text)
+    if any(key(text)[:60] in letters for text in shown.paragraphs if fair_length(text) >= 80):
+        return True
+    if shown.length >= min_length:  # a summary in other words still shares many with its story
+        return _share_of_words(shown.text, body.text) > 0.5
+    headline = plain(document.article.get("headline"))
+    titles = " ".join([document.title, document.meta("og:title"), *map(text_of, document.tree.css("h1"))])
+    # A shell that has yet to be filled bears only the site's name.
+    is_untitled = fair_length(document.title) < 2 * _SHORTEST_HEADLINE and document.tree.css_first("h1") is None
+    return not headline or is_untitled or _share_of_words(titles, f"{headline} {body.text}") > 0.3
+
+
+def _share_of_words(text: str, within: str) -> float:
+    own = stems_of(text)
+    within = within.lower()
+    return sum(stem in within for stem in own) / len(own) if own else 1.0
 
 
 def _declared_body(document: Document, needed: int) -> Body | None:
@@ -145,7 +178,7 @@ def _as_html(value: object, seen: set[int], is_inline: bool = False) -> str:
 def _paragraphs_of(source: str) -> list[str]:
     tree = parse_html(source)
     tree.strip_tags(["script", "style", "noscript", "svg", "figure", "figcaption", "aside"])
-    return [block.text for block in read_layout(tree).blocks if not (block.is_link or block.box.is_hidden)]
+    return _unglued(block.text for block in read_layout(tree).blocks if not (block.is_link or block.box.is_hidden))
 
 
 def _is_marked_paid(record: Node) -> bool:

@@ -10,7 +10,8 @@ import numpy as np
 
 from gdelt_scraper.extraction.body.asides import appeal_signs
 from gdelt_scraper.extraction.body.marks import BIT, FURNITURE, marks_of
-from gdelt_scraper.extraction.body.outline import Numbers, Outline
+from gdelt_scraper.extraction.body.outline import PROSE_LENGTH, Numbers, Outline
+from gdelt_scraper.extraction.body.topic import name_of_site, shared_words
 from gdelt_scraper.extraction.learned.forest import Floats
 from gdelt_scraper.extraction.page.blocks import Block, Box
 from gdelt_scraper.extraction.page.document import Document
@@ -22,6 +23,9 @@ _TAG_KINDS = {"p": 0, "li": 1, "blockquote": 2, "tr": 3, "pre": 3, "h1": 9} | {f
 # A run of letters, or one mark. The first choice is only a quicker way to match the commonest words.
 _WORD = re.compile(r" ?([a-z]++(?= )|[^\W\d]+|[^\w\s])")
 _LINKS_NEAR_PROSE = 3
+# More lines than this between two paragraphs end a passage.
+_LONGEST_GAP = 5
+_ADDRESS_WORD = re.compile(r"[a-z]{3,}")
 _IN_MARK = {f"in_{name}": bit for name, bit in BIT.items() if name != "main"}
 _IN_MARK_BITS = np.array(list(_IN_MARK.values()))[:, None]
 
@@ -46,7 +50,9 @@ def find_candidates(document: Document, outline: Outline) -> Candidates:
     is_in_main = outline.container == outline.main.index
     numbers = np.flatnonzero((outline.linked <= 0.8) | (is_near_prose > 0) | is_in_main)
     blocks = [outline.blocks[number] for number in numbers.tolist()]
-    around = _surroundings(outline) | _landmarks(outline)
+    passage = _passages(outline)
+    around = _surroundings(outline) | _landmarks(outline) | _sequence(outline, passage)
+    around |= _topic(document, outline)
     columns = {name: values[numbers] for name, values in around.items()}
     columns |= _marks(outline, outline.box[numbers]) | _wording(document, blocks)
     container = outline.container[numbers]
@@ -56,16 +62,26 @@ def find_candidates(document: Document, outline: Outline) -> Candidates:
         "grandparent": outline.box_parent[outline.box_parent[container]],
         "place": outline.box_place[outline.box[numbers]],
         "container_place": outline.box_place[container],
+        "flow": outline.flow[numbers],
+        "passage": passage[numbers],
+        "look": _looks(outline, blocks),
     }
     words = {"names": _name_words(outline, blocks), "opening": list(map(_opening_words, blocks))}
     return Candidates(numbers, columns, words, groups)
+
+
+def _looks(outline: Outline, blocks: list[Block]) -> Numbers:
+    """A number that is equal for blocks whose own tag and name are, wherever they stand."""
+    known: dict[tuple[str, str], int] = {}
+    looks = ((block.box.tag, outline.box_marks[block.box.index].first_name) for block in blocks)
+    return np.array([known.setdefault(look, len(known)) for look in looks], np.intp)
 
 
 def _wording(document: Document, blocks: list[Block]) -> Columns:
     description = document.meta("og:description", "description")
     body = document.article.get("articleBody")
     declared = body[:100_000] if isinstance(body, str) else ""
-    copies = Counter(block.text for block in blocks)
+    copies, site = Counter(block.text for block in blocks), name_of_site(document)
 
     def facts(block: Block) -> tuple[float, ...]:
         text = block.text
@@ -91,11 +107,16 @@ def _wording(document: Document, blocks: list[Block]) -> Columns:
             block.box.end - block.box.start,
             block.box.images,
             block.box.parent.buttons if block.box.parent else 0,
+            len(block.href) if block.href else 0,
+            len(site) > 2 and site in text,
+            block.follows == "img",
+            block.follows == "hr",
         )
 
     names = """tag italic bold opens_with_link links_within_page ends_sentence ends_colon breaks_off sentences commas
-        spaces capitals digits appeal copies in_description in_declared_text inline_mark lines_in_box images buttons"""
-    table = np.fromiter(chain.from_iterable(map(facts, blocks)), float).reshape(-1, 21)
+        spaces capitals digits appeal copies in_description in_declared_text inline_mark lines_in_box images buttons
+        address_length names_site follows_picture follows_line"""
+    table = np.fromiter(chain.from_iterable(map(facts, blocks)), float).reshape(-1, len(names.split()))
     return dict(zip(names.split(), table.T, strict=True))
 
 
@@ -135,6 +156,53 @@ def _surroundings(outline: Outline) -> Columns:
     # A teaser's few lines share a small box with a linked headline.
     box_heads = outline.sum_by_box((linked > 0.8) * (length > 15) * (1 + outline.is_heading))
     columns["linked_headlines"] = (box_heads / np.maximum(box_blocks, 1))[outline.container]
+    return columns
+
+
+def _passages(outline: Outline) -> Numbers:
+    """Numbers the stretches of the page in which prose follows prose closely, whatever boxes it is in."""
+    numbers = np.flatnonzero(outline.prose)
+    starts = outline.is_h1.copy()
+    starts[numbers[1:][np.diff(numbers) > _LONGEST_GAP + 1]] = True
+    passages: Numbers = starts.cumsum()
+    return passages
+
+
+def _sequence(outline: Outline, passage: Numbers) -> Columns:
+    """What stays the same when a story is wrapped or split in another way."""
+    prose, positions = outline.prose, np.arange(len(outline.prose))
+    total, is_prose = prose.sum() + 1, prose > 0
+    previous = shifted(np.maximum.accumulate(positions * is_prose), -1).astype(np.intp)
+    following = shifted(np.minimum.accumulate(np.where(is_prose, positions, len(prose))[::-1])[::-1], 1)
+    in_flow = outline.flow == outline.main_flow
+    flow_prose = (prose * in_flow).cumsum()
+    # Comments and teasers alternate with short lines, where a story's paragraphs follow one another.
+    goes_on = is_prose * (positions - previous == 1)
+    container_prose = outline.sum_by_box(is_prose * 1.0) + 0.5
+    return {
+        "since_prose": positions - previous,
+        "until_prose": following - positions,
+        "previous_prose_in_flow": in_flow[previous],
+        "in_main_flow": in_flow,
+        "flow_prose": np.bincount(outline.flow, prose)[outline.flow] / total,
+        "flow_prose_before": flow_prose - prose * in_flow,
+        "flow_prose_after": flow_prose[-1] - flow_prose,
+        "passage_prose": np.bincount(passage, prose)[passage] / total,
+        "passages_after_main": passage - passage[outline.main.start + prose[outline.main.start :].argmax()],
+        "container_goes_on": (outline.sum_by_box(goes_on) / container_prose)[outline.container],
+        "parent_goes_on": (outline.sum_by_box(goes_on) / container_prose)[outline.box_parent[outline.container]],
+        "container_opens_with": outline.length[outline.box_start[outline.container]],
+        "container_has_heading": outline.is_heading[outline.box_start[outline.container]],
+    }
+
+
+def _topic(document: Document, outline: Outline) -> Columns:
+    """One paragraph's words say little, so those of its whole container count too."""
+    columns, container = shared_words(document, outline), outline.container
+    prose = outline.prose * (columns["words_in_title"] >= 0)
+    in_container = np.bincount(container, prose) + 1
+    for name in ("words_in_title", "words_seen_before"):
+        columns[f"container_{name}"] = (np.bincount(container, columns[name] * prose) / in_container)[container]
     return columns
 
 
@@ -202,6 +270,8 @@ def _opening_words(block: Block) -> frozenset[str]:
     text = block.text if len(block.text) <= 130 else f"{block.text[:90]} {block.text[-40:]}"
     words = _WORD.findall(text.lower())
     words.append(f"^{words[0] if words else ''}")
+    if block.href and not block.is_link:  # addresses such as /newsletter are much the same in all languages
+        words += [f"/{word}" for word in _ADDRESS_WORD.findall(block.href[:60])[:5]]
     return frozenset(words)
 
 
@@ -227,6 +297,10 @@ def with_first_chances(candidates: Candidates, columns: Columns, chances: Floats
         in_group = np.bincount(group, story)[group]
         more[f"{name}_chance"] = (in_group - story + 5) / (np.bincount(group, length)[group] - length + 10)
         more[f"{name}_story"] = in_group / total
+    is_prose = (length >= PROSE_LENGTH) & (columns["linked"] < 0.5)
+    more["previous_prose_chance"] = shifted(chances[np.maximum.accumulate(positions * is_prose)], -1)
+    following = np.minimum.accumulate(np.where(is_prose, positions, positions[-1])[::-1])[::-1]
+    more["next_prose_chance"] = shifted(chances[following], 1)
     is_sure = chances > 0.7
     more["since_story"] = positions - shifted(np.maximum.accumulate(np.where(is_sure, positions, -99)), -1)
     more["until_story"] = shifted(np.minimum.accumulate(np.where(is_sure, positions, 1e6)[::-1])[::-1], 1) - positions

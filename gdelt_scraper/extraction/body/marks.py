@@ -13,7 +13,6 @@ _TAGS = {
     "figure": "figure figcaption",
     "form": "form",
     "dialog": "dialog",
-    "details": "details",
     "article": "article",
     "main": "main",
     "quote": "blockquote",
@@ -26,15 +25,16 @@ _WORDS = {
     "footer": "footer contentinfo",
     "dialog": "dialog alertdialog modal popup overlay tooltip",
     "figure": "caption credit credits gallery slideshow carousel",
-    "comments": "comment comments disqus reply replies respond kommentar kommentare",
+    "comments": """comment comments disqus reply replies respond kommentar kommentare kommentarer comentario comentarios
+        comentarii commentaire commentaires commento commenti komentar komentari komentarze reacties yorum yorumlar""",
     "consent": "cookie cookies consent gdpr onetrust didomi",
     "related": """related recommended recommendation recommendations recirc recirculation trending popular outbrain
-        taboola readmore teaser teasers excerpt""",
+        taboola teaser teasers excerpt""",
     "advert": "ad ads adv advert adverts advertisement advertising adslot adunit dfp sponsor sponsored promo banner",
     "appeal": """newsletter newsletters signup subscribe subscription donate donation cta share sharing sharedaddy
         social""",
     "credits": "byline bio author authors tags copyright disclaimer disclosure legal",
-    "box": "fact facts factbox infobox box summary expandable collapsible accordion highlights callout toc dek",
+    "box": "fact facts factbox infobox box summary accordion highlights callout toc dek",
     "hidden": "hidden hide collapsed collapse invisible",
     "story": "article body entry post story text content",
 }

@@ -16,6 +16,8 @@ PROSE_LENGTH = 60
 _PARAGRAPH_TAGS = HEADINGS | {"p", "li", "blockquote", "tr", "pre", "dd", "dt"}
 _WRAPPER_TAGS = frozenset(("ul", "ol", "li", "blockquote", "table", "dl"))
 _SELDOM_MAIN = BIT["comments"] | BIT["figure"] | BIT["hidden"]
+# A box with none of these marks may be a mere wrapper.
+_SETS_APART = FURNITURE | sum(BIT[name] for name in "header figure form article main advert appeal credits box".split())
 
 
 class Outline:
@@ -34,7 +36,6 @@ class Outline:
         self.box = np.array([block.box.index for block in blocks], np.intp)
         self.container = np.array([_container(block.box).index for block in blocks], np.intp)
         self._parents = [box.parent.index if box.parent else 0 for box in boxes]
-        self.box_parent = np.array(self._parents, np.intp)
         self.box_start = np.array([box.start for box in boxes], np.intp)
         self.box_end = np.array([box.end for box in boxes], np.intp)
         self.box_marks = [marks_of(box.names) for box in boxes]
@@ -42,10 +43,14 @@ class Outline:
             marks.bits | BIT_OF_TAG.get(box.tag, 0) | (BIT["hidden"] if box.is_hidden else 0)
             for box, marks in zip(boxes, self.box_marks, strict=True)
         ]
-        self.box_place, self.box_depth = self._places()
+        self.box_place = self._places()
+        self.box_parent, self.box_depth = self._nesting()
+        box_flow = self._flows()
+        self.flow = box_flow[self.container]
 
         self.marks_apart = self.marks_below(self.heading.box if self.heading else boxes[0])
         self.main = self._main_container()
+        self.main_flow = box_flow[self.main.index]
 
     def sum_by_box(self, values: Floats) -> Floats:
         """Of the blocks within each box."""
@@ -64,23 +69,40 @@ class Outline:
 
     def levels_up_from(self, anchor: Box) -> Numbers:
         """For each block, how far out from the anchor the first box lies that holds both."""
-        around = [box.index for box in anchor.lineage()]
+        around = list({(box.start, box.end): box.index for box in anchor.lineage()}.values())
         positions = np.arange(len(self.blocks))
         is_outside = (self.box_start[around, None] > positions) | (self.box_end[around, None] <= positions)
         levels: Numbers = is_outside.sum(axis=0)
         return levels
 
-    def _places(self) -> tuple[Numbers, Numbers]:
-        """A number that is equal for boxes that the page's template lays out alike, and each box's depth."""
+    def _places(self) -> Numbers:
+        """A number that is equal for boxes that the page's template lays out alike."""
         numbers: dict[tuple[int, str], int] = {}
         paths: dict[tuple[int, str], int] = {}
-        places, tag_paths, depths = [0], [0], [0]
+        places, tag_paths = [0], [0]
         for box, parent, marks in zip(self.boxes[1:], self._parents[1:], self.box_marks[1:], strict=True):
             path = paths.setdefault((tag_paths[parent], box.tag), len(paths) + 1)
             tag_paths.append(path)
             places.append(numbers.setdefault((path, marks.first_name), len(numbers) + 1))
-            depths.append(depths[parent] + 1)
-        return np.array(places, np.intp), np.array(depths, np.intp)
+        return np.array(places, np.intp)
+
+    def _nesting(self) -> tuple[Numbers, Numbers]:
+        """Each box's parent and depth, where boxes that hold the very same blocks count as one."""
+        sizes, parents, depths = (self.box_end - self.box_start).tolist(), [0], [0]
+        for size, parent in zip(sizes[1:], self._parents[1:], strict=True):
+            is_same = size == sizes[parent]
+            parents.append(parents[parent] if is_same else parent)
+            depths.append(depths[parent] + (not is_same and size > 1))
+        return np.array(parents, np.intp), np.array(depths, np.intp)
+
+    def _flows(self) -> Numbers:
+        """For each box, the one that its text would stand in if all plain wrappers of prose were taken away."""
+        is_prose = self.sum_by_box(self.prose) > 0.6 * self.sum_by_box(self.length)
+        is_wrapper = is_prose & (np.array(self._own_bits) & _SETS_APART == 0)
+        flows = list(range(len(self.boxes)))
+        for index in np.flatnonzero(is_wrapper).tolist():
+            flows[index] = flows[self._parents[index]]
+        return np.array(flows, np.intp)
 
     def _main_container(self) -> Box:
         """A first guess at where the story stands: the kind of container with most prose, soon after the headline."""
@@ -100,9 +122,9 @@ class Outline:
 
 def _container(box: Box) -> Box:
     """The box whose flow of paragraphs a block is part of."""
-    if box.parent and (box.tag in _PARAGRAPH_TAGS or box.end - box.start == 1):
+    if box.parent and box.tag in _PARAGRAPH_TAGS:
         box = box.parent
-    while box.parent and box.tag in _WRAPPER_TAGS:
+    while box.parent and (box.end - box.start == 1 or box.tag in _WRAPPER_TAGS):
         box = box.parent
     return box
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from selectolax.lexbor import LexborNode
 
-from gdelt_scraper.extraction.body.choice import without_repeats
+from gdelt_scraper.extraction.body.repeats import without_repeats
 from gdelt_scraper.extraction.body.text import Body
 from gdelt_scraper.extraction.options import SiteRule
 from gdelt_scraper.extraction.page.blocks import Block, Layout, is_hidden, read_part

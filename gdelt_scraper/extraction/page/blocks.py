@@ -22,6 +22,8 @@ _MENU_TAGS = ("ul", "nav")
 _FEWEST_IN_MENU, _LONGEST_MENU_ENTRY = 6, 22
 _ITALIC_TAGS, _BOLD_TAGS = ("em", "i", "small", "cite"), ("strong", "b")
 _HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden|clip\s*:\s*rect")
+_BOX_STYLE = re.compile(r"display\s*:\s*(?:block|flex|grid)")
+_BOX_CLASSES = frozenset(("block", "d-block", "paragraph"))
 _HIDING_CLASSES = frozenset(("sr-only", "visually-hidden", "visuallyhidden", "screen-reader-text"))
 
 
@@ -69,6 +71,8 @@ class Block:
     opens_with_link: bool
     # Of the inline elements around its first word.
     names: str
+    # The tag of a picture or a dividing line that stands between the block before and this one's end.
+    follows: str = ""
 
     @property
     def tag(self) -> str:
@@ -115,6 +119,7 @@ class _Walk:
         self.boxes = [self.box]
         self.pieces: list[str] = []
         self.styles: list[_Style] = []
+        self.follows = ""
 
     def run(self, removed: frozenset[int]) -> Layout:
         pieces, styles = self.pieces, self.styles
@@ -139,9 +144,15 @@ class _Walk:
             if removed and node.mem_id in removed:
                 if tag in _BOX_TAGS:
                     self._end_block()
-            elif tag in _BOX_TAGS or ("-" in tag and tag != "-comment" and self.box.tag != "p"):
+            elif (
+                tag in _BOX_TAGS
+                or ("-" in tag and tag != "-comment" and self.box.tag != "p")
+                or (tag == "span" and child is not None and _acts_as_box(node))
+            ):
                 if pieces:
                     self._end_block()
+                if tag == "hr":
+                    self.follows = tag
                 if child is not None:
                     self.box = Box(node, tag, style[3], self.box, len(self.boxes), len(self.blocks))
                     self.boxes.append(self.box)
@@ -153,6 +164,7 @@ class _Walk:
                 self._end_block()
             elif tag == "img":
                 self.box.images += 1
+                self.follows = tag
             elif tag in _NO_TEXT_TAGS or (child is None and tag not in _COUNT_WHEN_EMPTY):
                 pass
             elif inner := self._enter_inline(node, tag, style):
@@ -207,6 +219,8 @@ class _Walk:
         if tag in ("td", "th") and self.pieces:
             self.pieces.append(" ")
             self.styles.append(_PLAIN)
+        if tag == "span" and self.pieces and _is_glued_on(node, self.pieces[-1]):
+            self._end_block()
         href, is_italic, is_bold, names = style
         if self.pieces and ((attributes and is_hidden(attributes)) or (tag == "span" and _is_hover_card(node))):
             return None
@@ -227,9 +241,31 @@ class _Walk:
             else:
                 href, linked, italic, bold = _link_and_shares(pieces, styles)
             index, length = len(self.blocks), fair_length(text)
-            self.blocks.append(Block(self.box, index, text, length, linked, italic, bold, href, opens_with_link, names))
+            self.blocks.append(
+                Block(self.box, index, text, length, linked, italic, bold, href, opens_with_link, names, self.follows)
+            )
+            self.follows = ""
         pieces.clear()
         styles.clear()
+
+
+def _acts_as_box(span: LexborNode) -> bool:
+    """It is styled as one, or it hides whole paragraphs."""
+    attributes = span.attributes
+    if not attributes:
+        return False
+    if is_hidden(attributes):
+        return span.css_first("p") is not None
+    style, classes = attributes.get("style"), attributes.get("class") or ""
+    return bool(style and _BOX_STYLE.search(style)) or not _BOX_CLASSES.isdisjoint(classes.split())
+
+
+def _is_glued_on(span: LexborNode, before: str) -> bool:
+    """Two spans of sentences with no space between them must be paragraphs by the page's style sheet."""
+    if not before.endswith((".", "!", "?", '."', ".”", ".»", ".“")) or span.prev is None or span.prev.tag != "span":
+        return False
+    text = span.text()
+    return min(len(text), len(span.prev.text())) > 40 and not (text[0].isspace() or text[0].islower())
 
 
 def _is_hover_card(span: LexborNode) -> bool:

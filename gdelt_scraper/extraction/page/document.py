@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
 
 from gdelt_scraper.extraction.page.decoding import decode, is_plain_utf8
+from gdelt_scraper.extraction.page.shadow import fill_slots, with_open_roots
 from gdelt_scraper.items import Page
 
 Node = dict[str, Any]
@@ -66,7 +67,7 @@ def text_of(element: LexborNode) -> str:
 def parse_html(source: str | bytes) -> LexborHTMLParser:
     """With scripting on, a <noscript> in the head cannot push the meta tags after it into the body."""
     utf8 = source.encode(errors="ignore") if isinstance(source, str) else source
-    return LexborHTMLParser(utf8, scripting=True, options=LexborDocumentOptions.WO_EVENTS)
+    return LexborHTMLParser(with_open_roots(utf8), scripting=True, options=LexborDocumentOptions.WO_EVENTS)
 
 
 class Document:
@@ -75,6 +76,7 @@ class Document:
         self.tree = parse_html(page.body if is_plain_utf8(page) else self.html)
         self._script_tags = self.tree.tags("script")
         self.tree.strip_tags(_NEVER_TEXT)
+        fill_slots(self.tree)
         title = self.tree.css_first("title")
         self.title = text_of(title) if title else ""
         self.metas = self._read_metas()

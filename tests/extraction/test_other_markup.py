@@ -1,0 +1,88 @@
+"""The text is the story, once, however the page is marked up."""
+
+import random
+
+import pytest
+
+from demo import pages
+from demo.pages import as_html, markup, page, story
+from tests.extraction.test_extraction import BODY, OTHERS, STORY, TITLE, article, found
+from training.changes import TRAINED, UNSEEN, cut_up
+
+CHANGES = TRAINED | UNSEEN
+TEXT = "\n\n".join(STORY)
+FIRST, REST = as_html(STORY[:3]), as_html(STORY[3:])
+
+
+@pytest.mark.parametrize("name", CHANGES)
+@pytest.mark.parametrize("seed", range(6))
+def test_no_change_of_markup_changes_the_text(name, seed):
+    text = "\n\n".join(paragraphs := story(seed, 5 + seed))
+    title = pages.headline(seed)
+    main = f"""<article><h1>{title}</h1><div class="byline">By Ada King</div><time>5 March 2024</time>
+        <div class="article-body">{as_html(paragraphs)}</div></article><aside><ul>{OTHERS}</ul></aside>"""
+    cut = cut_up(page(title, main, markup(title) * (seed % 2)), text)
+    assert found(CHANGES[name](cut, random.Random(seed))).full_text == text
+
+
+@pytest.mark.parametrize(
+    "main",
+    [
+        f"<x-story><template shadowrootmode=open>{BODY}</template></x-story>",
+        f"<div><template shadowrootmode=closed>{FIRST}<slot>Loading the story</slot></template>{REST}</div>",
+        f"<x-a><template shadowrootmode=open><slot name=top></slot><slot name=end>{REST}</slot></template>"
+        f"<div slot=top>{FIRST}</div><div slot=unused>{as_html(story(2))}</div></x-a>",
+        f"<x-a><template shadowrootmode=open><x-b><template shadowrootmode=open>{FIRST}<slot></slot></template>"
+        f"<slot></slot></x-b><template>{as_html(story(2))}</template></template>{REST}</x-a>",
+    ],
+    ids=["alone", "with a slot", "with named slots", "nested"],
+)
+def test_a_story_in_a_declared_shadow_root_is_read_as_a_browser_shows_it(main):
+    assert article(main).full_text == TEXT
+
+
+SENTENCE = STORY[4].split(". ")[0]
+
+
+@pytest.mark.parametrize(
+    "main",
+    [
+        f"<div>{BODY}</div><div>{BODY}</div>",
+        f"<div hidden>{BODY}</div><div>{BODY}</div>",
+        f"<div>{BODY}<p>{' '.join(STORY)}</p></div>",
+        f"<p>{STORY[0][:110]}…</p>{BODY}",
+        f"{FIRST}<blockquote><p>“{SENTENCE[10:].upper()}”</p></blockquote>{REST}",
+        f"{FIRST}<blockquote><p>«{SENTENCE}» – Ada King</p></blockquote>{REST}",
+        f"{FIRST}<blockquote>{STORY[4]}</blockquote>{REST}",
+        f"{BODY}<div class=modal role=dialog hidden>{as_html(story(2, 3))}</div>",
+        "".join(f"<span style='display: block'>{text}</span> " for text in STORY),
+        "".join(f"<span class=x1>{text}</span>" for text in STORY),
+    ],
+    ids=range(10),
+)
+def test_each_paragraph_stands_once_and_by_itself(main):
+    assert article(f"<article>{main}</article>").full_text == TEXT
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "Related-party loans rose again last year, the auditors said in their report.",
+        "Related costs – fuel above all – rose again last year, the auditors said.",
+        "Lesetipp-Autoren bekommen in diesem Jahr mehr Geld, sagte der Verlag am Montag.",
+    ],
+)
+def test_a_paragraph_that_only_opens_like_a_pointer_is_story(line):
+    assert line in article(f"{FIRST}<p>{line}</p>{REST}").full_text
+
+
+def test_paragraphs_that_a_template_glued_together_are_parted():
+    paragraphs = [*STORY[:3], "“It is over,” said a U.S. envoy on example.com today.", *STORY[3:]]
+    assert article("", markup(TITLE, articleBody="".join(paragraphs))).full_text.split("\n\n") == paragraphs
+
+
+@pytest.mark.parametrize(("shown", "headline"), [(2, TITLE), (2, "Violinist wins prize"), (0, "Violinist wins prize")])
+def test_another_storys_declared_body_is_never_taken(shown, headline):
+    other = "The young violinist played three sonatas from memory, and the jury gave her its highest prize. " * 20
+    verdict = article(as_html(STORY[:shown]), markup(headline, articleBody=other))
+    assert getattr(verdict, "full_text", "") == "\n\n".join(STORY[:shown])
