@@ -34,8 +34,8 @@ def urls_for(samples: list[Sample], seed: int) -> list[str]:
 
 
 def examples_for(samples: list[Sample], seed: int) -> list[Example]:
-    made_up = made_up_pages(samples, round(len(samples) * _MADE_UP_PER_REAL), seed)
-    samples = [*samples, *made_up, *changed_pages(samples, seed)]
+    samples = [*samples, *made_up_pages(samples, round(len(samples) * _MADE_UP_PER_REAL), seed)]
+    samples += list(changed_pages(samples, seed))
     return [example_of(sample, url) for sample, url in zip(samples, urls_for(samples, seed), strict=True)]
 
 

@@ -161,6 +161,13 @@ def _folded(page: CutPage, draw: random.Random) -> str:
     return page.joined(first + both) if draw.random() < 0.75 else page.joined(first, sibling=both)
 
 
+def _twice(page: CutPage, draw: random.Random) -> str:
+    """Once for each size of screen."""
+    story = "".join(page.parts)
+    copies = [f"<div>{story}</div>", f"<div {draw.choice(_HIDING)}>{story}</div>"]
+    return page.joined("".join(draw.sample(copies, 2)))
+
+
 def _names_hashed(page: CutPage, draw: random.Random) -> str:
     salt = draw.getrandbits(32)
 
@@ -208,6 +215,7 @@ TRAINED: dict[str, Change] = {
     "each paragraph wrapped": _each_wrapped,
     "div or br for p": _without_p,
     "folded away": _folded,
+    "the story twice": _twice,
     "names hashed": _names_hashed,
     "names removed": _names_removed,
     "a misleading name": _misleading_name,

@@ -21,7 +21,7 @@ from training.pages import Sample
 T = TypeVar("T")
 
 _PARTS = 3
-_WEIGHT_OF_MADE_UP, _WEIGHT_OF_CHANGED = 0.35, 0.6
+_WEIGHT_OF_MADE_UP, _WEIGHT_OF_CHANGED = 0.35, 0.4
 # Most blocks are plainly no story. One in this many of them stands for the rest, which saves most of the time.
 _ONE_IN = 6
 _WEIGHT_OF_POORER_COPY = 0.15

@@ -13,6 +13,7 @@ _CHUNK = 20
 # A short line that is wrongly kept or lost spoils more than its own length.
 _COST_OF_A_LINE = 40
 _WEIGHT_OF_A_PASSAGE = 0.08
+_MANY_PARAGRAPHS = 4
 
 
 def label(answers: dict[str, Any], blocks: list[Block]) -> tuple[Floats, Floats]:
@@ -42,7 +43,19 @@ def _by_whole_text(answers: dict[str, Any], blocks: list[Block], keys: list[str]
     if length[is_story].sum() < len(answers["text"]) / 2:  # the answer is of another version of the page
         return is_story.astype(float), np.zeros(len(blocks))
     weights = ((length + _COST_OF_A_LINE) / max(length[is_story].sum(), 1500)).clip(0, 0.3)
+    is_optional |= _left_out_in_error(blocks, is_story | is_optional)
     return is_story.astype(float), weights * ~is_optional * np.where(is_copy & is_story, 0.3, 1)
+
+
+def _left_out_in_error(blocks: list[Block], is_story: Any) -> Any:
+    """Some answers stop early. If one lacks many long paragraphs of the story's own box, it says nothing of them."""
+    boxes = Counter(block.box.parent for block, is_own in zip(blocks, is_story, strict=True) if is_own)
+    own = max(boxes, key=boxes.__getitem__, default=None)
+    is_like = [
+        block.box.parent is own and block.tag == "p" and block.length > 150 and not block.is_link for block in blocks
+    ]
+    is_lacking = np.array(is_like, bool) & ~is_story
+    return is_lacking & (is_lacking.sum() >= _MANY_PARAGRAPHS)
 
 
 def stands_in(answer: str, keys: list[str]) -> Any:

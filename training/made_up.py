@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from html import escape
@@ -10,6 +11,7 @@ from training.changes import TRAINED
 from training.pages import FOLDS, Sample
 
 MADE_UP = "made up"
+_HARDEST_CHANGES = ["folded away", "the end in a cousin", "names hashed", "names removed"]
 _BODY_NAMES = [
     "",
     "",
@@ -58,12 +60,13 @@ def made_up_pages(samples: list[Sample], count: int, seed: int) -> Iterator[Samp
 
 
 def changed_pages(samples: list[Sample], seed: int) -> Iterator[Sample]:
-    """A copy of each real page in other markup. It keeps the page's URL, and so its fold."""
+    """One or two copies of each page in other markup. A copy keeps the page's URL, and so its fold."""
     draw = random.Random(seed)
-    changes = [*TRAINED.values(), TRAINED["folded away"], TRAINED["folded away"]]
+    changes = [*TRAINED.values(), *(TRAINED[name] for name in _HARDEST_CHANGES)]
     for sample in samples:
         if page := sample.cut_up():
-            yield sample.with_source(draw.choice(changes)(page, draw))
+            for change in draw.sample(changes, draw.randint(1, 2)):
+                yield sample.with_source(change(page, draw))
 
 
 def _paragraphs(sample: Sample) -> list[str]:
@@ -84,7 +87,7 @@ class _Maker:
         language = source.answers.get("language")
         self.sources = [one for one in self.sources if one.answers.get("language") == language] or self.sources
         paragraphs = _paragraphs(source)
-        lines = paragraphs[: draw.choice([1, 2, 2, 3, 4, 5, 6, 9, 14])]
+        lines = paragraphs[: draw.choice([1, 2, 2, 3, 4, 5, 6, 7, 9, 14])]
         while sum(map(len, lines)) < 320:
             lines = paragraphs[: len(lines) + 1]
         if len(paragraphs) > len(lines) + 5 and draw.random() < 0.4:  # comments and teasers may share a story's topic
@@ -101,7 +104,8 @@ class _Maker:
         body, lines = self._body(lines)
         byline = self._maybe(0.35, "<p class=byline>By News Desk</p><time datetime=2024-03-01>1 March 2024</time>")
         figure = self._maybe(0.15, f"<figure><img src=a><figcaption>{self._other()[0]}</figcaption></figure>")
-        story = self._maybe(0.85, f"<h1>{title}</h1>") + byline + figure + body + self._after(0.1)
+        body = draw.choice(["{}"] * 5 + ["<article>{}</article>"]).format(body + self._after(0.1))
+        story = self._maybe(0.85, f"<h1>{title}</h1>") + byline + figure + body
         wrapper = draw.choice(["<article>{}</article>", "<article>{}</article>", "<div>{}</div>", "{}", "{}"])
         declared = json.dumps({"@type": "NewsArticle", "headline": title, "datePublished": "2024-03-01"})
         head = self._maybe(0.4, f"<script type=application/ld+json>{declared}</script>")
@@ -109,14 +113,15 @@ class _Maker:
 
     def _body(self, lines: list[str]) -> tuple[str, list[str]]:
         draw, texts = self.draw, list(map(escape, lines))
-        name, plea = draw.choice(_BODY_NAMES), self._maybe(0.2, self._plea())
-        style = draw.choice(["p"] * 6 + ["sections", "sections", "br", "div", "table", "aside", "headed"])
+        name, plea = draw.choice(_BODY_NAMES), self._maybe(0.4, self._plea())
+        style = draw.choice(["p"] * 6 + ["sections", "sections", "br", "div", "table", "aside", "headed", "headed"])
         if style == "sections":
             parts = (_as_html(texts[start : start + 2]) for start in range(0, len(texts), 2))
             return self._box(_ADVERT_NAMES, 1).join(f"<div class='{name}'>{part}</div>" for part in parts), lines
         if style == "headed" and len(lines) > 2:
             short = [" ".join(draw.choice(lines).split()[1 : draw.randint(3, 8)]).capitalize() for _ in range(3)]
             inner = "<h2>{}</h2><ul><li>{}</li><li>{}</li></ul>".format(*map(escape, short))
+            inner = re.sub(r" (\w+)</li></ul>", r" <a href=/l>\1</a></li></ul>", inner)
             return _as_html(texts[:2]) + inner + _as_html(texts[2:]), [*lines[:2], *short, *lines[2:]]
         html = {
             "br": f"<div>{'<br><br>'.join(texts)}</div>",
@@ -146,6 +151,7 @@ class _Maker:
             self._box(_ADVERT_NAMES, 1),
             self._maybe(0.7, f"<h2>{draw.choice(_MORE)}</h2>") + self._cards(draw.choice([3, 4, 6, 20])),
             self._comments(),
+            f"<div class=modal role=dialog hidden>{_as_html(self._other()[:3])}</div>",
             "".join(further.format(self._title(), _as_html(self._other()[:9])) for _ in range(draw.randint(1, 3))),
             f"<div class=btm><p>{self._other()[0]}</p><p>© 2024 The Paper</p></div>",
         ]

@@ -34,7 +34,6 @@ class Outline:
         self.prose = self.length * ((self.length >= PROSE_LENGTH) & (self.linked < 0.5) & (self.is_heading == 0))
 
         self.box = np.array([block.box.index for block in blocks], np.intp)
-        self.container = np.array([_container(block.box).index for block in blocks], np.intp)
         self._parents = [box.parent.index if box.parent else 0 for box in boxes]
         self.box_start = np.array([box.start for box in boxes], np.intp)
         self.box_end = np.array([box.end for box in boxes], np.intp)
@@ -43,10 +42,15 @@ class Outline:
             marks.bits | BIT_OF_TAG.get(box.tag, 0) | (BIT["hidden"] if box.is_hidden else 0)
             for box, marks in zip(boxes, self.box_marks, strict=True)
         ]
+        is_prose = self.sum_by_box(self.prose) > 0.6 * self.sum_by_box(self.length)
+        is_plain = is_prose & (np.array(self._own_bits) & _SETS_APART == 0)
+        self._is_idle = self._idle_wrappers(is_plain)
+        box_flow = self._unwrapped(is_plain)
+        self.container = self._unwrapped(self._is_idle)[[_container(block.box).index for block in blocks]]
+        # A flow is a box with all the plain boxes of prose in it, however they are named and nested.
+        self.flow = box_flow[self.container]
         self.box_place = self._places()
         self.box_parent, self.box_depth = self._nesting()
-        box_flow = self._flows()
-        self.flow = box_flow[self.container]
 
         self.marks_apart = self.marks_below(self.heading.box if self.heading else boxes[0])
         self.main = self._main_container()
@@ -80,29 +84,40 @@ class Outline:
         numbers: dict[tuple[int, str], int] = {}
         paths: dict[tuple[int, str], int] = {}
         places, tag_paths = [0], [0]
+        is_idle = self._is_idle.tolist()
         for box, parent, marks in zip(self.boxes[1:], self._parents[1:], self.box_marks[1:], strict=True):
-            path = paths.setdefault((tag_paths[parent], box.tag), len(paths) + 1)
+            path = tag_paths[parent]
+            if not is_idle[box.index]:
+                path = paths.setdefault((path, box.tag), len(paths) + 1)
             tag_paths.append(path)
             places.append(numbers.setdefault((path, marks.first_name), len(numbers) + 1))
         return np.array(places, np.intp)
 
     def _nesting(self) -> tuple[Numbers, Numbers]:
-        """Each box's parent and depth, where boxes that hold the very same blocks count as one."""
+        """Each box's parent and depth, where an idle wrapper, or one of the very same blocks, does not count."""
         sizes, parents, depths = (self.box_end - self.box_start).tolist(), [0], [0]
-        for size, parent in zip(sizes[1:], self._parents[1:], strict=True):
-            is_same = size == sizes[parent]
+        for size, parent, is_idle in zip(sizes[1:], self._parents[1:], self._is_idle[1:].tolist(), strict=True):
+            is_same = is_idle or size == sizes[parent]
             parents.append(parents[parent] if is_same else parent)
             depths.append(depths[parent] + (not is_same and size > 1))
         return np.array(parents, np.intp), np.array(depths, np.intp)
 
-    def _flows(self) -> Numbers:
-        """For each box, the one that its text would stand in if all plain wrappers of prose were taken away."""
-        is_prose = self.sum_by_box(self.prose) > 0.6 * self.sum_by_box(self.length)
-        is_wrapper = is_prose & (np.array(self._own_bits) & _SETS_APART == 0)
-        flows = list(range(len(self.boxes)))
+    def _idle_wrappers(self, is_plain: NDArray[np.bool_]) -> NDArray[np.bool_]:
+        """Boxes with no name that only go on with the paragraphs of the box around them. They say nothing."""
+        paragraphs = (self.blocks[number].box for number in np.flatnonzero(self.prose).tolist())
+        holders = {box.parent for box in paragraphs if box.tag == "p"}
+        is_idle = np.zeros(len(self.boxes), bool)
+        for box in holders:
+            if box and box.parent in holders and not box.names and box.tag not in _WRAPPER_TAGS:
+                is_idle[box.index] = is_plain[box.index]
+        return is_idle
+
+    def _unwrapped(self, is_wrapper: NDArray[np.bool_]) -> Numbers:
+        """For each box, the one that its text would stand in if those wrappers were taken away."""
+        outer = list(range(len(self.boxes)))
         for index in np.flatnonzero(is_wrapper).tolist():
-            flows[index] = flows[self._parents[index]]
-        return np.array(flows, np.intp)
+            outer[index] = outer[self._parents[index]]
+        return np.array(outer, np.intp)
 
     def _main_container(self) -> Box:
         """A first guess at where the story stands: the kind of container with most prose, soon after the headline."""

@@ -12,6 +12,8 @@ from gdelt_scraper.extraction.page.document import Document
 
 _SAMPLE_LENGTH, _STEM_LENGTH = 320, 5
 _MOST_BLOCKS = 150
+# More than this says nothing further, or the model would take a story that repeats its words for a list of teasers.
+_AMPLE_SHARE = 0.35
 _TITLE_PARTS = re.compile(r" [-–—·:]+ |[|｜_]")
 
 
@@ -31,7 +33,8 @@ def shared_words(document: Document, outline: Outline) -> dict[str, Floats]:
         shares[:, number] = len(own & title) / size, len(own & others) / size, len(own & earlier) / size
         if in_flow[number]:
             earlier |= own
-    return dict(zip(("words_in_title", "words_in_flow", "words_seen_before"), shares, strict=True))
+    names = ("words_in_title", "words_in_flow", "words_seen_before")
+    return dict(zip(names, np.minimum(shares, _AMPLE_SHARE), strict=True))
 
 
 def name_of_site(document: Document) -> str:
