@@ -63,12 +63,19 @@ def recovery_arguments(reason: str) -> str | None:
     return _ARCHIVE if reason in reasons_for(Remedy.ARCHIVE) else None
 
 
-def advice(reasons: Counter[str], pending: int, unasked_of_archive: int, command: str) -> list[str]:
+def advice(reasons: Counter[str], pending: int, unasked_of_archive: Counter[str], command: str) -> list[str]:
     """For each kind of URL that is left, what happened and how to run `command` again."""
     steps = [f"This run left {count_of(pending, 'URL')} pending. To go on, run {command}."] if pending else []
-    if unasked_of_archive:
-        urls = count_of(unasked_of_archive, "URL")
+    refused = {name: count for name, count in unasked_of_archive.items() if name not in reasons_for(Remedy.ARCHIVE)}
+    if gone := unasked_of_archive.total() - sum(refused.values()):
+        urls = count_of(gone, "URL")
         steps.append(f"{urls} may be in the Wayback Machine. To look there, run {command} with {_ARCHIVE}")
+    if refused:
+        urls, arguments = count_of(sum(refused.values()), "URL"), ",".join([_ARCHIVE, *sorted(refused)])
+        steps.append(
+            f"{urls} that a site would not show may be in the Wayback Machine. "
+            f"To look there, run {command} with {arguments}"
+        )
     for reason, (what, aim, arguments) in _FIXES.items():
         if reasons[reason]:
             steps.append(f"{count_of(reasons[reason], 'URL')} {what}. {aim}, run {command} with {arguments}")

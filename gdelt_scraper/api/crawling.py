@@ -32,7 +32,7 @@ class SpiderArguments(TypedDict, total=False):
     limit: int | None
     retry: Names | None
     shard: str | None
-    archive: bool | None
+    archive: bool | Names | None
 
 
 def crawl(

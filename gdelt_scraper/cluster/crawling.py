@@ -51,7 +51,8 @@ def crawl_on_cluster(address: str, path: Path, settings: BaseSettings, batch_sec
         finally:
             coordinator.pause()
             job.end(ending, has_running_tasks=coordinator.has_running_tasks)
-        say(*summary.standing(job.db, path, ending, job.added_by_via(), planner.left, f"`{program()} crawl gdelt`"))
+        command, paywalled = f"`{program()} crawl gdelt`", config.policy.paywalled
+        say(*summary.standing(job.db, path, ending, job.added_by_via(), planner.left, command, paywalled))
         if ending is Ending.PAUSED:
             say("To go on over the cluster, run the same command again.")
         if warning:

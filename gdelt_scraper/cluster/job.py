@@ -24,7 +24,7 @@ class ClusterJob:
         self.db, self.path, self._pages_folder = db, path, pages_folder
         with database.transaction(db):
             put_in_order(db, path, pages_folder)
-        waiting = queue.Queue(db, None, with_lost=False)
+        waiting = queue.Queue(db, None)
         self.pending = waiting.pending_by_site()
         self.witnesses = waiting.answered_sites(MOST_WITNESSES)
         self.tally = RunCounts(planned=sum(self.pending.values()))

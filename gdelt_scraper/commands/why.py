@@ -14,6 +14,7 @@ class Command(command_base.CorpusCommand):
         parser.add_argument("--save", metavar="FILE", type=command_base.as_path, help="write its kept page to FILE")
 
     def lines(self, args: list[str], opts: argparse.Namespace) -> Iterable[str]:
+        from gdelt_scraper.config.options import read_paywalled
         from gdelt_scraper.corpus.why import why
 
-        return why(opts.db, args[0], self.settings["GDELT_WARC_DIR"], opts.save)
+        return why(opts.db, args[0], self.settings["GDELT_WARC_DIR"], opts.save, read_paywalled(self.settings))

@@ -13,6 +13,7 @@ from gdelt_scraper.outcomes import Reason, Status
 from gdelt_scraper.sources.countries import Country, find_country
 from gdelt_scraper.sources.dates import iso_date
 from gdelt_scraper.sources.filters import SeedFilter, Shard
+from gdelt_scraper.store import lost
 from gdelt_scraper.topics.query import Query
 from gdelt_scraper.urls import is_at, locate, site_of
 
@@ -36,7 +37,7 @@ HELP = {
     "limit": "fetch a fair sample of this many URLs; 0 only loads them and prints the plan",
     "retry": "try again the lost URLs with these statuses or reasons, such as failed",
     "shard": "crawl only one share of the sites; 1/4 is the first of four shares",
-    "archive": "yes asks the Wayback Machine for URLs that are gone",
+    "archive": "yes asks the Wayback Machine for URLs that are gone; yes,blocked,consent_wall adds those",
 }
 NAMES = tuple(HELP)
 # Given twice, these would seem to add up.
@@ -60,7 +61,8 @@ class Arguments:
     countries: list[Country]
     limit: int | None
     retry: list[str]
-    archive: bool
+    # The reasons of the lost URLs that the archive is asked for.
+    archive: frozenset[Reason]
 
     def in_shard(self, site: str) -> bool:
         return not self.wanted.shard or self.wanted.shard.holds(site)
@@ -97,7 +99,7 @@ def parse_arguments(raw: Mapping[str, object]) -> Arguments:
         countries=countries,
         limit=_limit(given.get("limit")),
         retry=[_retry_name(name.lower()) for name in split_list(given.get("retry"))],
-        archive=_yes_or_no(given, "archive"),
+        archive=_lost_reasons(given, "archive"),
     )
 
 
@@ -170,6 +172,23 @@ def _yes_or_no(given: dict[str, str], name: str) -> bool:
     if answer is None:
         raise UserError(f"{name}={given[name]} is not understood. Write yes or no.")
     return answer
+
+
+def _lost_reasons(given: dict[str, str], name: str) -> frozenset[Reason]:
+    """For an argument that looks for lost URLs elsewhere: no, or yes with any reasons that may be added."""
+    words = split_list(given.get(name, "no").lower())
+    if all(_ANSWERS.get(word) is False for word in words):
+        return frozenset()
+    added = [word for word in words if not _ANSWERS.get(word)]
+    fix = f"Write yes or no. To add the URLs that a site would not show, write yes,{','.join(lost.ON_REQUEST)}."
+    for word in added:
+        if word in [reason for reason in Reason if reason.status is Status.SKIPPED]:
+            raise UserError(f"{name}= can never add {word}, since those URLs were withheld on purpose. {fix}")
+        if word in lost.GONE:
+            raise UserError(f"{name}=yes already covers {word}, and cannot be narrowed to it. {fix}")
+        if word not in lost.ON_REQUEST:
+            raise UserError(f"{name}={given[name]} is not understood. {fix}")
+    return lost.GONE | {Reason(word) for word in added}
 
 
 def _limit(text: str | None) -> int | None:

@@ -98,15 +98,19 @@ def _policy(settings: BaseSettings) -> Policy:
     archive_url = str(settings["GDELT_ARCHIVE_URL"]).rstrip("/")
     if "://" not in archive_url or not locate(archive_url):
         raise UserError("The setting GDELT_ARCHIVE_URL is not understood. It must be an http or https URL.")
-    paywalled = settings.getlist("GDELT_PAYWALLED_DOMAINS")
     return Policy(
         retries=retries if settings.getbool("RETRY_ENABLED") else 0,
         redirects=_read(settings.getint, "REDIRECT_MAX_TIMES", "a whole number"),
         proxies=_read(settings.getint, "ROTATING_PROXY_PAGE_RETRY_TIMES", "a whole number"),
         has_browser=_read(settings.getbool, "GDELT_BROWSER_ENABLED", "true or false"),
-        paywalled=frozenset(parse_domain("GDELT_PAYWALLED_DOMAINS: ", name.strip()) for name in paywalled if name),
+        paywalled=read_paywalled(settings),
         archive_url=archive_url,
     )
+
+
+def read_paywalled(settings: BaseSettings) -> frozenset[str]:
+    names = settings.getlist("GDELT_PAYWALLED_DOMAINS")
+    return frozenset(parse_domain("GDELT_PAYWALLED_DOMAINS: ", name.strip()) for name in names if name)
 
 
 def read_extraction(settings: BaseSettings) -> Options:

@@ -11,8 +11,8 @@ from gdelt_scraper.config.arguments import DEFAULT_DB
 from gdelt_scraper.corpus.exclude import stored_url
 from gdelt_scraper.corpus.files import replacing
 from gdelt_scraper.errors import UserError
-from gdelt_scraper.outcomes import RULES, Reason, Remedy, Status, reasons_for
-from gdelt_scraper.store import database, flags, lookup, reading
+from gdelt_scraper.outcomes import RULES, Reason, Status
+from gdelt_scraper.store import database, flags, lookup, lost, reading
 from gdelt_scraper.store.kept.reader import Found, PageReader, PagesOfUrl
 
 _MISREAD = (Reason.TOO_SHORT, Reason.NOT_ARTICLE, Reason.REPEATED_TEXT)
@@ -24,7 +24,9 @@ _WITHOUT_A_CRAWL = {
 }
 
 
-def why(path: Path, typed: str, warc_dir: str | None, save_to: Path | None = None) -> list[str]:
+def why(
+    path: Path, typed: str, warc_dir: str | None, save_to: Path | None = None, paywalled: frozenset[str] = frozenset()
+) -> list[str]:
     with database.read_only(path) as db:
         url = stored_url(db, path, typed)
         row, article = lookup.url_row(db, url), reading.article_at(db, url)
@@ -40,7 +42,7 @@ def why(path: Path, typed: str, warc_dir: str | None, save_to: Path | None = Non
         "Tried": _tried(row),
         "Verdict": _verdict(row, article),
         "Kept page": _kept_page(found, kept, f"{program()} why {shlex.quote(url)}{_db_option(db_name)}", save_to),
-        "Next": _next_steps(row, db_name, has_page=found is not None),
+        "Next": _next_steps(row, db_name, paywalled, has_page=found is not None),
     }
     lines = [url]
     for heading, section in sections.items():
@@ -113,7 +115,7 @@ def _kept_page(found: Found | None, kept: PagesOfUrl, command: str, saved: Path 
     return ["None. A page is kept only if the site sent HTML that was judged, and GDELT_KEEP_PAGES was on."]
 
 
-def _next_steps(row: sqlite3.Row, db_name: str | None, *, has_page: bool) -> list[str]:
+def _next_steps(row: sqlite3.Row, db_name: str | None, paywalled: frozenset[str], *, has_page: bool) -> list[str]:
     url, site, reason, db = shlex.quote(row["url"]), shlex.quote(row["site"] or ""), row["reason"], _db_option(db_name)
     crawl = f"{program()} crawl gdelt" + (f" -a db={db_name}" if db_name else "")
     by_rule = (
@@ -127,8 +129,10 @@ def _next_steps(row: sqlite3.Row, db_name: str | None, *, has_page: bool) -> lis
     if row["status"] in (Status.PENDING, Status.PROCESSING):
         return [f"It waits for a crawl: {crawl}"]
     steps = [f"If the kept page holds the story, {by_rule}"] if has_page and reason in _MISREAD else []
-    if reason in reasons_for(Remedy.ARCHIVE) and not row["archive_checked"]:
-        steps.append(f"To ask the Wayback Machine: {crawl} -a archive=yes")
+    facts = (row[name] for name in ("url", "reason", "http_status", "final_url", "visits"))
+    if not row["archive_checked"] and lost.at_most(paywalled).includes_row(*facts):
+        added = "" if reason in lost.GONE else f",{reason}"
+        steps.append(f"To ask the Wayback Machine: {crawl} -a archive=yes{added}")
     if reason in _WITHOUT_A_CRAWL:
         return [*steps, _WITHOUT_A_CRAWL[reason]]
     arguments = recovery_arguments(reason) or ""

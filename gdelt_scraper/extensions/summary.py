@@ -10,7 +10,7 @@ from gdelt_scraper.advice import advice, count_of, duration
 from gdelt_scraper.items import MAYBE_TEASER
 from gdelt_scraper.outcomes import RULES, Reason, Status, Via
 from gdelt_scraper.run.run import Run
-from gdelt_scraper.store import coverage
+from gdelt_scraper.store import coverage, lost
 from gdelt_scraper.store.kept.pages import TYPICAL_PAGE_BYTES
 from gdelt_scraper.store.runs import Ending
 
@@ -44,14 +44,20 @@ def summary(run: Run) -> list[str]:
     by_via = coverage.count_added_by_via(db, run.job.run.run_id, run.last_older_id)
     left = {name: site.record.left_because for name, site in run.frontier.sites.items() if site.record.left_because}
     return (
-        standing(db, run.arguments.db, run.stop.ending, by_via, left, "the same command")
+        standing(db, run.arguments.db, run.stop.ending, by_via, left, "the same command", run.config.policy.paywalled)
         + gaps(run)
         + run.reading_warning
     )
 
 
 def standing(
-    db: sqlite3.Connection, path: Path, ending: Ending, by_via: Counter[str], left: Mapping[str, str], command: str
+    db: sqlite3.Connection,
+    path: Path,
+    ending: Ending,
+    by_via: Counter[str],
+    left: Mapping[str, str],
+    command: str,
+    paywalled: frozenset[str] = frozenset(),
 ) -> list[str]:
     """What a run stored, what the database now holds, why sites were left, and what to try with `command`."""
     statuses, reasons = coverage.count_by_status(db), coverage.count_by_reason(db)
@@ -74,7 +80,8 @@ def standing(
     lines += [f"Left for a later run: {site}, since {why}" for site, why in islice(left.items(), _MOST_LISTED)]
     if len(left) > _MOST_LISTED:
         lines.append(f"Left for a later run: {len(left) - _MOST_LISTED:,} more sites")
-    steps = advice(reasons, pending, coverage.count_unasked_of_archive(db), command)
+    unasked = coverage.count_unasked_of_archive(db, lost.at_most(paywalled))
+    steps = advice(reasons, pending, unasked, command)
     if steps:
         lines += ["What to try next:", *(f"  {step}" for step in steps)]
     return lines

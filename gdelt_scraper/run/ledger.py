@@ -10,9 +10,9 @@ from gdelt_scraper.errors import UserError
 from gdelt_scraper.frontier.frontier import Frontier
 from gdelt_scraper.ingest import door
 from gdelt_scraper.items import Article, Outcome, Verdict
-from gdelt_scraper.outcomes import Remedy
 from gdelt_scraper.run.job import Job
 from gdelt_scraper.run.stop import Stop
+from gdelt_scraper.store.lost import LostUrls
 from gdelt_scraper.urls import log_about
 
 logger = logging.getLogger(__name__)
@@ -30,9 +30,9 @@ class RunCounts:
 
 
 class Ledger:
-    def __init__(self, job: Job, frontier: Frontier, tally: RunCounts, stop: Stop, *, asks_archive: bool) -> None:
+    def __init__(self, job: Job, frontier: Frontier, tally: RunCounts, stop: Stop, *, for_archive: LostUrls) -> None:
         self.job, self.frontier, self.tally, self.stop = job, frontier, tally, stop
-        self.asks_archive = asks_archive
+        self.for_archive = for_archive
 
     def note_turn(self, url: str) -> None:
         self.job.note_turn(url).add_done_callback(partial(self._check_write, url))
@@ -49,7 +49,7 @@ class Ledger:
         self.tally.done += 1
         if isinstance(verdict, Article):
             self.tally.articles += 1
-        elif self.asks_archive and not outcome.archive_lacks_it and verdict.reason.allows(Remedy.ARCHIVE):
+        elif not outcome.archive_lacks_it and self.for_archive.includes(outcome.url, verdict, outcome.visits):
             self.tally.planned += 1
             self.frontier.add_backlog({ARCHIVE: 1})
         return verdict

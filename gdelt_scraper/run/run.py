@@ -21,6 +21,7 @@ from gdelt_scraper.run.open_files import visits_allowed
 from gdelt_scraper.run.outage import MOST_WITNESSES, OutageWatch, Probe
 from gdelt_scraper.run.stop import Stop
 from gdelt_scraper.store import reading, runs
+from gdelt_scraper.store.lost import LostUrls
 from gdelt_scraper.store.queue import Queue
 
 # A Scrapy signal, sent before the first visit. A component's handler names the parts that it needs as its arguments.
@@ -37,7 +38,8 @@ class Run:
         self.reading_warning: list[str] = []
 
         shard = arguments.wanted.shard
-        self._queue = Queue(job.reader, shard.holds if shard else None, with_lost=arguments.archive)
+        for_archive = LostUrls(arguments.archive, config.policy.paywalled)
+        self._queue = Queue(job.reader, shard.holds if shard else None, for_archive)
         capacity = Capacity(visits_allowed(config.concurrency), limit=arguments.limit)
         since_last_visit = runs.seconds_since_last_visit(job.reader)
         self.frontier = Frontier(self._queue, config.delays, capacity, since_last_visit, stop.wake)
@@ -45,7 +47,7 @@ class Run:
         self.judge = Judge(ExtractionPool(config.extraction), stop.wake)
         self.outage = OutageWatch(self._queue.answered_sites(MOST_WITNESSES), self._urls_to_probe, awake())
         self.dispatcher = Dispatcher(self.frontier, self.judge, self.outage, stop, config.policy)
-        self.ledger = Ledger(job, self.frontier, self.tally, stop, asks_archive=arguments.archive)
+        self.ledger = Ledger(job, self.frontier, self.tally, stop, for_archive=for_archive)
 
     async def begin(self, settings_for_record: dict[str, object]) -> None:
         self.reading_warning = last_reading.warning(self.job.reader, settings_for_record)

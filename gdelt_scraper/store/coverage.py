@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from gdelt_scraper.store.endings import HAS_ARTICLE
-from gdelt_scraper.store.queue import LOST
+from gdelt_scraper.store.lost import LostUrls
+from gdelt_scraper.store.queue import unasked_of_archive
 
 # A URL that waits for another try stands as it did before, or queueing the losses would hide them.
 _WAITS = "status IN ('pending', 'processing')"
@@ -35,8 +36,11 @@ def _count_reasons(db: sqlite3.Connection, where: str) -> Counter[str]:
     return Counter(dict(db.execute(f"SELECT {_REASON}, count(*) FROM urls WHERE {where} GROUP BY 1").fetchall()))
 
 
-def count_unasked_of_archive(db: sqlite3.Connection) -> int:
-    return int(db.execute(f"SELECT count(*) FROM {LOST}").fetchone()[0])
+def count_unasked_of_archive(db: sqlite3.Connection, lost: LostUrls) -> Counter[str]:
+    """By their reason."""
+    return Counter(
+        dict(db.execute(f"SELECT reason, count(*) FROM {unasked_of_archive(db, lost)} GROUP BY 1").fetchall())
+    )
 
 
 def count_waiting_by_site(db: sqlite3.Connection) -> dict[str, int]:

@@ -6,22 +6,22 @@ from collections.abc import Callable, Collection, Container, Iterable
 from itertools import islice
 
 from gdelt_scraper.items import Seed
-from gdelt_scraper.outcomes import Failure, Reason, Remedy, reasons_for
+from gdelt_scraper.outcomes import Failure, Reason
+from gdelt_scraper.store.lost import LostUrls
 
 _NO_CEILING = 2**63 - 1
 _PENDING = "urls INDEXED BY idx_urls_queue WHERE status = 'pending'"
-_ARCHIVE_REASONS = ", ".join(f"'{reason}'" for reason in reasons_for(Remedy.ARCHIVE))
-LOST = f"""urls INDEXED BY idx_urls_lost
-    WHERE status = 'failed' AND archive_checked IS NULL AND reason IN ({_ARCHIVE_REASONS})"""
 _BACK_TO_PENDING = "status = 'pending', reason = NULL, error_msg = NULL, http_status = NULL, final_url = NULL"
 
 
 class Queue:
     """Reads the URLs that this run may fetch. In WAL mode no writer can make these reads wait."""
 
-    def __init__(self, db: sqlite3.Connection, in_shard: Callable[[str], bool] | None, with_lost: bool) -> None:
+    def __init__(
+        self, db: sqlite3.Connection, in_shard: Callable[[str], bool] | None, lost: LostUrls | None = None
+    ) -> None:
         self.db = db
-        self.with_lost = with_lost
+        self._lost = unasked_of_archive(db, lost) if lost and lost.reasons else None
         self.ceiling = _NO_CEILING
         self.in_shard = in_shard or (lambda site: True)
         self.scope = "shuffle <= :ceiling" + (" AND in_shard(site)" if in_shard else "")
@@ -29,7 +29,7 @@ class Queue:
 
     def draw(self, limit: int) -> None:
         """Narrows the run to the URLs with the lowest hashes, which are a fair and repeatable sample."""
-        tables = [_PENDING, LOST] if self.with_lost else [_PENDING]
+        tables = [_PENDING, self._lost] if self._lost else [_PENDING]
         candidates = " UNION ALL ".join(f"SELECT shuffle FROM {table} AND {self.scope}" for table in tables)
         query = f"SELECT max(shuffle) FROM ({candidates} ORDER BY 1 LIMIT :limit)"
         highest = self.db.execute(query, {"ceiling": _NO_CEILING, "limit": limit}).fetchone()[0]
@@ -45,12 +45,12 @@ class Queue:
         return next((Seed(url) for url in urls if url not in taken), None)
 
     def count_lost(self) -> int:
-        query = f"SELECT count(*) FROM {LOST} AND {self.scope}"
-        return self.db.execute(query, {"ceiling": self.ceiling}).fetchone()[0] if self.with_lost else 0
+        query = f"SELECT count(*) FROM {self._lost} AND {self.scope}"
+        return self.db.execute(query, {"ceiling": self.ceiling}).fetchone()[0] if self._lost else 0
 
     def next_lost(self, taken: Container[str]) -> tuple[Seed, Failure] | None:
-        """A URL that is gone from its site, and that the archive has not been asked for."""
-        query = f"SELECT url, publish_date, reason, error_msg FROM {LOST} AND {self.scope}"
+        """A lost URL that the archive has not been asked for."""
+        query = f"SELECT url, publish_date, reason, error_msg FROM {self._lost} AND {self.scope}"
         for url, date, reason, evidence in self.db.execute(query, {"ceiling": self.ceiling}):
             if url not in taken:
                 return Seed(url, publish_date=date), Failure(Reason(reason), evidence or "")
@@ -67,6 +67,11 @@ class Queue:
     def untried_urls(self, most: int) -> list[str]:
         query = f"SELECT url, min(shuffle) FROM {_PENDING} GROUP BY site ORDER BY stable_hash(site) LIMIT ?"
         return [row[0] for row in self.db.execute(query, (most,))]
+
+
+def unasked_of_archive(db: sqlite3.Connection, lost: LostUrls) -> str:
+    """What follows FROM in a query for those rows."""
+    return f"urls INDEXED BY idx_urls_lost WHERE archive_checked IS NULL AND {lost.as_sql(db)}"
 
 
 def reset(db: sqlite3.Connection) -> None:

@@ -79,6 +79,26 @@ def test_lost_urls_come_back_without_asking_their_sites_again(project, web, arch
     assert not any("strict" in hit.path or "paid" in hit.path for hit in archive.hits)
 
 
+def test_refused_urls_are_looked_for_only_on_request_and_never_past_a_paywall(project, web, archive):
+    refused = [web.add(f"abroad.example/{status}", Reply(status=status)) for status in (403, 451)]
+    paid = web.add("paid.example/a", Reply(status=403))
+    never = [paid, web.add("short.example/a", redirect(paid))]
+    never += [web.add(f"members.example/{status}", Reply(status=status)) for status in (401, 402)]
+    for url in refused + never:
+        archive.capture(url, pages.article(url))
+    archive.crawl(project, project.seeds(refused[:1] + never), "archive=yes", RETRY_TIMES=0)
+    known = {"GDELT_PAYWALLED_DOMAINS": "paid.example"}
+    summary = archive.crawl(project, **known).out
+    assert not archive.hits
+    assert "1 URL that a site would not show" in summary and "with -a archive=yes,blocked\n" in summary
+    assert "-a archive=yes,blocked" in project.run("why", refused[0]).out
+    assert "archive=" not in project.run("why", paid, "-sGDELT_PAYWALLED_DOMAINS=paid.example").out
+
+    archive.crawl(project, project.seeds(refused), "archive=yes,blocked,consent_wall", **known)
+    assert set(project.texts()) == set(refused)
+    assert all("abroad.example" in hit.path for hit in archive.hits)
+
+
 def test_a_capture_gets_a_verdict_and_no_capture_is_remembered(project, web, archive):
     none, error, soft, moved, home = (
         web.url(f"a.example/news/{name}") for name in ("none", "error", "soft", "moved", "home")

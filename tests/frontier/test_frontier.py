@@ -42,7 +42,7 @@ def frontier_of(tmp_path, clock):
     def build(since_last_run=999, visits=9, renders=1, limit=None, **sizes):
         urls = [f"https://{site}.example/{n}" for site, size in sizes.items() for n in range(size)]
         seeds.add_seeds(db, map(Seed, urls), lambda: None)
-        queue = Queue(db, None, with_lost=False)
+        queue = Queue(db, None)
         capacity = Capacity(visits, renders, limit)
         frontier = Frontier(queue, Delays(10, {}), capacity, since_last_run, clock=clock.seconds)
         frontier.add_backlog(queue.pending_by_site())
