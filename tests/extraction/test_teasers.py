@@ -89,11 +89,14 @@ def test_gates_in_many_forms(gate):
         (cut(2), "", {}, "maybe_teaser"),
         (7, "", {"wordCount": 1500}, "maybe_teaser"),
         (18, GATE, PAID, "maybe_teaser"),
+        (18, "", {"wordCount": 3000}, "maybe_teaser"),
+        (cut(18), "", PAID, "maybe_teaser"),
+        (4, "<div>" + "<p>Share</p>" * 20 + f"</div>{GATE}", PAID, "paywall"),
         (8, "", PAID, "whole"),
         (cut(12), "", {}, "whole"),
         (3, GATE, {**PAID, "wordCount": len(" ".join(story(1, 3)).split())}, "whole"),
     ],
-    ids=range(13),
+    ids=range(16),
 )
 def test_signs_are_weighed_together(paragraphs, after, declared, expected):
     assert ending(paragraphs, after, **declared) == expected
@@ -168,11 +171,6 @@ def test_what_a_paywall_hides_is_never_taken(free, after):
 def test_a_folded_story_is_no_teaser(button):
     folded = f"<div><button>{button}</button></div><div style='display: none'>{REST}</div>"
     assert ending(6, folded, "<aside>Already a subscriber? <a href='/in'>Log in</a></aside>") == "whole"
-
-
-def test_a_paid_story_far_short_of_its_reading_time_is_a_teaser():
-    assert ending(["9 min read", *story(1, 4)], **PAID) == "paywall"
-    assert ending(["2 min read", *story(1, 4)], **PAID) == "maybe_teaser"
 
 
 def test_a_hidden_copy_of_a_whole_story_holds_nothing_back():

@@ -18,7 +18,7 @@ _LOREM = frozenset(
     dignissimos blanditiis deleniti""".split()
 )
 _WORD = re.compile(r"[^\W\d_]{3,}")
-_ROT47_WORD = re.compile(r" (?=[2-9A-K]*[:-@])(?=[:-@]*[2-9])[2-9:-@A-K]{3,}")
+_ROT47_LETTER, _ROT47_J_TO_O = re.compile("[2-K]"), re.compile("[;-@]")
 # In characters: a paragraph that can be judged, and enough of a paragraph and of several to judge by.
 LONG_PARAGRAPH, _SAMPLE, _LONG_SAMPLE = 100, 240, 900
 _FEWEST_WORDS = 20
@@ -46,7 +46,9 @@ def is_rot47(paragraph: str) -> bool:
     if paragraph.startswith("kAm") and "k^" in paragraph:
         return True
     sample = paragraph[:_SAMPLE]
-    return len(sample) >= LONG_PARAGRAPH and len(_ROT47_WORD.findall(sample)) > (sample.count(" ") + 5) / 3
+    if len(sample) < LONG_PARAGRAPH or len(_ROT47_J_TO_O.findall(sample)) < len(sample) / 16:
+        return False
+    return len(_ROT47_LETTER.findall(sample)) > len(sample) * 0.6
 
 
 def _is_shuffled(text: str, opening: str) -> bool:

@@ -156,11 +156,12 @@ class Ending:
     def has_empty_gate(self) -> bool:
         """An element after the story, which a script would fill with a gate."""
         for box in islice(self.readable[-1].box.lineage(), 3) if self.readable else ():
-            node = box.node
-            while node := node.next:
+            node = box.node.next
+            while node:
                 names = f"{node.id} {node.attributes.get('class')}" if node.is_element_node else ""
                 if has_paywall_name(names) and not node.text(strip=True):
                     return True
+                node = node.next
         return False
 
     def has_appeal(self) -> bool:

@@ -25,22 +25,6 @@ _REMAINING = table(
 )
 REMAINING = re.compile(_REMAINING.pattern.replace("#", r"\d[\d.,]* ?"))
 
-# How long the whole story takes to read.
-_READING_TIME = table(
-    en=r"#.?min\w*\.? read|read(?:ing)? time:? #",
-    de=r"lese(?:zeit|dauer):? (?:ca\. )?#|# ?min\w*\.? lese",
-    fr=r"# ?min\w*\.? de lecture|lecture ?:? # ?min",
-    es=r"# ?min\w*\.? de lectura|lectura:? # ?min",
-    pt=r"# ?min\w*\.? de leitura|leitura:? # ?min",
-    it=r"# ?min\w*\.? di lettura|lettura:? # ?min",
-    nl=r"leestijd:? #|# ?min\w*\.? leestijd",
-    sv=r"l[äæe]se?tid:? #",
-    pl=r"# ?min\w*\.? czytania|czytania:? #",
-    ru=r"время (?:на )?чтени\w:? #",
-    tr=r"okuma süresi:? #",
-)
-READING_TIME = re.compile(_READING_TIME.pattern.replace("#", r"\b\d\d?(?!\d)"))
-
 # That this very story is held back.
 GATE = table(
     en=[

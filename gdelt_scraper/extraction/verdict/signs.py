@@ -245,7 +245,9 @@ def consent_notice(clues: Clues) -> str | None:
 
 
 def mostly_consent(clues: Clues) -> str | None:
-    about, share = _about_consent(clues.body.paragraphs if clues.has_body else clues.lines)
+    """The block model may have taken only a part of the notice."""
+    story = clues.body.paragraphs if clues.has_body else []
+    about, share = max(_about_consent(story), _about_consent(clues.lines), key=lambda found: found[1])
     is_notice = share >= 0.5 and any(map(phrases.COOKIE.search, about)) and not is_list_of_links(clues)
     return f"{share:.0%} of the text is a consent notice" if is_notice else None
 

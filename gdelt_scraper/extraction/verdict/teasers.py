@@ -26,10 +26,9 @@ _POINTS_TO_DOUBT, _POINTS_TO_REFUSE = 3, 5
 _SHORT, _USUAL, _LONG, _VERY_LONG = 900, 1600, 2500, 3500
 _LONGEST_LINE, _LEAST_HIDDEN = 120, 200
 # In blocks after the story.
-_CLOSE = 4
+_CLOSE, _FAR = 4, 50
 _ELLIPSIS = re.compile(r"(?:…|\.\.\.|\. \. \.)[ \])]*$")
-_WORDS_A_MINUTE = 200
-_AMOUNT = re.compile(r"\d+")
+_AMOUNT = re.compile(r"\d")
 _FADED_NAME = re.compile(r"fade(?![-_]?(?:in|up))|truncat|(?:article|body|content|text|subscriber)[-_]*preview", re.I)
 _READ_MORE = re.compile(r"\W*read more(?: (?:at|on|from) .{1,30})?\W*")
 
@@ -129,9 +128,9 @@ def paywall_hides_the_rest(ending: Ending) -> str | None:
     is_named = any(has_paywall_name(box.names) or box.node.mem_id in paid_parts for box in boxes)
     # A metered site's hidden offer has such a name too, but it is no story, and has a button.
     is_story = not story.isdisjoint(ending.veiled) or not ending.has_gate_box(ending.veiled)
-    is_paid_blur = ending.is_paid and any(map(is_blurred, boxes))
+    is_blur = ending.is_paid and any(map(is_blurred, boxes))
     is_gated = gate_phrase(ending) or gate_box(ending)
-    return "and a paywall hides the rest" if is_story and (is_named or is_paid_blur or is_gated) else None
+    return "and a paywall hides the rest" if is_story and (is_named or is_blur or is_gated) else None
 
 
 def breaks_off_at_an_offer(ending: Ending) -> str | None:
@@ -197,6 +196,18 @@ def link_to_original(ending: Ending) -> str | None:
     return None
 
 
+def distant_gate(ending: Ending) -> str | None:
+    """A gate may be a dialog at the page's end, or lie under a list of other stories."""
+    clues = ending.clues
+    if not (ending.readable and ending.is_paid) or clues.body.length >= _VERY_LONG:
+        return None
+    lines = (b for b in clues.layout.blocks[ending.last_index + 1 :] if b.length <= _LONGEST_LINE and not b.is_link)
+    amounts = (block.text.lower() for block in lines if _AMOUNT.search(block.text))
+    further = [block for block in clues.layout.blocks[ending.last_index + 1 :][:_FAR] if not block.is_link]
+    is_there = any(map(phrases.REMAINING.search, amounts)) or ending.gate_phrase(further)
+    return "and a gate further down" if is_there else None
+
+
 def appeal(ending: Ending) -> str | None:
     could_count = ending.clues.body.length < _VERY_LONG and _is_suspect(ending, _USUAL)
     return "then an appeal to subscribe" if could_count and ending.has_appeal() else None
@@ -244,30 +255,12 @@ def under_declared_text(ending: Ending) -> str | None:
     return f"of {declared} in the page's markup" if declared > 2 * clues.body.length else None
 
 
-def under_reading_time(ending: Ending) -> str | None:
-    clues = ending.clues
-    if not (ending.readable and clues.has_body and _is_suspect(ending, _USUAL)) or clues.body.length >= _VERY_LONG:
-        return None
-    start = ending.readable[0].index
-    lines = (b for b in clues.layout.blocks[max(start - 2 * _CLOSE, 0) : start + _CLOSE] if b.length <= _LONGEST_LINE)
-    times = (phrases.READING_TIME.search(block.text.lower()) for block in lines if not ending.stands_beside(block))
-    minutes = next((int(_AMOUNT.findall(match[0])[0]) for match in times if match), 0)
-    is_short = minutes > 2 and count_words(clues.body.text) < minutes * _WORDS_A_MINUTE / 3
-    return f"of a story that takes {minutes} minutes to read" if is_short else None
-
-
 def paid_part_is_missing(ending: Ending) -> str | None:
     elements = paid_elements(ending.clues.document)
     is_missing = elements is not None and not any(
         len(element.text(strip=True)) > LONG_PARAGRAPH for element in elements
     )
     return "without the part that is marked as paid" if is_missing else None
-
-
-def stops_in_a_sentence(ending: Ending) -> str | None:
-    last = ending.clues.body.paragraphs[-1]
-    is_open = len(last) >= LONG_PARAGRAPH and (last[-1].islower() or last[-1] == ",")
-    return "stopping within a sentence" if is_open else None
 
 
 def mentions_access(ending: Ending) -> str | None:
@@ -288,12 +281,19 @@ _PROOFS: list[Sign] = [
     breaks_off_at_an_offer,
 ]
 # The signs of one table tend to come together, so only the first that shows gets its points.
-_OFFERS: dict[Sign, int] = {gate_phrase: 4, link_to_original: 4, gate_box: 3, appeal: 2, hidden_gate: 1}
-_BREAKS: dict[Sign, int] = {ellipsis: 2, fading: 1}
+_OFFERS: dict[Sign, int] = {
+    gate_phrase: 4,
+    link_to_original: 4,
+    gate_box: 3,
+    appeal: 2,
+    distant_gate: 2,
+    hidden_gate: 1,
+}
+_BREAKS: dict[Sign, int] = {ellipsis: 3, fading: 1}
 _PAYMENT: dict[Sign, int] = {marked_as_paid: 2}
-_SHORTFALLS: dict[Sign, int] = {under_word_count: 3, under_declared_text: 3, under_reading_time: 2}
+_SHORTFALLS: dict[Sign, int] = {under_word_count: 5, under_declared_text: 5}
 # Common in whole articles, so they count only beside an offer or a mark of payment.
-_HINTS: dict[Sign, int] = {paid_part_is_missing: 1, stops_in_a_sentence: 1, mentions_access: 1, appeal: 1}
+_HINTS: dict[Sign, int] = {paid_part_is_missing: 1, mentions_access: 1, appeal: 1}
 
 
 def _strongest(signs: dict[Sign, int], ending: Ending) -> dict[str, int]:
