@@ -25,7 +25,7 @@ def table(results: Scored) -> list[str]:
     for sample, article in results:
         if sample.is_article:
             by_set.setdefault(sample.set_name, []).append((sample, article))
-    rows = {f"{name} ({len(pairs)})": _scores(pairs) for name, pairs in by_set.items()}
+    rows = {f"{name} ({len(pairs)})": scores_of(pairs) for name, pairs in by_set.items()}
     rows["mean of the sets"] = {name: _mean([row.get(name) for row in rows.values()]) for name in _NAMES}
     lines = [" " * 20 + "".join(f"{name:>10}" for name in _NAMES)]
     for title, row in rows.items():
@@ -40,7 +40,7 @@ def table(results: Scored) -> list[str]:
 
 def _walls(results: Scored) -> list[str]:
     def is_flagged(article: Article | None) -> bool:
-        return article is not None and "maybe_teaser" in article.flags
+        return article is not None and bool(article.flags)
 
     teasers = [article for sample, article in results if sample.is_teaser]
     whole = [article for sample, article in results if sample.is_article]
@@ -85,7 +85,7 @@ def text_score(answers: dict[str, Any], text: str) -> tuple[float | None, float]
     return precision, (found & needed).total() / (needed.total() or 1)
 
 
-def _scores(pairs: Scored) -> dict[str, float]:
+def scores_of(pairs: Scored) -> dict[str, float]:
     """Leaves out a figure for which the set has no answers."""
 
     def mean_where(field: str, score: Any) -> float | None:
