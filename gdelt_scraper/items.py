@@ -34,6 +34,9 @@ class FurtherPage:
     first_captured_at: str
     headline: str = ""
     first_ending: str = field(default="", repr=False)
+    first_photos: frozenset[str] = field(default=frozenset(), repr=False)
+    # Whether a reader saw a link to it. One that only a page's head names may well not exist.
+    is_shown: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -107,11 +110,22 @@ class Article:
 
 
 @dataclass(frozen=True, slots=True)
+class Paging:
+    """What one page of a story shows besides its text."""
+
+    # How many pages its pager gives the story, at least.
+    pages: int = 0
+    # The addresses of its images. On a further page, only those that the first did not have.
+    photos: frozenset[str] = field(default=frozenset(), repr=False)
+
+
+@dataclass(frozen=True, slots=True)
 class Part:
-    """A page of a story that goes on at another URL."""
+    """One of a story's several pages. A last page is a plain `Article`, unless its `paging` has something to say."""
 
     article: Article
-    next_url: str
+    next_url: str | None
+    paging: Paging = Paging()
 
 
 Verdict = Article | Failure

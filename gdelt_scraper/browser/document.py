@@ -32,7 +32,7 @@ class Document:
         return bool(codings_in(self.headers.get("content-encoding", "")))
 
     @property
-    def is_proven_whole(self) -> bool:
+    def _is_counted(self) -> bool:
         """Chromium itself has counted its bytes."""
         return self.has_ended and not self.broke_off and self.declared_size is not None and not self.is_compressed
 
@@ -48,4 +48,6 @@ class Document:
     def is_whole(self, source: bytes) -> bool:
         if self.broke_off or not self.has_ended:
             return is_whole(source, Ending.BROKEN_OFF, None if self.is_compressed else self.declared_size)
+        if self._is_counted:
+            return is_whole(source, Ending.AS_DECLARED)
         return is_whole(source, Ending.COMPRESSED_IN_A_BROWSER if self.is_compressed else Ending.IN_A_BROWSER)

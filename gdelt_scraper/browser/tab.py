@@ -119,7 +119,7 @@ class Tab:
 
     async def _has_arrived_whole(self, document: Document) -> bool:
         """False while it is on its way. Raises VisitError if it was cut."""
-        if document is self._whole or document.is_proven_whole:
+        if document is self._whole:
             return True
         if not self.turn and not document.broke_off:  # robots.txt has no closing tags to show
             return document.has_ended

@@ -17,10 +17,10 @@ from gdelt_scraper.extraction.metadata.read import last_resort_date, read_metada
 from gdelt_scraper.extraction.options import MODEL, Options, SiteRule
 from gdelt_scraper.extraction.page.blocks import read_layout
 from gdelt_scraper.extraction.page.document import Document
-from gdelt_scraper.extraction.page.sniff import is_html
+from gdelt_scraper.extraction.page.sniff import MOST_TAGS, has_too_many_tags, is_html
 from gdelt_scraper.extraction.verdict.clues import Clues
 from gdelt_scraper.extraction.verdict.features import page_facts
-from gdelt_scraper.extraction.verdict.further import further_body, further_refusal
+from gdelt_scraper.extraction.verdict.further import further_body, further_refusal, is_photo_page, new_photos, notice_in
 from gdelt_scraper.extraction.verdict.signs import (
     is_list_of_links,
     likely_reason,
@@ -29,12 +29,10 @@ from gdelt_scraper.extraction.verdict.signs import (
     refusal_by_rule,
 )
 from gdelt_scraper.extraction.verdict.teasers import Wholeness, weigh
-from gdelt_scraper.items import MAYBE_TEASER, Article, Finding, FurtherPage, Page, Part, Refresh
+from gdelt_scraper.items import MAYBE_TEASER, Article, Finding, FurtherPage, Page, Paging, Part, Refresh
 from gdelt_scraper.outcomes import Failure, Reason
 from gdelt_scraper.text import count_words, hash_text, shortness
 
-# Far beyond any article, and quicker to count than to time out on.
-MOST_TAGS = 300_000
 # A page is stored if the page model gives it at least this chance of being an article.
 LEAST_CHANCE = 0.42
 # Below this, no second opinion on the text could save it.
@@ -92,7 +90,7 @@ class Reading:
 def extract(page: Page, options: Options, models: Models | None = None) -> Finding:
     if not is_html(page.body, page.content_type):
         return _failure(page, Reason.NOT_HTML, f"the body starts with {page.body[:12]!r}")
-    if len(page.body) > MOST_TAGS * len("<p>") and page.body.count(b"<") > MOST_TAGS:
+    if has_too_many_tags(page.body):
         return _failure(page, Reason.TOO_LARGE, f"over the limit of {MOST_TAGS:,} tags")
     # The signs compare where a page is with what was asked for.
     asked = replace(page, url=page.further.url) if page.further else page
@@ -164,8 +162,10 @@ def _further_part(
     if refusal := further_refusal(clues, further, looks_like_article=chance >= LEAST_CHANCE):
         return _failure(clues.page, *refusal)
     body = further_body(clues, embedded, further)
-    if not clues.pager.paragraphs(body):
+    if not clues.pager.paragraphs(body) and not is_photo_page(clues, further):
         return _too_short(clues, "it has no text")
+    if evidence := notice_in(clues, body):
+        return _failure(clues.page, Reason.HTTP_ERROR, evidence)
     return _article_or_part(clues, body, wholeness)
 
 
@@ -200,7 +200,13 @@ def _article_or_part(clues: Clues, body: Body, wholeness_of_shown: Wholeness) ->
     if clues.is_one_of_several_pages:
         body = Body(clues.pager.paragraphs(body), body.extractor)
     article = _article(clues, body, flags=None if wholeness is Wholeness.WHOLE else MAYBE_TEASER)
-    return Part(article, clues.next_url) if clues.next_url else article
+    if not clues.is_one_of_several_pages:
+        return article
+    number = clues.page.number
+    paging = Paging(clues.pager.pages_shown(number), new_photos(clues))
+    return (
+        Part(article, clues.next_url, paging) if clues.next_url or paging.photos or paging.pages > number else article
+    )
 
 
 def _too_short(clues: Clues, evidence: str) -> Failure:

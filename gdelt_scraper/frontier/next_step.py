@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 from gdelt_scraper.config.options import Policy
+from gdelt_scraper.config.proxies import Proxy
 from gdelt_scraper.extraction.body import joining
 from gdelt_scraper.frontier import wayback
 from gdelt_scraper.frontier.record import SiteRecord
@@ -12,6 +13,8 @@ from gdelt_scraper.outcomes import Failure, Reason, Remedy, Via
 from gdelt_scraper.urls import is_at, with_scheme, without_login
 
 MOST_RENDERS = 2
+# In a row. Each dead proxy has a count of its own, so that a long list of them does not use it up.
+MOST_SPOILT = 12
 MOST_OTHER_CAPTURES = 2
 # These are often reached by a redirect that another client would not have been given.
 _ASK_FROM_THE_START = (Reason.BLOCKED, Reason.CONSENT_WALL, Reason.REDIRECT_LOOP)
@@ -22,6 +25,9 @@ _PAYMENT_REQUIRED = 402
 class Later:
     """The URL is left as it is, for a later run."""
 
+    # For the user, unless something else tells them.
+    because: str = ""
+
 
 Step = Visit | Outcome | Later
 
@@ -29,9 +35,13 @@ Step = Visit | Outcome | Later
 def next_step(history: History, site: SiteRecord, policy: Policy) -> Step:
     """The first rule that fits decides. `outcomes.RULES` has each reason's remedies, and record.py a site's habits.
 
-    A visit that met a dead proxy, or that our own suspension spoilt, never enters the history, so it is made again.
+    A visit that met a dead proxy, or that our own suspension spoilt, is no result, so it is made again.
     """
+    if history.spoilt and history.spoilt.count(history.spoilt[-1]) >= MOST_SPOILT:
+        return Later(f"{MOST_SPOILT} visits in a row were spoilt by this machine, its network or a proxy")
     step = _by_the_rules(history, site, policy)
+    if isinstance(step, Visit) and step.via is Via.BROWSER and not policy.has_browser:
+        step = replace(step, via=Via.HTTP)
     if isinstance(step, Visit) and step.http1_only != site.needs_http1:
         return replace(step, http1_only=site.needs_http1)
     return step
@@ -60,7 +70,8 @@ def _by_the_rules(history: History, site: SiteRecord, policy: Policy) -> Step:
         return last.then(Cause.HTTP1, proxy=last.route.proxy)
 
     # Silence through a proxy that has never answered: another proxy shows whose fault it was.
-    if last.may_be_the_proxys_fault and visit.via is not Via.BROWSER and len(visit.silent_proxies) < policy.proxies:
+    may_ask_another = _has_room(visit.silent_proxies, last, policy) and visit.via is not Via.BROWSER
+    if last.may_be_the_proxys_fault and may_ask_another:
         return last.then(Cause.OTHER_PROXY, silent_proxies=visit.silent_proxies | {last.route.proxy})
 
     if history.lost_as:
@@ -81,7 +92,7 @@ def _by_the_rules(history: History, site: SiteRecord, policy: Policy) -> Step:
             return _from_the_start(last.then(Cause.FIRST_TRY, via=Via.HTTP))
         return _give_up(history, policy)
 
-    may_change_proxy = last.route.has_spare_proxy and len(visit.refused_proxies) < policy.proxies
+    may_change_proxy = last.route.has_spare_proxy and _has_room(visit.refused_proxies, last, policy)
     if verdict.reason.allows(Remedy.PROXY) and may_change_proxy:
         refused = visit.refused_proxies | {last.route.proxy}
         return _from_the_start(last.then(Cause.OTHER_PROXY, refused_proxies=refused))
@@ -99,6 +110,11 @@ def _by_the_rules(history: History, site: SiteRecord, policy: Policy) -> Step:
         return _from_the_start(render) if verdict.reason in _ASK_FROM_THE_START else render
 
     return _give_up(history, policy)
+
+
+def _has_room(tried: frozenset[Proxy], last: Result, policy: Policy) -> bool:
+    """Whether one more proxy may be tried. The same one twice means that no other is alive."""
+    return len(tried) < policy.proxies and last.route.proxy not in tried
 
 
 def _from_the_start(visit: Visit) -> Visit:
@@ -167,7 +183,7 @@ def _search_archive(history: History, lost_as: Failure, policy: Policy) -> Step:
 
     index = next((result.verdict for result in history.results if isinstance(result.verdict, Captures)), None)
     has_met_a_capture = any(result.capture for result in history.results)
-    if index is None and has_met_a_capture:
+    if has_met_a_capture and not any(result.visit.wanted is Wanted.INDEX for result in history.results):
         target = wayback.index_url(policy.archive_url, _as_archived(last.visit.page_url))
         return _ask_archive(last, target, Wanted.INDEX)
 

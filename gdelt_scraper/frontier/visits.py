@@ -1,13 +1,13 @@
 """A URL's life as records that never change: each visit that is planned, its result, and the history of those."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import Enum, StrEnum, auto
 from typing import Any
 
 from gdelt_scraper.config.delays import ARCHIVE
 from gdelt_scraper.config.proxies import Proxy
 from gdelt_scraper.extraction.body.joining import failure_at
-from gdelt_scraper.items import Article, FurtherPage, KeptPage, Outcome, Part, Seed, Verdict
+from gdelt_scraper.items import Article, FurtherPage, KeptPage, Outcome, Paging, Part, Seed, Verdict
 from gdelt_scraper.outcomes import Failure, Reason, Via
 from gdelt_scraper.urls import Address, site_of, without_credentials
 
@@ -128,10 +128,16 @@ class Result:
     kept: KeptPage | None = None
     # Where the story goes on, if its article is only a part.
     next_url: str | None = None
+    paging: Paging = field(default_factory=Paging)
 
     @property
     def failure(self) -> Failure | None:
         return self.verdict if isinstance(self.verdict, Failure) else None
+
+    @property
+    def is_spoilt(self) -> bool:
+        """It says nothing of its URL or its site."""
+        return not self.verdict or self.contact is Contact.DEAD_PROXY
 
     @property
     def fault(self) -> str:
@@ -203,6 +209,8 @@ class History:
     lost_as: Failure | None = None
     # The results for the story's earlier pages.
     earlier: tuple[Result, ...] = ()
+    # Since the last result, each visit that came to nothing by our own fault: the dead proxy that it met, if any.
+    spoilt: tuple[Proxy | None, ...] = ()
 
     @property
     def url(self) -> str:
@@ -226,15 +234,18 @@ class History:
         return next((one for one in reversed(self.results) if one.failure and one.visit.via is Via.HTTP), None)
 
     @property
-    def parts(self) -> list[Article | Part]:
+    def parts(self) -> list[Part]:
         """The article's pages so far."""
-        found = ((one.verdict, one.next_url) for one in (*self.earlier, *self.results))
-        return [Part(page, next_url) if next_url else page for page, next_url in found if isinstance(page, Article)]
+        results = (*self.earlier, *self.results)
+        return [Part(one.verdict, one.next_url, one.paging) for one in results if isinstance(one.verdict, Article)]
 
     def after(self, result: Result) -> "History":
+        if result.is_spoilt:
+            dead_proxy = result.route.proxy if result.contact is Contact.DEAD_PROXY else None
+            return replace(self, spoilt=(*self.spoilt, dead_proxy))
         if self.results and self.results[-1].next_url:
-            return replace(self, results=(result,), earlier=(*self.earlier, *self.results))
-        return replace(self, results=(*self.results, result))
+            return replace(self, results=(result,), earlier=(*self.earlier, *self.results), spoilt=())
+        return replace(self, results=(*self.results, result), spoilt=())
 
     def count(self, cause: Cause) -> int:
         return sum(result.visit.cause is cause for result in self.results)

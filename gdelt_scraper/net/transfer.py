@@ -15,6 +15,8 @@ from gdelt_scraper.outcomes import Reason
 
 # RFC 9309 asks for 500 KiB of a robots.txt. An error page is read only for signs of a robot check.
 _START_BYTES = 512 * 1024
+# Of one header. Scrapy copies all its values for each one that is added.
+_MOST_REPEATS = 100
 
 
 class Transfer:
@@ -46,7 +48,8 @@ class Transfer:
             self.protocol, self.status, self.headers = protocol.decode("latin-1"), int(status[:3]), Headers()
         elif b":" in line:
             name, _, value = line.partition(b":")
-            self.headers.appendlist(name.strip(), value.strip())
+            if len(self.headers.getlist(name.strip())) < _MOST_REPEATS:
+                self.headers.appendlist(name.strip(), value.strip())
         elif not line.strip() and self.status >= 200:
             self.has_answer = True
             if self._is_no_page or (not self._needs_only_start and (self._declared_size or 0) > self.limit):
@@ -79,8 +82,8 @@ class Transfer:
         if max(len(data), self.size, self._declared_size or 0) > self.limit:
             raise VisitError(Reason.TOO_LARGE, "the page is over the limit of size", Contact.ANSWER, self.status)
         ending = ending or self._ending(stream_has_ended, broke_off)
-        if self.wanted is not Wanted.PAGE and stream_has_ended is None:  # it has no tags that could tell
-            has_all = self._ends_by_closing or not broke_off
+        if self.wanted is not Wanted.PAGE and stream_has_ended is not False:  # it has no tags that could tell
+            has_all = stream_has_ended or self._ends_by_closing or not broke_off
         else:
             has_all = is_whole(data, ending, self._declared_size)
         if not has_all and not self.was_stopped:

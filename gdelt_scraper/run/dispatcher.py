@@ -43,6 +43,8 @@ class Dispatcher:
         if isinstance(step, Visit):
             self.frontier.put_back(history, step)
         elif isinstance(step, Later):
+            if step.because:
+                log_about(history.url, logger, logging.WARNING, f"left for a later run, since {step.because}")
             self.frontier.close(history.url, pass_over=True)
         else:
             return step
@@ -103,7 +105,7 @@ class Dispatcher:
         page = replace(answers.page_in(response, result.visit), further=result.visit.further)
         verdict, kept = await self.judge.judge(page)
         if isinstance(verdict, Part):
-            return replace(result, verdict=verdict.article, kept=kept, next_url=verdict.next_url)
+            return replace(result, verdict=verdict.article, kept=kept, next_url=verdict.next_url, paging=verdict.paging)
         if isinstance(verdict, Refresh):
             return replace(result, verdict=answers.refresh(result.visit, response, verdict.url, history, self.policy))
         return replace(result, verdict=verdict, kept=kept)
@@ -111,8 +113,8 @@ class Dispatcher:
     def _conclude(self, turn: Turn, result: Result) -> Visit | Outcome | None:
         if failure := result.failure:
             log_about(result.visit.url, logger, logging.DEBUG, f"{failure.reason} ({failure.evidence})")
-        if result.verdict and result.contact is not Contact.DEAD_PROXY:
-            turn.history = turn.history.after(result)
+        turn.history = turn.history.after(result)
+        if not result.is_spoilt:
             turn.site.record = turn.site.record.after_verdict(turn.history)
         return self.advance(turn)
 

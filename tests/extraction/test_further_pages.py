@@ -8,6 +8,7 @@ from gdelt_scraper.extraction.body import joining
 from gdelt_scraper.extraction.extract import extract
 from gdelt_scraper.extraction.options import Options
 from gdelt_scraper.items import Article, FurtherPage, Page, Part, Refresh
+from gdelt_scraper.outcomes import Failure
 from gdelt_scraper.text import count_words, hash_text
 from tests.crawls.test_archive import StandInArchive
 from tests.harness import assert_never_early
@@ -158,6 +159,107 @@ def test_joining_wants_the_next_page_until_one_repeats_or_there_are_too_many():
     assert joining.join(parts).reason == "too_large"
 
 
+PHOTO = '<figure><img src="/ferry.jpg"></figure>'
+NOTICES = {
+    "English": "This page is temporarily unavailable. Please try again later.",
+    "German": "Dieser Inhalt ist derzeit leider nicht verfügbar.",
+    "Basque": "Barkatu, une honetan ezin dugu zati hau erakutsi. Saiatu berriro geroago, mesedez.",
+}
+
+
+def in_the_template(content, number, last):
+    return numbered(number, last).replace(pages.as_html(LEAD + pages.story(number, 4)), content)
+
+
+def without(number):
+    return "\n\n".join(text for text in whole(3).split("\n\n") if text not in pages.story(number, 4))
+
+
+def read_through(*answers):
+    """What becomes of a story whose pages get these answers. A pair is a redirect's target and its page."""
+    parts, wanted = [], None
+    for answer in answers:
+        path = wanted.url.removeprefix(SITE) if wanted else STORY
+        path, html = answer if isinstance(answer, tuple) else (path, answer)
+        if isinstance(finding := found(html, path, wanted), Failure):
+            return finding
+        parts.append(finding)
+        if not isinstance(wanted := joining.join(parts), FurtherPage):
+            break
+    return wanted
+
+
+def with_next(number, last):
+    back = link(f"?page={number - 1}", "Zurück") * (number > 1)
+    return part(number, back + link(f"?page={number + 1}", "Weiter") * (number < last))
+
+
+@pytest.mark.parametrize("style", [numbered, with_next])
+@pytest.mark.parametrize(
+    "fault",
+    [
+        *(lambda style, text=text: in_the_template(f"<p>{text}</p>", 2, 3) for text in NOTICES.values()),
+        lambda style: in_the_template(pages.as_html([*LEAD, NOTICES["Basque"]]), 2, 3),
+        lambda style: in_the_template("", 2, 3),
+        lambda style: in_the_template(pages.as_html(LEAD), 2, 3),
+        lambda style: style(1, 3),
+        lambda style: style(1, 3).replace("</article>", "<p>Read our other reports on the ferry.</p></article>"),
+        lambda style: (STORY, style(1, 3)),
+        lambda style: (f"{STORY}?page=3", style(3, 3)),
+        lambda style: part(2, link("?page=4", "Next")),
+        lambda style: pages.article("another").replace("</main>", f"<div>{link(STORY, '1')}</div></main>"),
+    ],
+)
+def test_a_second_page_that_is_not_more_of_the_story_loses_it(style, fault):
+    assert isinstance(read_through(style(1, 3), fault(style), style(3, 3)), Failure)
+
+
+@pytest.mark.parametrize(
+    "pager",
+    [
+        f"1 {link('?page=2', '2')} {link('?page=3', '3')}",
+        f"{link('?page=2', '۲')} {link('?page=3', '۳')}",
+        f"{link('?page=2', 'The strike')} {link('?page=3', 'The deal')}",
+        f"<p>Seite 1 von 3</p>{link('?page=2', 'Weiter')}",
+        f"1/3 {link('?page=2', '»')}",
+        f"共3页 {link('?page=2', '下一页')}",
+    ],
+)
+def test_a_story_needs_every_page_that_its_pager_showed(pager):
+    assert "page 2 of 3" in read_through(part(1, pager), part(2, link(STORY, "Next"))).evidence
+    assert read_through(part(1, pager), numbered(2, 3), numbered(3, 3)).full_text == whole(3)
+
+
+@pytest.mark.parametrize("number", [2, 3])
+@pytest.mark.parametrize("lead", ["", pages.as_html(LEAD)], ids=["bare", "with the lead"])
+def test_a_page_with_only_a_photo_does_not_lose_the_story(number, lead):
+    story = read_through(*(in_the_template(lead + PHOTO, n, 3) if n == number else numbered(n, 3) for n in (1, 2, 3)))
+    assert (story.full_text, story.flags) == (without(number), None)
+
+
+def test_the_photo_that_every_page_has_makes_no_photo_page():
+    first = numbered(1, 2).replace("</h1>", f"</h1>{PHOTO}")
+    assert read_through(first, in_the_template(PHOTO, 2, 2)).reason == "too_short"
+
+
+def test_a_last_page_that_may_be_a_notice_is_flagged():
+    assert read_through(numbered(1, 2), in_the_template(f"<p>{NOTICES['Basque']}</p>", 2, 2)).flags == "maybe_teaser"
+
+
+def test_a_repeat_ends_a_story_whose_next_page_no_reader_was_shown():
+    first = part(1, head=f'<link rel="next" href="{STORY}?page=2">')
+    assert read_through(first, first).full_text == read_through(first, (STORY, first)).full_text == whole(1)
+
+
+def test_a_link_to_all_pages_at_once_is_no_page():
+    assert read_through(part(1, link("?page=2") + link("?page=99", "All")), numbered(2, 2)).full_text == whole(2)
+
+
+def test_a_first_page_may_hold_the_whole_story():
+    first = in_the_template(pages.as_html(whole(3).split("\n\n")), 1, 3)
+    assert read_through(first, numbered(2, 3), numbered(3, 3)).full_text == whole(3)
+
+
 def add_story(web, host, last):
     urls = [web.add(f"{host}{STORY}" + f"?page={n}" * (n > 1), numbered(n, last)) for n in range(1, last + 1)]
     return urls[0]
@@ -169,9 +271,11 @@ def test_a_story_is_joined_politely_and_extracted_again_the_same(project, web):
     from_the_middle = add_story(web, "b.example", 3) + "?page=2"
     endless = add_story(web, "c.example", 3)
     web.add(f"c.example{STORY}?page=3", part(2, link("?page=4", "4")))
-    project.crawl(project.seeds([url, from_the_middle, endless]), DOWNLOAD_DELAY=0.3)
-    texts = {url: whole(3), from_the_middle: whole(3), endless: whole(2)}
-    assert project.texts() == texts
+    with_a_photo = add_story(web, "d.example", 3)
+    web.add(f"d.example{STORY}?page=2", in_the_template(PHOTO, 2, 3))
+    project.crawl(project.seeds([url, from_the_middle, endless, with_a_photo]), DOWNLOAD_DELAY=0.3)
+    texts = {url: whole(3), from_the_middle: whole(3), with_a_photo: without(2)}
+    assert (project.texts(), project.endings()[endless]) == (texts, "redirected_away")
     facts = project.sql("SELECT final_url, publish_date, word_count, text_hash FROM articles WHERE url = ?", url)
     assert facts == [(url, "2024-03-01", count_words(whole(3)), hash_text(whole(3)))]
     assert [len(web.visits(f"{name}.example")) for name in "abc"] == [4, 4, 3]
@@ -180,6 +284,7 @@ def test_a_story_is_joined_politely_and_extracted_again_the_same(project, web):
     project.sql("UPDATE articles SET full_text = 'spoilt'")
     project.run("reextract", "--remove")
     assert project.texts() == texts
+    project.sql("UPDATE articles SET kept_pages = NULL")
     project.sql("DELETE FROM pages WHERE offset > (SELECT min(offset) FROM pages AS own WHERE own.url = pages.url)")
     assert "page 2 of its story was not kept" in project.run("reextract", "--remove").out
     assert project.texts() == texts

@@ -54,6 +54,7 @@ def in_each_framing(share):
 WHOLE = in_each_framing(1) | {
     "until-close": raw(PAGE, length=None),
     "until-close-with-a-postscript": raw(PAGE + b"\n<!-- cached in 0.2 s -->\n", length=None),
+    "no-closing-tags": chunked(PAGE.removesuffix(b"</body></html>"), ends=True),
     "long-header": raw(PAGE, "Content-Security-Policy: " + "x" * 20_000),
     "space-in-a-header": raw(PAGE, "Cache Status: hit"),
     "space-after-a-header": raw(PAGE, "X-Cache : hit"),
@@ -67,6 +68,11 @@ WHOLE = in_each_framing(1) | {
     "gzip-no-last-chunk": chunked(*PACKED["gzip"], ends=False),
 }
 CUT = in_each_framing(0.9) | {
+    "with-its-length": raw(START),
+    "with-its-last-chunk": chunked(START[:-30], ends=True),
+    "in-a-whole-gzip": raw(gzip.compress(START), "Content-Encoding: gzip"),
+    "in-a-whole-brotli": chunked(brotli.compress(START[:-30]), "Content-Encoding: br", ends=True),
+    "in-a-whole-zstd": raw(zstd.compress(START + b"<p cla"), "Content-Encoding: zstd"),
     "gzip-barely-begun": raw(PACKED["gzip"][0][:300], "Content-Encoding: gzip"),
     "until-close": raw(START, length=None),
     "until-close-mid-word": raw(START[:-30], length=None),
@@ -134,7 +140,8 @@ def test_the_browser_stores_no_cut_page_either(project, web, chromium):
         return add_each({"https": web}, chosen, before=[Reply(status=403)])
 
     names = ["gzip-with-length", "deflate-chunked", "brotli-with-length", "until-close"]
-    whole, cut = after_a_refusal("whole", WHOLE, names), after_a_refusal("cut", CUT, [*names, "short-of-its-length"])
+    whole = after_a_refusal("whole", WHOLE, names)
+    cut = after_a_refusal("cut", CUT, [*names, "short-of-its-length", "with-its-length", "with-its-last-chunk"])
     project.crawl(project.seeds(whole + cut), GDELT_BROWSER_ENABLED=True)
     assert set(project.texts()) == set(whole)
     assert set(project.texts().values()) == {TEXT}

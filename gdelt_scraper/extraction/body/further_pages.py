@@ -42,6 +42,10 @@ class _Link(NamedTuple):
         return int(match[1]) if match else None
 
     @property
+    def says_next(self) -> bool:
+        return bool(pager_words.SAYS_NEXT.fullmatch(self.label) or pager_words.SAYS_NEXT_PAGE.search(self.label))
+
+    @property
     def is_one_on(self) -> bool:
         if self.here.number is None:  # some sites count from 0
             return self.there.number == 2 or (self.there.number == 1 and self.shown_number == 2)
@@ -73,8 +77,22 @@ class Pager:
 
     def next_page(self, is_further: bool = False) -> str | None:
         """From a story's second page on, its way of numbering is known, and the label no longer matters."""
-        onward = [link for link in self._links if link.is_one_on and (is_further or link.is_surely_a_page)]
-        return min(onward, key=lambda link: link.there.number or 0).url if onward else None
+        link = self._next_link(is_further)
+        return link.url if link else None
+
+    def pages_shown(self, number: int) -> int:
+        """How many pages a reader of page `number` is led to expect, at least."""
+        onward = self._next_link(is_further=number > 1)
+        links = [link for link in self._shown_links if not onward or link.there.stem == onward.there.stem]
+        # Some sites count from 0.
+        offset = number + 1 - (onward.there.number or 0) if onward else number - (self._addresses[0].number or number)
+        labels = {link.there.number + offset: link for link in links if link.there.number is not None}
+        pages = number
+        while pages + 1 in labels:
+            pages += 1
+        # Past a gap, a link may be one such as `?page=99` for "all on one page".
+        beyond = (page for page, link in labels.items() if link.shown_number == page or link.says_next)
+        return max(pages, *beyond, *self._totals_stated(number), number)
 
     def earlier_page(self) -> str | None:
         """If this is not a story's first page: the first, or the nearest to it that the page names."""
@@ -98,6 +116,19 @@ class Pager:
         """The story without its pager."""
         pager = {block.text for block in body.blocks if block.linked > 0.5 and self._has_own_link(block)}
         return [text for text in body.paragraphs if text not in pager and not _is_pager_text(text)]
+
+    def _next_link(self, is_further: bool) -> _Link | None:
+        onward = [link for link in self._links if link.is_one_on and (is_further or link.is_surely_a_page)]
+        return min(onward, key=lambda link: link.there.number or 0, default=None)
+
+    def _totals_stated(self, number: int) -> Iterator[int]:
+        """As in "Page 1 of 3", in or beside the pager."""
+        for box in filter(self._is_the_storys, self._boxes_near_story()):
+            beside = self.layout.blocks[max(box.start - 1, 0) : box.end + 1] if any(self._links_in(box)) else []
+            for text in (block.text.lower() for block in beside if block.length < _LONGEST_PAGER):
+                match = pager_words.SAYS_TOTAL.search(text)
+                if match and int(match["page"] or number) == number and not pager_words.OTHER_PAGER.search(text):
+                    yield int(match["total"] or match["only_total"])
 
     @staticmethod
     def _leads_back(link: _Link) -> bool:
@@ -132,8 +163,12 @@ class Pager:
         return not href.startswith("#") and bool(self._is_numbered or _MAY_END_IN_A_NUMBER.search(href))
 
     @cached_property
+    def _shown_links(self) -> list[_Link]:
+        return [link for box in self._boxes_near_story() for link in self._links_in(box) if self._is_the_storys(box)]
+
+    @cached_property
     def _links(self) -> list[_Link]:
-        links = [link for box in self._boxes_near_story() for link in self._links_in(box) if self._is_the_storys(box)]
+        links = list(self._shown_links)
         declared = "[rel=next], [rel=prev], [rel=canonical]" if self._is_numbered else "[rel=next]"
         head = self.document.tree.head
         for element in head.css(declared) if head else ():

@@ -60,6 +60,11 @@ _PREVIOUS_WORDS = {
 }
 SAYS_PREVIOUS = re.compile(rf"\W*(?:{PAGE_WORD} )?{_any_of(_PREVIOUS_WORDS)} ?{PAGE_WORD}?\W*|\W*[<‹←]\W*")
 SAYS_NUMBER = re.compile(rf"\W*(?:{PAGE_WORD}|第)?\W*(\d\d?)\W*{PAGE_WORD}?")
+# "Page 1 of 3" in any language, "1/3", or 共3页.
+SAYS_TOTAL = re.compile(
+    rf"(?:{PAGE_WORD}\W{{0,2}}|^\D*?(?=\d\d? ?/ ?\d\d?\D*$))(?P<page>\d\d?)(?: ?/ ?| [^\W\d]{{1,4}} )(?P<total>\d\d?)\b"
+    rf"|[共全] ?(?P<only_total>\d\d?) ?{PAGE_WORD}"
+)
 PAGER_WORD = re.compile(rf"{PAGE_WORD}s?|{_NEXT_WORD}|prev(?:ious)?|zurück|of|von|de|sur|di|on|from|to|the|auf")
 _COMMENT_WORDS = {
     "English, French, German, Italian": "comment(?!ary) kommentar reviews",

@@ -43,13 +43,14 @@ class Rereading:
     def _joined(self, first: Found, finding: Finding) -> Outcome:
         """A stored article keeps the pages that it was joined from, even if today's extraction sees no link to them."""
         kept = {one.page.number: one for one in further_pages(self.found, first.page.captured_at)}
-        parts: list[Article | Part] = []
+        parts: list[Part] = []
         used = [first.place]
         while isinstance(finding, Article | Part):
             following = kept.get(len(parts) + 2)
-            if following and following.page.further and (isinstance(finding, Part) or self.stored_text is not None):
-                finding = Part(finding.article if isinstance(finding, Part) else finding, following.page.further.url)
-            parts.append(finding)
+            part = joining.as_part(finding)
+            if following and following.page.further and (part.next_url or self.stored_text is not None):
+                part = replace(part, next_url=following.page.further.url)
+            parts.append(part)
             wanted = joining.join(parts)
             if not isinstance(wanted, FurtherPage):
                 return Outcome(self.url, wanted, article_pages=used, is_rereading=True)
