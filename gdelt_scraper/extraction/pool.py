@@ -13,6 +13,8 @@ import threading
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 
+import psutil
+
 from gdelt_scraper.clock import awake
 from gdelt_scraper.extraction.options import Options
 from gdelt_scraper.items import Finding, Page
@@ -22,9 +24,11 @@ from gdelt_scraper.urls import correlation_id
 logger = logging.getLogger(__name__)
 
 EXTRACTION_SECONDS = 20
+# It is watched from outside, since macOS enforces no such limit, and a parser that is refused memory may lose text.
+WORKER_MEGABYTES = 800
 # One crawler process cannot download faster than this many workers extract.
 _MOST_WORKERS = 8
-_WATCH_SECONDS = 0.25
+_WATCH_SECONDS = 0.1
 
 
 def core_count() -> int:
@@ -44,14 +48,17 @@ class _Worker:
             creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
         )
         self.options = options
-        self.is_overdue = False
+        # The limit for which it was stopped, in words.
+        self.went_over: str | None = None
+        self._megabytes = 0.0
+        self._seconds = 0.0
         self._deadline: float | None = None
         self._deadline_lock = threading.Lock()
 
     def extract(self, page: Page, seconds: float) -> tuple[Finding, str | None]:
         """The verdict, and a traceback if our own code failed."""
         assert self.process.stdin and self.process.stdout
-        self._deadline = awake().seconds() + seconds
+        self._seconds, self._deadline = seconds, awake().seconds() + seconds
         try:
             self.process.stdin.write(pickle.dumps((page, self.options)))
             self.process.stdin.flush()
@@ -59,8 +66,8 @@ class _Worker:
         except (OSError, EOFError, ValueError, pickle.UnpicklingError):
             self.kill()
             reason, evidence = Reason.INTERNAL_ERROR, f"the extraction worker died (status {self.process.returncode})"
-            if self.is_overdue:
-                reason, evidence = Reason.TOO_LARGE, f"extraction took over the limit of {seconds:g} s"
+            if self.went_over:
+                reason, evidence = Reason.TOO_LARGE, f"extraction took over the limit of {self.went_over}"
             return Failure(reason, evidence, page.http_status, page.final_url), None
         finally:
             with self._deadline_lock:  # so that no later page pays for this one
@@ -72,15 +79,36 @@ class _Worker:
         with suppress(OSError, ValueError), self.process:
             pass
 
-    def stop_if_overdue(self) -> None:
+    @property
+    def is_spent(self) -> bool:
+        """Memory that one page took is seldom given back, and must not count against the next."""
+        return bool(self.went_over) or self._megabytes > WORKER_MEGABYTES / 2 or self.process.poll() is not None
+
+    def stop_if_over_a_limit(self) -> None:
         with self._deadline_lock:
-            if self._deadline is not None and awake().seconds() > self._deadline:
-                self.is_overdue = True
+            if self._deadline is None:
+                return
+            self._megabytes = _megabytes_of(self.process.pid)
+            if self._megabytes > WORKER_MEGABYTES:
+                self.went_over = f"{WORKER_MEGABYTES} MB of memory"
+            elif awake().seconds() > self._deadline:
+                self.went_over = f"{self._seconds:g} s"
+            if self.went_over:
                 self.process.kill()
 
 
+def _megabytes_of(pid: int) -> float:
+    """On Windows, the process that we started may be only the virtual environment's launcher."""
+    try:
+        process = psutil.Process(pid)
+        family = [process, *process.children()] if psutil.WINDOWS else [process]
+        return float(sum(member.memory_info().rss for member in family)) / 2**20
+    except psutil.Error:
+        return 0
+
+
 class ExtractionPool:
-    """Each of its threads drives one worker, and one more watches their deadlines."""
+    """Each of its threads drives one worker, and one more watches their time and memory."""
 
     def __init__(self, options: Options, size: int | None = None, seconds: float | None = None) -> None:
         self.options, self.seconds = options, EXTRACTION_SECONDS if seconds is None else seconds
@@ -117,11 +145,11 @@ class ExtractionPool:
     def _watch(self) -> None:
         while not self._closed.wait(_WATCH_SECONDS):
             for worker in list(self._workers.values()):
-                worker.stop_if_overdue()
+                worker.stop_if_over_a_limit()
 
     def _extract(self, page: Page) -> Finding:
         worker = self._workers.get(threading.get_ident())
-        if worker and (worker.is_overdue or worker.process.poll() is not None):
+        if worker and worker.is_spent:
             worker.kill()
             worker = None
         if not worker:

@@ -12,6 +12,7 @@ from gdelt_scraper.sources.dates import iso_date
 CAPTURE_HEADER = "Memento-Datetime"
 _CAPTURE = re.compile(r"/web/(\d{1,14})(?:[a-z]{2}_)?/(.+)")
 _INDEX_PATH = "/cdx/search/cdx?"
+_MOST_LISTED = 500
 _BEFORE_ANY_CAPTURE = "19960101000000"
 
 
@@ -54,15 +55,15 @@ def captured_at(header: str, stamp: str) -> str:
 
 def index_url(archive: str, url: str) -> str:
     query = {"url": url, "output": "json", "fl": "timestamp,original,statuscode", "filter": "statuscode:200"}
-    return archive + _INDEX_PATH + urlencode({**query, "limit": 500})
+    return archive + _INDEX_PATH + urlencode({**query, "limit": _MOST_LISTED})
 
 
 def good_captures(index: bytes) -> tuple[tuple[str, str], ...]:
     """The time stamp and URL of each good capture in an index answer. Raises ValueError if it is not one."""
     try:
-        rows = json.loads(index or b"[]")[1:]
+        rows = json.loads(index or b"[]")[1 : _MOST_LISTED + 1]
         return tuple((stamp, url) for stamp, url, status in rows if str(status) == "200" and _moment(stamp))
-    except (TypeError, KeyError) as error:
+    except (TypeError, KeyError, RecursionError) as error:
         raise ValueError("not a list of captures") from error
 
 

@@ -11,6 +11,8 @@ from scrapy.http.cookies import CookieJar
 from gdelt_scraper.urls import domain_splitter, site_of
 
 _MOST_JARS = 5000
+# As in browsers. Each request goes through all of its site's cookies.
+MOST_COOKIES, _LONGEST_COOKIE = 180, 4096
 
 # Scrapy's own copy would download the public suffix list.
 cookies._split_domain = domain_splitter()
@@ -34,3 +36,11 @@ class CookiesMiddleware(cookies.CookiesMiddleware):
     def process_request(self, request: Request) -> Request | Response | None:  # type: ignore[override]
         request.meta.setdefault("cookiejar", site_of(request.url))
         return super().process_request(request)
+
+    def process_response(self, request: Request, response: Response) -> Request | Response:  # type: ignore[override]
+        if sent := response.headers.getlist("Set-Cookie"):
+            response.headers.setlist("Set-Cookie", [cookie for cookie in sent if len(cookie) <= _LONGEST_COOKIE])
+            jar = self.jars[request.meta.get("cookiejar")]
+            if len(jar) > MOST_COOKIES:
+                jar.clear()
+        return super().process_response(request, response)

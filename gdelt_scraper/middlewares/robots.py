@@ -1,12 +1,11 @@
 """Obeys robots.txt, and treats its errors as RFC 9309 says."""
 
+import asyncio
 import zlib
 from dataclasses import replace
-from functools import lru_cache
 from typing import Self
 
-from cachetools import TTLCache
-from protego import Protego
+from cachetools import LRUCache, TTLCache
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
@@ -14,6 +13,7 @@ from scrapy.exceptions import NotConfigured
 from gdelt_scraper.config.options import own_user_agent
 from gdelt_scraper.frontier.visits import AT_ROBOTS_TXT, Contact, Result, Visit
 from gdelt_scraper.net.requests import VisitError, route_of, turn_of, visit_of
+from gdelt_scraper.net.robots_rules import Permission, Rules
 from gdelt_scraper.net.robots_txt import fetch_robots_txt
 from gdelt_scraper.outcomes import Reason, Via
 from gdelt_scraper.urls import robots_url
@@ -21,13 +21,11 @@ from gdelt_scraper.urls import robots_url
 _KEPT_BYTES = 32 * 2**20
 _KEPT_SECONDS = 24 * 3600
 _ENTRY_OVERHEAD_BYTES = 400
+# Parsed rules take some twenty times the memory of their text, so only those of this much recent text are kept.
+_PARSED_BYTES = 2**20
+# A longer file is parsed and matched off the event loop.
+_QUICK_BYTES = 16 * 1024
 _MEANS_NO_RULES = (Reason.TOO_LARGE, Reason.REDIRECT_LOOP, Reason.INVALID_URL, Reason.PRIVATE_ADDRESS)
-
-
-@lru_cache(maxsize=256)
-def _parse(packed: bytes) -> Protego:
-    """A parser takes some fifty times the memory of its packed text, so only recent ones are kept."""
-    return Protego.parse(zlib.decompress(packed).decode("utf-8-sig", errors="replace"))
 
 
 def _is_unreachable(result: Result) -> bool:
@@ -45,6 +43,9 @@ class RobotsMiddleware:
         self._files: TTLCache[str, bytes] = TTLCache(
             _KEPT_BYTES, _KEPT_SECONDS, getsizeof=lambda packed: len(packed) + _ENTRY_OVERHEAD_BYTES
         )
+        self._rules: LRUCache[bytes, Rules] = LRUCache(
+            _PARSED_BYTES, getsizeof=lambda rules: rules.size + _ENTRY_OVERHEAD_BYTES
+        )
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
@@ -60,10 +61,18 @@ class RobotsMiddleware:
         packed = self._files.get(url)
         if packed is None:
             packed = self._files[url] = await self._fetch(visit, request)
-        rules = _parse(packed)
-        turn.site.obey_crawl_delay(rules.crawl_delay(self.agent) or 0)
-        if not rules.can_fetch(request.url, self.agent):
+        is_allowed, delay = await self._permission(packed, request.url)
+        turn.site.obey_crawl_delay(delay)
+        if not is_allowed:
             raise VisitError(Reason.ROBOTS, f"{url} forbids it", Contact.NOT_SENT)
+
+    async def _permission(self, packed: bytes, url: str) -> Permission:
+        if not (rules := self._rules.get(packed)):
+            text = zlib.decompress(packed).decode("utf-8-sig", errors="replace")
+            is_quick = len(text) <= _QUICK_BYTES
+            rules = Rules(text, self.agent) if is_quick else await asyncio.to_thread(Rules, text, self.agent)
+            self._rules[packed] = rules
+        return rules.permission(url) if rules.size <= _QUICK_BYTES else await asyncio.to_thread(rules.permission, url)
 
     async def _fetch(self, visit: Visit, request: Request) -> bytes:
         route = route_of(request)

@@ -18,7 +18,7 @@ from gdelt_scraper.items import Page
 from gdelt_scraper.net.requests import VisitError, header, route_of
 from gdelt_scraper.net.robot_checks import is_robot_check
 from gdelt_scraper.outcomes import Failure, Reason, Via
-from gdelt_scraper.urls import locate, without_credentials, without_login
+from gdelt_scraper.urls import MAX_URL_BYTES, locate, without_credentials, without_login
 
 _BY_STATUS = {
     **dict.fromkeys((404, 410), Reason.NOT_FOUND),
@@ -134,6 +134,8 @@ def _capture_stamp(visit: Visit) -> str | None:
 
 
 def _resolve(visit: Visit, current: str, location: bytes, policy: Policy) -> str | None:
+    if len(location) > MAX_URL_BYTES:
+        return None
     try:
         reference = safe_url_string(location)
         target = urljoin(current, reference)

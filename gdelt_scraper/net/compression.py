@@ -13,6 +13,9 @@ else:
     from backports import zstd
 
 _GZIP_START, _ZSTD_START = b"\x1f\x8b", b"\x28\xb5\x2f\xfd"
+MOST_CODINGS, MOST_STREAMS = 3, 10_000
+# A stream's end copies all that was fed after it, so a body is fed in pieces.
+_PIECE_BYTES = 32 * 1024
 _GZIP, _ZLIB, _BARE_DEFLATE = 31, 15, -15
 
 
@@ -30,6 +33,8 @@ def codings_in(content_encoding: str) -> list[str]:
 
 def unpack(body: bytes, codings: list[str], limit: int) -> Unpacked:
     """Raises ValueError for a body that is not packed as its header says."""
+    if len(codings) > MOST_CODINGS:
+        raise ValueError(f"it is packed more than {MOST_CODINGS} times")
     is_whole = True
     try:
         for coding in reversed(codings):
@@ -42,13 +47,17 @@ def unpack(body: bytes, codings: list[str], limit: int) -> Unpacked:
 
 def _members(body: bytes, limit: int, start: bytes, new_decompressor: Callable[[], Any]) -> Unpacked:
     """A gzip or zstd body may be several streams, end to end."""
-    parts, size = [], 0
-    while True:
+    parts, size, at = [], 0, 0
+    for _ in range(MOST_STREAMS):
         decompressor = new_decompressor()
-        parts.append(decompressor.decompress(body, limit + 1 - size))
-        size += len(parts[-1])
-        if size > limit or not decompressor.eof or not (body := decompressor.unused_data).startswith(start):
+        while at < len(body) and size <= limit and not decompressor.eof:
+            piece = body[at : at + _PIECE_BYTES]
+            parts.append(decompressor.decompress(piece, limit + 1 - size))
+            size += len(parts[-1])
+            at += len(piece) - len(decompressor.unused_data)
+        if size > limit or not decompressor.eof or not body.startswith(start, at):
             return Unpacked(b"".join(parts), decompressor.eof)
+    raise ValueError(f"it has more than {MOST_STREAMS:,} compressed streams")
 
 
 def _gzip(body: bytes, limit: int) -> Unpacked:

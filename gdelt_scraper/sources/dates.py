@@ -12,6 +12,8 @@ _GROUPED_DIGITS = re.compile(r"\d\d(?:[,.'’\s]\d{3}){2,4}")
 _DAY_AND_MONTH = re.compile(r"(\d{1,2})([/.-])(\d{1,2})\2(?:\d{4}|\d{2})\b")
 _EXCEL_EPOCH = datetime(1899, 12, 30, tzinfo=UTC)
 _FIRST_YEAR, _LAST_YEAR = 1900, 2100
+# dateutil's time grows faster than the text.
+_LONGEST_DATE = 200
 
 
 class AmbiguousDateError(ValueError):
@@ -32,6 +34,8 @@ def shows_day_first(text: str) -> bool | None:
 def iso_date(text: str, day_first: bool | None = None) -> str | None:
     """A UTC time, a day or a month, as exact as the text is. None if it is unreadable."""
     text = text.strip()
+    if len(text) > _LONGEST_DATE:
+        return None
     if _GROUPED_DIGITS.fullmatch(text):
         text = re.sub(r"\D", "", text)
     if match := _DAY_AND_MONTH.match(text):

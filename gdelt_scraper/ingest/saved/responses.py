@@ -26,6 +26,7 @@ from gdelt_scraper.urls import locate, without_login
 _STATUS_LINE = re.compile(rb"HTTP/[\d.]+ +\d{3}\b")
 _HAS_A_PAGE = re.compile(rb"\S+ +(?:2\d\d|304)\b")
 _ABOUT_THE_BODY = re.compile(rb"^(?:content-length|\w+-encoding):.*\n", re.IGNORECASE | re.MULTILINE)
+_INTERIM = re.compile(rb"\S+ +1\d\d\b")
 _END_OF_HEADERS = re.compile(rb"\r?\n\r?\n")
 _CHUNK_SIZE = re.compile(rb"([0-9a-fA-F]{1,15})[ \t]*(?:;.*)?\r?\n")
 _CHUNKED = re.compile(rb"^transfer-encoding:.*chunked.*\n", re.IGNORECASE | re.MULTILINE)
@@ -141,10 +142,12 @@ def read_answer(
 
 def _split(block: bytes) -> tuple[bytes, bytes]:
     """The headers and the body, past any interim answer such as 103 Early Hints."""
-    while True:
-        head, block = [*_END_OF_HEADERS.split(block, 1), b""][:2]
-        if not re.match(rb"\S+ +1\d\d\b", head):
-            return head + b"\r\n", block
+    start = 0
+    for gap in _END_OF_HEADERS.finditer(block):
+        head, start = block[start : gap.start()], gap.end()
+        if not _INTERIM.match(head):
+            return head + b"\r\n", block[start:]
+    return (b"" if _INTERIM.match(block, start) else block[start:]) + b"\r\n", b""
 
 
 def _unchunked(body: bytes) -> tuple[bytes, bool]:
