@@ -173,6 +173,10 @@ def test_small_words_in_a_name_do_not_end_it(name, form):
     assert found("en", form.format(name)).authors == [name]
 
 
+def test_an_ethiopian_date_is_not_read_under_an_english_template():
+    assert found("en", "<p>25/03/2018</p><p>ጀልባው በሚቀጥለው ሳምንት ሥራ ይጀምራል።</p>").publish_date is None
+
+
 STORIES = {
     "id": "Kapal feri itu tidak bisa berlayar karena cuaca buruk, kata petugas pelabuhan kepada para penumpang. ",
     "ms": "Feri itu tidak dapat belayar kerana cuaca buruk, kata pegawai pelabuhan kepada para penumpang semalam. ",

@@ -1,5 +1,6 @@
 """The calendars that news sites date their stories in. A library is loaded only when a page needs it."""
 
+import re
 from collections.abc import Callable
 from datetime import date, timedelta
 
@@ -14,6 +15,7 @@ _BUDDHIST_YEARS_AHEAD = 543
 # Hijri years on the web start about here, and Jalali years get here in 2036.
 _FIRST_HIJRI_YEAR = 1415
 _FIRST_NEPALI_YEAR = 2050
+_ETHIOPIC = re.compile("[\u1200-\u137f]{3}")
 
 
 def gregorian(year: int, month: int, day: int) -> list[date]:
@@ -50,4 +52,6 @@ def calendar_of_figures(year: int, languages: LikelyLanguages) -> Calendar:
 
 def may_be_ethiopian(year: int, latest: date, languages: LikelyLanguages) -> bool:
     """Those years run seven or eight behind, so nothing tells them from Gregorian ones."""
-    return year <= latest.year - 7 and languages.include("am", "ti", "om")
+    if year > latest.year - 7:
+        return False
+    return languages.declared in ("am", "ti", "om") or bool(_ETHIOPIC.search(languages.sample))

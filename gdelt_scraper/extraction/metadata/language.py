@@ -87,10 +87,13 @@ class LikelyLanguages:
     declared: str | None
 
     @cached_property
+    def sample(self) -> str:
+        return max((block.text for block in self.blocks), key=len, default="")[:_SHORT_SAMPLE_LENGTH]
+
+    @cached_property
     def codes(self) -> tuple[str, ...]:
         """What the longest block is written in, and what the page declares."""
-        longest = max((block.text for block in self.blocks), key=len, default="")
-        written = language_of(longest[:_SHORT_SAMPLE_LENGTH], self.declared)
+        written = language_of(self.sample, self.declared)
         return tuple(dict.fromkeys(filter(None, (written, self.declared))))
 
     def include(self, *codes: str) -> bool:

@@ -80,10 +80,9 @@ class DateReader:
         return min(self._days(line), default=(0, None))[1]
 
     def is_a_guess(self, day: str, text: str) -> bool:
-        """Whether the text has this day's figures in a form that could mean another."""
-        return any(
-            _numbers(figures) == _numbers(day) and self.day(figures) != day for figures in _FIGURES.findall(text)
-        )
+        """Whether the text has this day's figures, and only in forms that could mean another."""
+        forms = {figures for figures in _FIGURES.findall(text) if _numbers(figures) == _numbers(day)}
+        return bool(forms) and day not in map(self.day, forms)
 
     def _days(self, line: str) -> Iterator[tuple[int, str]]:
         if not may_hold_date(line):
