@@ -1,9 +1,11 @@
 """Finds, starts and kills Chromium, for scrapy-playwright."""
 
 import asyncio
+import logging
 import os
 import shutil
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 import psutil
@@ -15,6 +17,10 @@ from scrapy_playwright.provider import PlaywrightBrowserProvider
 
 from gdelt_scraper.errors import NoBrowserError
 
+logger = logging.getLogger(__name__)
+
+# For its start, and again for its first page. What is left of a render's limit must do for a start without it.
+_SANDBOX_SECONDS = 10
 _NAMES_ON_PATH = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
 # Each context has a window, whose address bar would start processes of its own.
 _COSTLY_FEATURES = """WebUIOmniboxPopup WebUIOmniboxAimPopup WebUIOmniboxFullPopup InitialWebUI WebUIReloadButton
@@ -48,10 +54,41 @@ class _Provider(PlaywrightBrowserProvider):
             **given,
             "args": [*_FLAGS, *given.get("args", [])],
         }
+        is_ours_to_choose = "chromium_sandbox" not in given
+        if is_ours_to_choose and (browser := await self._launch_in_sandbox()):
+            return browser
         try:
-            return await super().launch_browser()
+            browser = await super().launch_browser()
         except Error as error:
             raise NoBrowserError(error.message.splitlines()[0]) from error
+        if is_ours_to_choose:
+            _warn_once_of_no_sandbox()
+        return browser
+
+    async def _launch_in_sandbox(self) -> Browser | None:
+        """It does not start for root. In some containers it starts, and then no page does."""
+        options, browser = self.config.launch_options, None
+        self.config.launch_options = {**options, "chromium_sandbox": True, "timeout": _SANDBOX_SECONDS * 1000}
+        try:
+            browser = await super().launch_browser()
+            async with asyncio.timeout(_SANDBOX_SECONDS):
+                await (await browser.new_page()).close()
+            return browser
+        except (Error, TimeoutError) as error:
+            logger.debug("Chromium did not start in its sandbox: %r", error)
+            if browser:
+                await browser.close()
+            return None
+        finally:
+            self.config.launch_options = options
+
+
+@cache
+def _warn_once_of_no_sandbox() -> None:
+    logger.warning(
+        "Chromium's sandbox does not start here, so pages are opened without that protection. It needs a user who is "
+        "not root, on a system that allows user namespaces. To open no pages, use -s GDELT_BROWSER_ENABLED=false."
+    )
 
 
 class Chromium(ScrapyPlaywrightDownloadHandler):
