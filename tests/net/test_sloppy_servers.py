@@ -230,3 +230,15 @@ def test_a_meta_refresh_to_itself_is_a_loop_at_once(project, web, request, has_b
     assert project.endings() == dict.fromkeys(urls, "redirect_loop") | {article: "success"}
     # One repeat is fair, over HTTP and in a render, since the first answer may have set a cookie.
     assert max(visits_by_url(web).values()) <= (4 if has_browser else 2)
+
+
+def test_a_robot_check_does_not_slow_its_site_or_others_at_its_address(project, web):
+    """A rate limit would have the site left after five refusals, and its other URLs pending."""
+    names = ("vercel", "aws-captcha")
+    urls = [web.add(f"{name}.example/{n}", REFUSALS[name]) for name in names for n in range(8)]
+    for name in names:
+        web.add(f"all-{name}.example/robots.txt", REFUSALS[name])
+        urls += [web.add(f"all-{name}.example/{n}", REFUSALS[name]) for n in range(8)]
+    neighbours = [web.add(f"next-door.example/{n}", pages.article(n)) for n in range(8)]
+    project.crawl(project.seeds(urls + neighbours))
+    assert project.endings() == dict.fromkeys(urls, "blocked") | dict.fromkeys(neighbours, "success")
