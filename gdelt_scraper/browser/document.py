@@ -6,11 +6,17 @@ nothing when a compressed stream stops early or a body with no length closes. So
 
 import base64
 from dataclasses import dataclass
+from typing import Any
 
 from playwright.async_api import CDPSession, Error
 
 from gdelt_scraper.net.compression import codings_in
 from gdelt_scraper.net.wholeness import Ending, is_whole
+
+
+def body_in(answer: dict[str, Any]) -> bytes:
+    """For Chromium's answer to `getResponseBody`."""
+    return base64.b64decode(answer["body"]) if answer["base64Encoded"] else answer["body"].encode(errors="replace")
 
 
 @dataclass(eq=False)
@@ -42,8 +48,7 @@ class Document:
         try:
             return base64.b64decode((await session.send("Network.streamResourceContent", which))["bufferedData"])
         except Error:  # it has finished loading
-            answer = await session.send("Network.getResponseBody", which)
-        return base64.b64decode(answer["body"]) if answer["base64Encoded"] else answer["body"].encode(errors="replace")
+            return body_in(await session.send("Network.getResponseBody", which))
 
     def is_whole(self, source: bytes) -> bool:
         if self.broke_off or not self.has_ended:

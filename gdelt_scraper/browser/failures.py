@@ -3,6 +3,8 @@
 import logging
 import re
 
+from scrapy.http import Response
+
 from gdelt_scraper.frontier.visits import Contact
 from gdelt_scraper.net.requests import VisitError
 from gdelt_scraper.outcomes import Reason
@@ -25,10 +27,18 @@ _BY_TYPE: list[tuple[type[Exception], Reason, Contact]] = [
     (TimeoutError, Reason.TIMEOUT, Contact.SILENCE),
     (OSError, Reason.HTTP_ERROR, Contact.HUNG_UP),
 ]
+_NOT_SHOWN = re.compile(r"ERR_(HTTP_RESPONSE_CODE|ABORTED|INVALID_RESPONSE|INVALID_AUTH)|[Dd]ownload|did not load")
+_PROXY_LOGIN = 407
 
 
 def crash(evidence: str) -> VisitError:
     return VisitError(Reason.INTERNAL_ERROR, evidence, Contact.BROWSER_CRASH)
+
+
+def was_not_shown(answer: Response, error: Exception) -> bool:
+    """Chromium takes an answer with no page in it, such as an empty 404, for a failure. Its status says all."""
+    is_bare = answer.status in (204, 205) or (answer.status >= 400 and answer.status != _PROXY_LOGIN)
+    return is_bare and bool(_NOT_SHOWN.search(str(error)))
 
 
 def as_visit_error(error: Exception) -> VisitError:

@@ -13,7 +13,7 @@ from scrapy.http import Response
 from scrapy.selector import Selector
 
 from gdelt_scraper.browser.chromium import Chromium
-from gdelt_scraper.browser.failures import as_visit_error, crash
+from gdelt_scraper.browser.failures import as_visit_error, crash, was_not_shown
 from gdelt_scraper.browser.gate import Gate
 from gdelt_scraper.browser.identity import identity_for
 from gdelt_scraper.browser.proxying import way_through
@@ -67,6 +67,9 @@ class Renderer:
             if not is_sound:
                 raise crash("the browser crashed or hung") from error
             if not gate.leaves_to and not gate.is_looping:
+                if tab.answer and was_not_shown(tab.answer, error):
+                    tab.end_turn()
+                    return tab.answer.replace(request=request)
                 raise
         else:
             await self._close_context(chromium, name)

@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from base64 import b64encode
 from contextlib import suppress
 from importlib.resources import files
 from typing import Any
@@ -10,7 +11,7 @@ from urllib.parse import urljoin
 from playwright.async_api import Error, Page, Request, Route
 from scrapy.http import Response
 
-from gdelt_scraper.browser.document import Document
+from gdelt_scraper.browser.document import Document, body_in
 from gdelt_scraper.browser.gate import Gate
 from gdelt_scraper.browser.settling import Glance, Settling, Traffic
 from gdelt_scraper.frontier.turn import Turn
@@ -26,6 +27,8 @@ _FINAL_STATUSES = (404, 410, 429)
 # Most pages are done after two glances. One that is not is looked at less often.
 _FIRST_PAUSE_SECONDS, _LONGEST_PAUSE_SECONDS = 0.05, 0.3
 _STALL_SECONDS = 2.0
+# A robots.txt counts whatever type its server gives it.
+_AS_TEXT = {"responseCode": 200, "responseHeaders": [{"name": "Content-Type", "value": "text/plain; charset=utf-8"}]}
 
 
 class Tab:
@@ -33,6 +36,8 @@ class Tab:
         """There is no turn for robots.txt."""
         self.gate, self.turn, self._identity = gate, turn, identity
         self.document: Document | None = None
+        # The head of the latest answer for the page itself, which Chromium may not have shown.
+        self.answer: Response | None = None
         self._settling = Settling(is_refusal=False)
         self._whole: Document | None = None
         self._stalled: tuple[float, bytes] = (0.0, b"")
@@ -58,7 +63,7 @@ class Tab:
         session.on("Network.responseReceived", self._on_response)
         session.on("Network.loadingFinished", self._on_end)
         session.on("Network.loadingFailed", self._on_end)
-        session.on("Fetch.requestPaused", self._check_redirect)
+        session.on("Fetch.requestPaused", self._check_answer)
         frames, *_ = await asyncio.gather(
             session.send("Page.getFrameTree"),
             session.send("Network.enable"),
@@ -163,7 +168,7 @@ class Tab:
     def _on_request(self, event: dict[str, Any]) -> None:
         request_id, address = event["requestId"], event["request"]["url"].partition("?")[0]
         if self._is_top(event.get("type"), event):
-            self._navigation = request_id
+            self._navigation, self.answer = request_id, None
         elif event.get("loaderId"):  # a worker's script has none, and its end is never reported here
             self._loading[request_id] = event.get("type") in _MAY_BRING_TEXT and address not in self._asked
             self._asked.add(address)
@@ -198,12 +203,23 @@ class Tab:
                     await asyncio.sleep(self.turn.book_another())  # here, since a robot check needs its cookies kept
                 await route.fallback()
 
-    async def _check_redirect(self, event: dict[str, Any]) -> None:
+    async def _check_answer(self, event: dict[str, Any]) -> None:
         headers = {entry["name"].lower(): entry["value"] for entry in event.get("responseHeaders", [])}
-        location = headers.get("location") if 300 <= event.get("responseStatusCode", 0) < 400 else None
+        status = event.get("responseStatusCode", 0)
+        location = headers.get("location") if 300 <= status < 400 else None
         is_top, which = self._is_top(event["resourceType"], event), {"requestId": event["requestId"]}
+        if is_top and status and not location:
+            self.answer = Response(event["request"]["url"], status, headers)
         with suppress(Error, ValueError):
             if location and not self.gate.allows(urljoin(event["request"]["url"], location), is_top):
                 await self._session.send("Fetch.failRequest", {**which, "errorReason": "Failed"})
+            elif is_top and not self.turn and status == 200 and _may_be_saved_as_a_file(headers):
+                body = b64encode(body_in(await self._session.send("Fetch.getResponseBody", which))).decode()
+                await self._session.send("Fetch.fulfillRequest", {**which, **_AS_TEXT, "body": body})
             else:
                 await self._session.send("Fetch.continueRequest", which)
+
+
+def _may_be_saved_as_a_file(headers: dict[str, str]) -> bool:
+    is_shown = headers.get("content-type", "").lower().startswith(("text/plain", "text/html"))
+    return not is_shown or "content-disposition" in headers
