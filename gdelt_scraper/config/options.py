@@ -50,6 +50,7 @@ class Policy:
 class Config:
     delays: Delays
     concurrency: int
+    timeout: float
     policy: Policy
     extraction: Options
     keep_pages: bool
@@ -86,6 +87,7 @@ def read_config(settings: BaseSettings) -> Config:
     return Config(
         delays=_delays(settings, site_of(policy.archive_url)),
         concurrency=max(_read(settings.getint, "CONCURRENT_REQUESTS", "a whole number"), 0) or 2**31,
+        timeout=settings.getfloat("DOWNLOAD_TIMEOUT"),
         policy=policy,
         extraction=read_extraction(settings),
         keep_pages=_read(settings.getbool, "GDELT_KEEP_PAGES", "true or false"),

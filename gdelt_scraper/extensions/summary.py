@@ -45,6 +45,7 @@ def summary(run: Run) -> list[str]:
     left = {name: site.record.left_because for name, site in run.frontier.sites.items() if site.record.left_because}
     return (
         standing(db, run.arguments.db, run.stop.ending, by_via, left, "the same command", run.config.policy.paywalled)
+        + slow_connection(run)
         + gaps(run)
         + run.reading_warning
     )
@@ -85,6 +86,16 @@ def standing(
     if steps:
         lines += ["What to try next:", *(f"  {step}" for step in steps)]
     return lines
+
+
+def slow_connection(run: Run) -> list[str]:
+    crowding = run.frontier.crowding
+    if crowding.lowest is None:
+        return []
+    return [
+        f"Your connection was slow, so the crawl made as few as {count_of(crowding.lowest, 'visit')} at once. "
+        "Downloads that timed out for lack of room were made again."
+    ]
 
 
 def gaps(run: Run) -> list[str]:

@@ -7,16 +7,22 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import chain
 
+from gdelt_scraper import settings
 from gdelt_scraper.config.delays import ARCHIVE, Delays
+from gdelt_scraper.frontier.crowding import Crowding
+from gdelt_scraper.frontier.shared_limits import SharedLimits
 from gdelt_scraper.frontier.site import Line, Site
 from gdelt_scraper.frontier.turn import Turn
 from gdelt_scraper.frontier.visits import History, Visit
+from gdelt_scraper.outcomes import Reason
 from gdelt_scraper.store.queue import Queue
 
 BROWSER_PAGES = 6
 # Retries wait in memory for their site's first tries, but no more than this many.
 _MOST_WAITING_RETRIES = 500
 _SOON_SECONDS = 1
+# A render fetches scripts too, so on a slow connection it needs the room of several visits.
+_VISITS_PER_RENDER = 4
 
 
 @dataclass(frozen=True)
@@ -25,6 +31,7 @@ class Capacity:
     renders: int = BROWSER_PAGES
     # How many more URLs may be taken from the queue.
     limit: int | None = None
+    timeout: float = settings.DOWNLOAD_TIMEOUT
 
 
 class Frontier:
@@ -41,6 +48,8 @@ class Frontier:
         self.on_change = on_change
         self.sites: dict[str, Site] = {}
         self.visits = 0
+        self.crowding = Crowding(capacity.visits, capacity.timeout or settings.DOWNLOAD_TIMEOUT, clock)
+        self._shared_limits = SharedLimits()
         self.taken = 0
         # A crawl with a bounded time starts no URL that could not have its visits by then.
         self.last_call = math.inf
@@ -87,14 +96,15 @@ class Frontier:
         while self._not_due and self._not_due[0][0] <= now:
             site = self.sites[heapq.heappop(self._not_due)[1]]
             heapq.heappush(self._due, (-site.urgency, site.name))
-        while self._due and self.visits < self.capacity.visits:
+        while self._due and self.visits < self.crowding.visits_allowed():
             site = self.sites[heapq.heappop(self._due)[1]]
             site.is_queued = False
-            if site.record.left_because or site.due_at > now:
+            if site.record.left_because or self._due_at(site) > now:
                 self._schedule(site)
             elif turn := self._next_turn(site):
                 site.is_busy = site.is_started = True
                 self.visits += 1
+                self._shared_limits.book(site.name, now)
                 return turn
         return None
 
@@ -136,6 +146,14 @@ class Frontier:
     def __contains__(self, url: object) -> bool:
         return url in self._open or url in self._passed_over
 
+    def _due_at(self, site: Site) -> float:
+        return max(site.due_at, self._shared_limits.due_at(site.name))
+
+    def _begin_turn(self, site: Site, history: History, *, may_render: bool) -> Turn:
+        has_been_slow = site.record.silence or any(result.fault == Reason.TIMEOUT for result in history.results)
+        download = self.crowding.begin(is_evidence=not (has_been_slow or may_render or site.name == ARCHIVE))
+        return Turn(site, history, may_render, self.clock, self._end_turn, download, self.crowding, self._shared_limits)
+
     def _end_turn(self, site: Site) -> None:
         site.is_busy = False
         self.visits -= 1
@@ -149,7 +167,7 @@ class Frontier:
             self._leave(site)
         elif site.waiting and not site.is_busy and not site.is_queued:
             site.is_queued = True
-            heapq.heappush(self._not_due, (site.due_at, site.name))
+            heapq.heappush(self._not_due, (self._due_at(site), site.name))
 
     def _leave(self, site: Site) -> None:
         waiting = [history for line in site.lines.values() for history in line]
@@ -160,18 +178,21 @@ class Frontier:
 
     def _next_turn(self, site: Site) -> Turn | None:
         if history := self._next_render(site):
-            turn = Turn(site, history, True, self.clock, self._end_turn, self.clock())
+            turn = self._begin_turn(site, history, may_render=True)
             self._rendering.add(turn)
             return turn
         if history := self._next_plain(site):
-            return Turn(site, history, False, self.clock, self._end_turn, self.clock())
+            return self._begin_turn(site, history, may_render=False)
         if site.lines:
             self._awaiting_browser[site.name] = None
         return None
 
     def _next_render(self, site: Site) -> History | None:
         """A long shot leaves a page of the browser free for each other site whose likely render is about to be due."""
-        free_pages = self.capacity.renders - len(self._rendering)
+        pages = self.capacity.renders
+        if self.crowding.limit < self.capacity.visits:
+            pages = min(pages, max(1, self.crowding.limit // _VISITS_PER_RENDER))
+        free_pages = pages - len(self._rendering)
         if free_pages <= 0:
             return None
         if history := site.next_in(Line.LIKELY_RENDER):

@@ -211,6 +211,8 @@ class History:
     earlier: tuple[Result, ...] = ()
     # Since the last result, each visit that came to nothing by our own fault: the dead proxy that it met, if any.
     spoilt: tuple[Proxy | None, ...] = ()
+    # Visits that left no result, because we had crowded our own connection.
+    crowded_tries: int = 0
 
     @property
     def url(self) -> str:

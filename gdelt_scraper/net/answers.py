@@ -1,9 +1,7 @@
 """Reads how a request ended, a response or an error, as the visit's result."""
 
 import re
-import time
 from dataclasses import replace
-from email.utils import parsedate_to_datetime
 from urllib.parse import urljoin
 
 from scrapy import Request
@@ -16,6 +14,7 @@ from gdelt_scraper.frontier import wayback
 from gdelt_scraper.frontier.visits import Captures, Contact, History, Redirect, Result, Visit, Wanted
 from gdelt_scraper.items import Page
 from gdelt_scraper.net.requests import VisitError, header, route_of
+from gdelt_scraper.net.retry_after import seconds_to_wait
 from gdelt_scraper.net.robot_checks import is_robot_check
 from gdelt_scraper.outcomes import Failure, Reason, Via
 from gdelt_scraper.urls import MAX_URL_BYTES, locate, without_credentials, without_login
@@ -60,7 +59,7 @@ def read_response(visit: Visit, request: Request, response: Response, policy: Po
     if visit.via is Via.ARCHIVE and not is_capture:
         verdict = _archives_own_answer(visit, response, glance)
         is_capture = isinstance(verdict, Failure) and verdict.reason in _CAPTURE_AT_FAULT
-    wait = _retry_after(response) if response.status >= 400 else None
+    wait = seconds_to_wait(response.headers) if response.status >= 400 else None
     capture = _capture_stamp(visit) if is_capture else None
     return Result(visit, contact_of(request, response), verdict, route_of(request), response.status, wait, capture)
 
@@ -144,13 +143,3 @@ def _resolve(visit: Visit, current: str, location: bytes, policy: Policy) -> str
     except ValueError:
         return None
     return target if target.startswith(("http://", "https://")) and locate(target) else None
-
-
-def _retry_after(response: Response) -> float | None:
-    value = header(response, "Retry-After").strip()
-    try:
-        if value.replace(".", "", 1).isdigit():
-            return float(value)
-        return max(0.0, parsedate_to_datetime(value).timestamp() - time.time())
-    except (ValueError, OverflowError):
-        return None

@@ -39,6 +39,8 @@ class VisitHandler(BaseDownloadHandler):
             rendered: Response = await request.meta[RENDER](request)
             return rendered
         transfer = Transfer(visit.wanted if visit else None, request.meta.get("download_maxsize", self._limit))
+        if turn := turn_of(request):
+            turn.download.size = lambda: transfer.size
         curl = self._options.curl_for(request)
         try:
             body = await self._download(request, curl, transfer)

@@ -59,7 +59,9 @@ class Dispatcher:
                 result = await self._with_verdict(result, response, turn.history)
         except Exception as error:
             return self.after_error(request, error)
-        is_spoilt_render = visit.via is Via.BROWSER and result.failure and turn.was_interrupted
+        is_spoilt_render = (
+            visit.via is Via.BROWSER and result.failure and (turn.was_interrupted or turn.excuses(result))
+        )
         return self._conclude(turn, replace(result, verdict=None) if is_spoilt_render else result)
 
     def after_error(self, request: Request, error: BaseException) -> Visit | Outcome | None:
@@ -71,7 +73,7 @@ class Dispatcher:
             self.frontier.close(visit.url, pass_over=True)
             return None
         result = self._result_of_error(visit, request, error)
-        if turn.was_interrupted and result.contact is not Contact.NOT_SENT:
+        if result.contact is not Contact.NOT_SENT and (turn.was_interrupted or turn.excuses(result)):
             turn.note_start()
             result = Result(visit, Contact.NOT_SENT, None, wait=result.wait)
         self._note_contact(turn, result)

@@ -40,7 +40,7 @@ class Run:
         shard = arguments.wanted.shard
         for_archive = LostUrls(arguments.archive, config.policy.paywalled)
         self._queue = Queue(job.reader, shard.holds if shard else None, for_archive)
-        capacity = Capacity(visits_allowed(config.concurrency), limit=arguments.limit)
+        capacity = Capacity(visits_allowed(config.concurrency), limit=arguments.limit, timeout=config.timeout)
         since_last_visit = runs.seconds_since_last_visit(job.reader)
         self.frontier = Frontier(self._queue, config.delays, capacity, since_last_visit, stop.wake)
         self.backlog = Backlog(arguments, loader, job.writer, self.frontier, self.tally)
