@@ -11,8 +11,9 @@ from dataclasses import dataclass
 
 # The limit rises until a typical page takes this share of the timeout, which leaves time for larger ones.
 _TARGET = 1 / 4
-# The deepest cut, for when hardly a page arrived.
+# Where hardly a page arrived, the limit falls to a twelfth, or at most to this many. With no byte at all, to half that.
 _DEEPEST_CUT = 12
+_FEW_VISITS = 8
 # It takes this many downloads that crawl, or this many that got no byte at all, to suspect the connection.
 _FEWEST_SLOW = 3
 _FEWEST_STARVED = 8
@@ -102,10 +103,10 @@ class Crowding:
             others = since_then
         typical = _typical(others, now)
         speed = typical.speed(now) if typical else 0
-        if now < self._acquitted_until and speed >= self._acquitted_speed / 2:
+        if now < self._acquitted_until and self._acquitted_speed / 2 <= speed <= self._acquitted_speed * 2:
             return
         if self._shared_a_full_line(download, others, now) or self._most_starved(others, now):
-            self._cut(speed, now)
+            self._cut(others, speed, now)
 
     def was_crowded(self, download: Download) -> bool:
         """Whether it was under way when the limit was cut."""
@@ -137,12 +138,13 @@ class Crowding:
         pages = (one for one in _pages(downloads) if one.size() > _SMALLEST_PAGE_BYTES)
         return [one for one in pages if one.seconds(now) < self.timeout / 5]
 
-    def _cut(self, speed: float, now: float) -> None:
+    def _cut(self, others: list[Download], speed: float, now: float) -> None:
         """To as many as arrived in the target time, and at least by half."""
         crowd = min(len(self._under_way), self.limit)
-        arrived = sum(not one.ended_before(now - self.timeout) for one in _pages(self._ended))
+        arrived = sum(not one.ended_before(now - self.timeout) for one in _pages(others))
+        fewest = min(crowd / _DEEPEST_CUT, _FEW_VISITS if speed else _FEW_VISITS / 2)
         self._trial = _Trial(self.limit, speed)
-        self.limit = max(1, round(min(max(arrived * _TARGET, crowd / _DEEPEST_CUT), crowd / 2)))
+        self.limit = max(1, round(min(max(arrived * _TARGET, fewest), crowd / 2)))
         self._cut_at = self._changed_at = now
         self._resumed_at, self._hanging = math.inf, 0
 
@@ -174,6 +176,7 @@ class Crowding:
         typical = _typical(self._evidence(since=self._resumed_at), now)
         if typical and typical.speed(now) > trial.earlier_speed * _SPEED_UP_THAT_PROVES:
             self._trial, self.lowest = None, min(self.lowest or self.most, self.limit)
+            self._acquitted_until = -math.inf
         elif is_due:
             self._trial, self.limit, self._changed_at = None, trial.earlier_limit, now
             self._acquitted_until, self._acquitted_speed = now + _ACQUITTAL * self.timeout, trial.earlier_speed

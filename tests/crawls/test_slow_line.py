@@ -6,12 +6,12 @@ from collections import Counter
 
 from demo import pages
 from demo.slow_line import SlowLine, article_of_size
-from demo.web import Reply
-from tests.harness import gaps
+from demo.web import Reply, Web
+from tests.harness import AUTHORITY, gaps
 
 
-def test_a_slow_line_costs_no_url_a_try_and_one_that_hangs_still_times_out(project, web):
-    with SlowLine(web, 250_000) as line:
+def test_a_slow_line_costs_no_url_a_try_and_one_that_hangs_still_times_out(project):
+    with Web(AUTHORITY.context_for_any_name()) as web, SlowLine(web, 250_000) as line:
         good = [line.to(web.add(f"site{n}.example/story", Reply(article_of_size(n, 50_000)))) for n in range(40)]
         hanging = line.to(web.add("site0.example/hangs", Reply(after_seconds=60)))
         result = project.crawl(project.seeds([*good, hanging]), DOWNLOAD_TIMEOUT=4, RETRY_TIMES=0)

@@ -114,6 +114,7 @@ def least_seconds(pages, mbit):
         (0.5, 80_000, 60, 100),
         (0.5, 80_000, 15, 16),
         (2, 80_000, 15, 1000),
+        (0.5, 40_000, 15, 1000),
     ],
 )
 def test_a_slow_line_loses_no_page_and_little_time(mbit, size, timeout, most, seed):
