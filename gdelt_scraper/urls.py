@@ -82,6 +82,16 @@ def is_tracking(parameter: str) -> bool:
     return bool(_TRACKING.match(parameter))
 
 
+def without_tracking(url: str) -> str:
+    """For a URL with no fragment. The other parameters keep their order and spelling."""
+    address, _, query = url.partition("?")
+    pairs = query.replace("&amp;", "&").split("&")
+    kept = [pair for pair in pairs if _chooses_page(pair)]
+    if kept == [pair for pair in pairs if pair]:
+        return url
+    return f"{address}?{'&'.join(kept)}" if kept else address
+
+
 def _chooses_page(parameter: str) -> bool:
     tracking = _TRACKING.match(parameter)
     return bool(tracking["may_be_id"] and re.search(r"\d", unquote_plus(parameter)) if tracking else parameter)

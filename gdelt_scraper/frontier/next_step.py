@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 from gdelt_scraper.config.options import Policy
 from gdelt_scraper.config.proxies import Proxy
 from gdelt_scraper.extraction.body import joining
-from gdelt_scraper.frontier import wayback
+from gdelt_scraper.frontier import archive_checks, wayback
 from gdelt_scraper.frontier.record import SiteRecord
 from gdelt_scraper.frontier.visits import Captures, Cause, Contact, History, Redirect, Result, Visit, Wanted
 from gdelt_scraper.items import Article, FurtherPage, Outcome
 from gdelt_scraper.outcomes import Failure, Reason, Remedy, Via
-from gdelt_scraper.urls import is_at, with_scheme, without_login
+from gdelt_scraper.urls import is_at, with_scheme, without_login, without_tracking
 
 MOST_RENDERS = 2
 # In a row. Each dead proxy has a count of its own, so that a long list of them does not use it up.
@@ -19,6 +19,7 @@ MOST_OTHER_CAPTURES = 2
 # These are often reached by a redirect that another client would not have been given.
 _ASK_FROM_THE_START = (Reason.BLOCKED, Reason.CONSENT_WALL, Reason.REDIRECT_LOOP)
 _PAYMENT_REQUIRED = 402
+_NO_CAPTURE = 404
 
 
 @dataclass(frozen=True)
@@ -64,6 +65,8 @@ def _by_the_rules(history: History, site: SiteRecord, policy: Policy) -> Step:
         joined = joining.join(history.parts)
         return _turn_the_page(last, joined, policy) if isinstance(joined, FurtherPage) else history.outcome(joined)
     if isinstance(verdict, Redirect):
+        if history.lost_as and _leads_past_a_paywall(history.lost_as, verdict, policy):
+            return history.outcome(history.lost_as)
         return last.then(Cause.REDIRECT, target=verdict.target, redirects=visit.redirects + 1, proxy=last.route.proxy)
 
     if last.contact is Contact.BROKEN_HTTP2 and site.needs_http1 and not visit.http1_only:
@@ -162,6 +165,12 @@ def _give_up_unasked(history: History, site: SiteRecord) -> Outcome:
     return history.outcome(Failure(last.reason, evidence[:500]))
 
 
+def _leads_past_a_paywall(lost_as: Failure, redirect: Redirect, policy: Policy) -> bool:
+    """A URL that refused us may turn out, in the archive, to have led to a known paywalled site."""
+    capture = wayback.split_capture(redirect.target)
+    return not lost_as.reason.allows(Remedy.ARCHIVE) and capture is not None and is_at(capture[1], policy.paywalled)
+
+
 def _as_archived(url: str) -> str:
     return without_login(with_scheme(url)).partition("#")[0]
 
@@ -173,24 +182,38 @@ def _first_capture(history: History, policy: Policy) -> Visit:
 
 def _search_archive(history: History, lost_as: Failure, policy: Policy) -> Step:
     """After a capture that held no article, the index names the others, and the nearest are tried."""
-    last = history.results[-1]
-    if last.is_archive_trouble:
-        # It says nothing of the URL, so a later run asks again.
-        return last.then(Cause.RETRY) if history.count(Cause.RETRY) < policy.retries else Later()
+    last, stamp = history.results[-1], wayback.stamp_for(history.seed.publish_date)
+    if last.is_archive_trouble or last.visit.is_check:
+        if visit := archive_checks.next_visit(history.results, policy.archive_url, stamp, policy.retries):
+            return visit
+        if not archive_checks.is_the_urls_own(history.results):
+            return Later()
+        # The error is this request's answer, and the search goes on from there.
+    history_of_url = replace(history, results=tuple(one for one in history.results if not one.visit.is_check))
+    return _search_on(history_of_url, stamp, policy) or history.outcome(lost_as)
 
-    if last.was_cut and history.count(Cause.RETRY) < policy.retries:
+
+def _search_on(history: History, stamp: str, policy: Policy) -> Visit | None:
+    last = history.results[-1]
+    if last.was_cut and not last.is_archive_trouble and history.count(Cause.RETRY) < policy.retries:
         return last.then(Cause.RETRY)
 
+    url = _as_archived(last.visit.page_url)
+    if history.count(Cause.WITHOUT_TRACKING):
+        url = without_tracking(url)
     index = next((result.verdict for result in history.results if isinstance(result.verdict, Captures)), None)
-    has_met_a_capture = any(result.capture for result in history.results)
-    if has_met_a_capture and not any(result.visit.wanted is Wanted.INDEX for result in history.results):
-        target = wayback.index_url(policy.archive_url, _as_archived(last.visit.page_url))
-        return _ask_archive(last, target, Wanted.INDEX)
+    if index is None and not history.count(Cause.OTHER_CAPTURE):
+        # The archive redirects only to a capture that it has, even if it then cannot show it.
+        if any(result.capture for result in history.results) or (last.is_archive_trouble and last.visit.redirects):
+            return _ask_archive(last, wayback.index_url(policy.archive_url, url), Wanted.INDEX)
+        if last.status == _NO_CAPTURE and without_tracking(url) != url:
+            target = wayback.capture_url(policy.archive_url, stamp, without_tracking(url))
+            return last.then(Cause.WITHOUT_TRACKING, target=target, redirects=0)
 
     others_tried = history.count(Cause.OTHER_CAPTURE) - 1  # the first of them asked the index
     if index and others_tried < MOST_OTHER_CAPTURES and (capture := _nearest_untried(index, history)):
         return _ask_archive(last, wayback.capture_url(policy.archive_url, *capture), Wanted.PAGE)
-    return history.outcome(lost_as)
+    return None
 
 
 def _ask_archive(last: Result, target: str, wanted: Wanted) -> Visit:

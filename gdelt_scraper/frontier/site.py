@@ -39,7 +39,7 @@ class Line(Enum):
         if visit.via is Via.BROWSER:
             plain = history.last_plain
             return cls.LIKELY_RENDER if not plain or plain.fault == "shell" else cls.RENDER
-        if last and last.stayed_silent:
+        if last and last.stayed_silent and not visit.is_check:
             return cls.SILENT_RETRY
         return cls.RETRY if visit.cause is Cause.RETRY else cls.ONWARD
 

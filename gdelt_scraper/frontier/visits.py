@@ -27,6 +27,8 @@ class Cause(StrEnum):
     RENDER = "render"
     OTHER_CAPTURE = "another capture"
     FURTHER_PAGE = "further page"
+    WITHOUT_TRACKING = "without tracking parameters"
+    ARCHIVE_CHECK = "check of the archive"
 
 
 class Wanted(Enum):
@@ -75,6 +77,8 @@ class Visit:
     silent_proxies: frozenset[Proxy] = frozenset()
     further: FurtherPage | None = None
     http1_only: bool = False
+    # It asks the archive for another page than the URL's, only to see whether the archive works.
+    is_check: bool = False
 
     @property
     def page_url(self) -> str:
@@ -188,7 +192,7 @@ class Result:
             case Redirect(target=target):
                 return f"on to {target}"
             case Captures(entries=entries):
-                return f"captures listed: {len(entries)}"
+                return "the archive works" if self.visit.is_check else f"captures listed: {len(entries)}"
         return self.contact.name.lower().replace("_", " ")
 
     def then(self, cause: Cause, **changes: Any) -> Visit:

@@ -7,9 +7,11 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 from scrapy_fake_useragent.middleware import RandomUserAgentMiddleware
 
+from gdelt_scraper import __version__
 from gdelt_scraper.config.options import own_user_agent
 from gdelt_scraper.net.imitation import known_releases
-from gdelt_scraper.net.requests import imitate_agent, turn_of
+from gdelt_scraper.net.requests import imitate_agent, turn_of, visit_of
+from gdelt_scraper.outcomes import Via
 from gdelt_scraper.urls import site_of
 
 _SYSTEMS = ("Windows NT 10.0; Win64; x64", "Macintosh; Intel Mac OS X 10_15_7", "X11; Linux x86_64")
@@ -36,11 +38,17 @@ class UserAgentMiddleware(RandomUserAgentMiddleware):
         if own_user_agent(crawler.settings):
             raise NotConfigured  # Scrapy's own middleware sends it
         super().__init__(crawler)
+        self._archive_site = site_of(str(crawler.settings["GDELT_ARCHIVE_URL"]))
         # Each site's agent, and how often the site had blocked us when that was drawn.
         self._by_site: dict[str, tuple[str, int]] = {}
 
     def process_request(self, request: Request) -> None:
         site, turn = site_of(request.url), turn_of(request)
+        visit = visit_of(request)  # a check of our network has none
+        is_for_archive = visit.via is Via.ARCHIVE if visit else site == self._archive_site
+        if is_for_archive:  # it asks programs to name themselves
+            request.headers.setdefault("User-Agent", f"gdelt-scraper/{__version__}")
+            return
         agent, blocks = self._by_site.get(site, ("", 0))
         blocks_now = turn.site.record.blocks if turn else blocks
         if not agent or blocks_now != blocks:

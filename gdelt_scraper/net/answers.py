@@ -29,6 +29,10 @@ _THROUGH_A_PROXY = {407: Contact.DEAD_PROXY, **dict.fromkeys((502, 503, 504), Co
 _CAPTURE_AT_FAULT = (Reason.TOO_LARGE, Reason.REDIRECT_LOOP, Reason.INVALID_URL)
 # How the archive, and its index, say that a site's owner had the URL removed.
 _EXCLUDED = re.compile(rb"has\s+been\s+excluded|AdministrativeAccessControlException|Blocked Site Error", re.IGNORECASE)
+# With a 403, this header gives the archive's reason for withholding one URL, such as its site's robots.txt.
+_URLS_OWN_ERROR = "X-Archive-Wayback-Runtime-Error"
+# The index has nothing for the URL, or refuses the query, as it does for some publishers.
+_NO_INDEX = (400, 401, 403, 404, 414, 451)
 
 
 def failure(reason: Reason, evidence: str, url: str, status: int | None = None) -> Failure:
@@ -59,6 +63,8 @@ def read_response(visit: Visit, request: Request, response: Response, policy: Po
     if visit.via is Via.ARCHIVE and not is_capture:
         verdict = _archives_own_answer(visit, response, glance)
         is_capture = isinstance(verdict, Failure) and verdict.reason in _CAPTURE_AT_FAULT
+    if visit.is_check and not verdict:
+        verdict = Captures(())  # that it came is all that matters
     wait = seconds_to_wait(response.headers) if response.status >= 400 else None
     capture = _capture_stamp(visit) if is_capture else None
     return Result(visit, contact_of(request, response), verdict, route_of(request), response.status, wait, capture)
@@ -115,7 +121,8 @@ def _archives_own_answer(
     visit: Visit, response: Response, verdict: Failure | Redirect | None
 ) -> Failure | Redirect | Captures:
     is_excluded = response.status in (200, 403) and _EXCLUDED.search(response.body)
-    if is_excluded or (visit.wanted is Wanted.INDEX and response.status == 404):
+    is_withheld = response.status == 403 and _URLS_OWN_ERROR in response.headers
+    if is_excluded or is_withheld or (visit.wanted is Wanted.INDEX and response.status in _NO_INDEX):
         return Captures(())
     if visit.wanted is Wanted.INDEX and not verdict:
         try:

@@ -11,14 +11,13 @@ from scrapy import Request
 from scrapy.settings import BaseSettings
 
 from gdelt_scraper.config.proxies import Proxy
-from gdelt_scraper.frontier.visits import Wanted
 from gdelt_scraper.net.imitation import Imitation
 from gdelt_scraper.net.requests import imitation_for, route_of, visit_of
 from gdelt_scraper.outcomes import Via
 from gdelt_scraper.urls import Address
 
-# The archive takes 15 to 36 s to search its index.
-INDEX_TIMEOUT_SECONDS = 60
+# The archive takes 15 to 36 s to search its index, and its own clients allow a capture this long.
+ARCHIVE_TIMEOUT_SECONDS = 60
 _PLAIN_HEADERS = {
     "Accept": "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8",
     "Accept-Language": "en",
@@ -45,8 +44,8 @@ class CurlOptions:
         if imitation:
             curl.impersonate(imitation.target)
         timeout = float(request.meta.get("download_timeout", self.timeout))
-        if visit and visit.wanted is Wanted.INDEX:
-            timeout = max(timeout, INDEX_TIMEOUT_SECONDS)
+        if visit and visit.via is Via.ARCHIVE:
+            timeout = max(timeout, ARCHIVE_TIMEOUT_SECONDS)
         # When a kept connection drops, libcurl asks again at once, which would break the site's pace.
         # The archive limits new connections, so it alone keeps one.
         is_single_use = not (visit and visit.via is Via.ARCHIVE)

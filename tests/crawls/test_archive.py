@@ -9,10 +9,12 @@ import pytest
 
 from demo import pages
 from demo.web import Reply, redirect
+from gdelt_scraper import __version__
 from gdelt_scraper.config.delays import ARCHIVE
 from gdelt_scraper.frontier.site import Site
 from gdelt_scraper.frontier.visits import Contact, Result, Visit
 from gdelt_scraper.outcomes import Failure, Reason, Via
+from gdelt_scraper.urls import stable_hash
 from tests.harness import gaps
 
 CAPTURED = {"Memento-Datetime": "Sat, 02 Mar 2024 10:00:00 GMT"}
@@ -24,6 +26,8 @@ class StandInArchive:
 
     def __init__(self, web):
         self.web, self.url, self.captures, self.troubles = web, web.url("archive.example/"), {}, []
+        # By URL: what every request for a capture gets, and what every query of the index gets.
+        self.errors, self.index_errors = {}, {}
         web.otherwise = self._answer
 
     def capture(self, url, body="", status=200, stamp=STAMP, **headers):
@@ -43,10 +47,14 @@ class StandInArchive:
             return self.troubles.pop(0)
         if hit.path.startswith("/cdx/"):
             (url,) = parse_qs(urlsplit(hit.path).query)["url"]
+            if url in self.index_errors:
+                return self.index_errors[url]
             rows = [[stamp, url, str(reply.status)] for stamp, reply in self.captures[url].items()]
             index = json.dumps([["timestamp", "original", "statuscode"], *rows])
             return Reply(index, content_type="application/json", after_seconds=self.index_seconds)
         stamp, url = re.fullmatch(r"/web/(\d{14})id_/(.*)", hit.path).groups()
+        if url in self.errors:
+            return self.errors[url]
         if url not in self.captures:
             return Reply("No capture", 404)
         nearest = min(self.captures[url], key=lambda other: abs(int(other) - int(stamp)))
@@ -142,6 +150,36 @@ def test_an_outage_of_the_archive_is_not_remembered(project, web, archive):
     archive.troubles = []
     archive.crawl(project, "archive=yes")
     assert project.count() == 6
+
+
+def test_the_lasting_errors_of_the_first_urls_are_their_answers_and_block_no_other(project, web, archive):
+    lost = sorted((web.url(f"a.example/{n}") for n in range(9)), key=stable_hash)
+    for url in lost:
+        archive.capture(url, pages.article(url))
+    archive.errors = dict.fromkeys(lost[:5], Reply(status=500, headers={"Retry-After": "0"}))
+    archive.errors[lost[5]] = Reply(status=403, headers={"X-Archive-Wayback-Runtime-Error": "Blocked By Robots"})
+    archive.capture(lost[6], status=404)
+    archive.index_errors[lost[6]] = Reply("This type of CDX query requires authorization.", 403)
+    result = archive.crawl(project, project.seeds(lost), "archive=yes", GDELT_DOMAIN_DELAYS='{"archive.example": 0}')
+    assert project.endings() == dict.fromkeys(lost[:7], "not_found") | dict.fromkeys(lost[7:], "success")
+    assert project.sql("SELECT url FROM urls WHERE archive_checked IS NULL") == []
+    assert "Wayback Machine" not in result.out
+    assert sum(hit.path.endswith(lost[5]) for hit in archive.hits) == 1
+
+
+def test_a_slow_capture_is_found_without_tracking_parameters_and_under_our_own_name(project, web, archive):
+    plain, none = web.url("a.example/story?id=7&ref=12"), web.url("a.example/none?utm_source=x")
+    url = f"{plain}&utm_source=feed&fbclid=abc#top"
+    archive.captures[plain] = {STAMP: Reply(pages.article(1), 200, CAPTURED, after_seconds=3)}
+    archive.crawl(project, project.seeds([url, none]), "archive=yes", DOWNLOAD_TIMEOUT=2)
+    assert project.endings() == {url: "success", none: "not_found"}
+    assert sum("/none" in hit.path for hit in archive.hits) == 2
+    assert {hit.headers["User-Agent"] for hit in archive.hits} == {f"gdelt-scraper/{__version__}"}
+    assert all("Mozilla" in hit.headers["User-Agent"] for hit in web.visits("a.example"))
+
+    web.hits.clear()
+    archive.crawl(project, project.seeds([web.url("a.example/b")]), "archive=yes", USER_AGENT="a study")
+    assert {hit.headers["User-Agent"] for hit in archive.hits} == {"a study"}
 
 
 def test_an_excluded_url_is_an_answer(project, web, archive):

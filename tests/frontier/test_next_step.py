@@ -114,6 +114,9 @@ def test_a_live_url(answers, given, expected):
 
 
 WALL = captured("blocked")
+ERROR, WORKS = met("http_error", status=503), met(Captures(()))
+CHECK = "check of the archive"
+THREE_TRIES = f"{CHECK}, retry, {CHECK}, retry, {CHECK}"
 INDEX = met(Captures(tuple((f"{year}0301000000", URL) for year in (2020, 2024, 2025, 2026))))
 
 
@@ -126,7 +129,15 @@ INDEX = met(Captures(tuple((f"{year}0301000000", URL) for year in (2020, 2024, 2
         ([met(Captures(()), status=403)], "not_found"),
         ([captured(MOVED), met("not_found", status=404), INDEX], "redirect, index, another capture"),
         ([met("not_found", status=404)], "not_found"),
-        ([met("http_error", status=503)] * 3, "retry, retry, later"),
+        ([ERROR, ERROR] * 3, f"{THREE_TRIES}, later"),
+        ([ERROR, WORKS] * 3, f"{THREE_TRIES}, not_found"),
+        ([HANGS, WORKS] * 3, f"{THREE_TRIES}, not_found"),
+        ([ERROR, ERROR, ERROR, ERROR, ERROR, WORKS], f"{THREE_TRIES}, later"),
+        ([met("rate_limited", status=429), WORKS] * 3, f"{THREE_TRIES}, later"),
+        ([ERROR, met(MOVED), WORKS, captured(ARTICLE)], f"{CHECK}, redirect, retry, article"),
+        ([met(MOVED), *[ERROR, WORKS] * 3, INDEX], f"redirect, {THREE_TRIES}, index, another capture"),
+        ([WALL, *[ERROR, WORKS] * 3], "index, " * 6 + "not_found"),
+        ([WALL, *[ERROR, ERROR] * 3], "index, " * 6 + "later"),
         ([captured("too_short"), met(Captures(()))], "index, not_found"),
         ([captured("too_short"), INDEX, captured(ARTICLE)], "index, another capture, article"),
         ([WALL, INDEX, WALL, WALL], "index, another capture, another capture, not_found"),
@@ -134,6 +145,14 @@ INDEX = met(Captures(tuple((f"{year}0301000000", URL) for year in (2020, 2024, 2
 )
 def test_a_url_that_is_asked_of_the_archive(answers, expected):
     assert ", ".join(map(in_words, steps(answers, lost_as=GONE)[1:])) == expected
+
+
+def test_a_refused_url_is_not_followed_to_a_paywalled_site_in_the_archive():
+    moved = captured(Redirect(wayback.capture_url(Policy().archive_url, "20240301000000", "https://paid.example/a")))
+    ends = [
+        steps([moved], lost_as=lost, paywalled={"paid.example"})[-1] for lost in (GONE, Failure(Reason.BLOCKED, ""))
+    ]
+    assert list(map(in_words, ends)) == ["redirect", "blocked"]
 
 
 def test_other_captures_are_tried_nearest_first_and_none_twice():
