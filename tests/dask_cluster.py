@@ -9,13 +9,13 @@ ON_LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "
 
 
 class Cluster:
-    def __init__(self, project):
+    def __init__(self, project, scheme="tcp"):
         self.project = project
         self.folder = project.folder / "cluster"
         self.folder.mkdir()
         self.port = free_port()
-        self.address = f"tcp://127.0.0.1:{self.port}"
-        self.scheduler = self._start("scheduler", "--port", self.port)
+        self.address = f"{scheme}://127.0.0.1:{self.port}"
+        self.scheduler = self._start("scheduler", "--port", self.port, "--protocol", scheme)
 
     def add_workers(self, count=1, *options, first_on_path=None):
         """Returns them once they have joined."""

@@ -4,15 +4,20 @@ import asyncio
 import logging
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from concurrent.futures import wait
+from contextlib import contextmanager
+from functools import partial
 
 from distributed import Client, Security
 from distributed.comm import connect
 
+from gdelt_scraper.cluster import patience
 from gdelt_scraper.cluster.versions import difference, versions_here
 from gdelt_scraper.errors import UserError
+from gdelt_scraper.run import background
 
 _CONNECT_SECONDS = 10
+_CLOSE_SECONDS = 3
 
 
 @contextmanager
@@ -35,8 +40,8 @@ def connected(address: str) -> Iterator[Client]:
             f"Lost the Dask scheduler at {address}. What has arrived is stored; run the same command to resume."
         ) from error
     finally:
-        with suppress(OSError):
-            client.close(timeout=_CONNECT_SECONDS)
+        # In the background, since a frozen scheduler would hold it up.
+        wait([background.started(partial(client.close, timeout=_CLOSE_SECONDS))], _CLOSE_SECONDS)
 
 
 async def _knock(address: str) -> None:
@@ -49,7 +54,7 @@ async def _knock(address: str) -> None:
 def _check_scheduler(client: Client, address: str) -> None:
     """It unpacks each task, and so needs our code too."""
     try:
-        theirs = client.run_on_scheduler(versions_here)
+        theirs = patience.answer_to(partial(client.run_on_scheduler, versions_here), address)
     except ImportError as error:
         theirs = error
     if problem := difference(versions_here(), theirs):

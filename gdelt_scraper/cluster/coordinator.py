@@ -3,14 +3,17 @@
 import logging
 import math
 import time
+from collections import Counter
 from collections.abc import Callable
 from concurrent.futures import wait
 from dataclasses import dataclass
 from functools import partial
 from itertools import count
+from typing import TypeVar
 
 from distributed import Client, Future, KilledWorker
 
+from gdelt_scraper.cluster import parcels, patience
 from gdelt_scraper.cluster.heartbeat import SECONDS_TO_STOP, Heartbeat
 from gdelt_scraper.cluster.job import ClusterJob
 from gdelt_scraper.cluster.messages import Batch, BatchResult, Instructions, Report, RunSettings
@@ -22,6 +25,7 @@ from gdelt_scraper.run import background
 from gdelt_scraper.store import runs
 
 logger = logging.getLogger(__name__)
+T = TypeVar("T")
 
 _POLL_SECONDS = 0.2
 # How long a pause waits for the tasks' last rows.
@@ -34,13 +38,14 @@ class _SentBatch:
     sites: list[str]
     site_of_url: dict[str, str]
     had_witnesses: bool
-    # Dask may run it, and replay it, on these alone.
-    workers: frozenset[str]
+    # Dask may run it on this one alone. A replay elsewhere would ask the sites again for what a parcel is bringing.
+    worker: str
 
 
 def _lost_result(sent: _SentBatch) -> BatchResult:
     """Its URLs count as begun, so that a batch which kills every worker is not sent for ever."""
-    return BatchResult("", Report(unfinished=frozenset(sent.site_of_url)))
+    why = "was lost with its worker. The workers' logs may say why they stopped."
+    return BatchResult(sent.worker, Report(unfinished=frozenset(sent.site_of_url), why_unfinished=why))
 
 
 class Coordinator:
@@ -48,9 +53,12 @@ class Coordinator:
         self, client: Client, job: ClusterJob, planner: Planner, run_settings: RunSettings, say: Callable[[str], None]
     ) -> None:
         self._client, self._job, self._planner, self._run_settings, self._say = client, job, planner, run_settings, say
+        self._address = client.scheduler.address
         self._workers = Workers(client, run_settings.versions)
         self._heartbeat = Heartbeat(client, run_settings.heartbeat_key)
         self._sent: dict[Future, _SentBatch] = {}
+        # When each batch's worker was first seen to be gone.
+        self._worker_gone_at: dict[Future, float] = {}
         self._numbers = count(1)
         self._warnings: set[str] = set()
         self._is_waiting = False
@@ -79,7 +87,7 @@ class Coordinator:
                 break
             for future in done:
                 self._receive(future)
-            self._workers.refresh()
+            self._workers.refresh(self._ask(self._client.nthreads))
             self._take_back_from_lost_workers()
             if not self.is_pausing and (self._planner.has_work or self._sent):
                 self._check_workers()
@@ -87,13 +95,25 @@ class Coordinator:
             on_round()
             time.sleep(0 if done else _POLL_SECONDS)
         self._workers.warn()
-        return runs.Ending.PAUSED if self._sent or self._planner.has_work else runs.Ending.FINISHED
+        if self._sent or self._planner.has_work:
+            return runs.Ending.PAUSED
+        return runs.Ending.ERROR if self._job.why_urls_are_undone() else runs.Ending.FINISHED
+
+    def _ask(self, question: Callable[[], T]) -> T:
+        return patience.answer_to(question, self._address, lambda: self.is_pausing)
 
     def _take_back_from_lost_workers(self) -> None:
-        """Dask gives a task to no worker that joined after it was sent, even where other workers are allowed."""
-        for future, sent in [*self._sent.items()]:
-            if sent.workers.isdisjoint(self._workers.present):
-                self._store(future, _lost_result(sent))
+        """A worker that retired sends its result as a parcel. From one that died, nothing comes."""
+        for future, sent in self._sent.items():
+            if sent.worker not in self._workers.present:
+                self._worker_gone_at.setdefault(future, time.monotonic())
+        for future, gone_at in [*self._worker_gone_at.items()]:
+            waited = time.monotonic() - gone_at
+            found = self._ask(partial(parcels.collect, self._client, str(future.key)))
+            if isinstance(found, BatchResult):
+                self._store(future, found)
+            elif waited > found:
+                self._store(future, _lost_result(self._sent[future]))
 
     def _check_workers(self) -> None:
         if (problem := self._workers.why_none_is_usable) and not self._sent:
@@ -102,21 +122,24 @@ class Coordinator:
             self._workers.warn()
         was_waiting, self._is_waiting = self._is_waiting, not (self._workers.usable or problem)
         if self._is_waiting and not was_waiting:
-            self._say(f"Waiting for a worker. Start one with: dask worker {self._client.scheduler.address}")
+            self._say(f"Waiting for a worker. Start one with: dask worker {self._address}")
 
     def _send_batches(self) -> None:
         """No batch waits in Dask's queue, where it would hold its sites idle."""
         if time.monotonic() < self._first_batch_at:
             return
-        workers = self._workers.usable
-        for plan in self._planner.plan_batches(sum(workers.values()) - len(self._sent)):
+        busy = Counter(sent.worker for sent in self._sent.values())
+        free = Counter(self._workers.usable) - busy
+        for plan in self._planner.plan_batches(free.total()):
+            ((worker, _),) = free.most_common(1)
+            free[worker] -= 1
             rows, witnesses = self._job.take_urls(plan.counts), self._job.witnesses
             paces, heartbeat_timeout = self._planner.paces_for(plan), runs.ORPHAN_SECONDS - SECONDS_TO_STOP
             batch = Batch(self._run_settings, Instructions(plan.seconds, paces, witnesses, heartbeat_timeout), rows)
             key = f"crawl_batch-{self._run_settings.heartbeat_key[-12:]}-{next(self._numbers)}"
-            future = self._client.submit(crawl_batch, batch, key=key, workers=list(workers))
+            future = self._client.submit(crawl_batch, batch, key=key, workers=[worker])
             site_of_url = {row["url"]: row["site"] for row in rows}
-            self._sent[future] = _SentBatch([*plan.counts], site_of_url, bool(witnesses), frozenset(workers))
+            self._sent[future] = _SentBatch([*plan.counts], site_of_url, bool(witnesses), worker)
 
     def _receive(self, future: Future) -> None:
         """Fetches in the background, since Dask waits for ever on a worker that is gone."""
@@ -125,10 +148,15 @@ class Coordinator:
             # If its worker has died with the result, the task is under way again.
             if not future.done():
                 return
-        self._store(future, fetching.result())
+            self._ask(self._client.nthreads)  # a large result may take long, but not a silent scheduler
+        result = fetching.result()
+        self._store(future, result)
+        if result.is_parcel:
+            self._ask(partial(parcels.discard, self._client, str(future.key)))
 
     def _store(self, future: Future, result: BatchResult) -> None:
         sent = self._sent.pop(future)
+        self._worker_gone_at.pop(future, None)
         future.release()  # or Dask would crawl the batch again, should its worker be lost
         report = result.report
         pending = self._job.store_result(sent.site_of_url, result)
@@ -149,7 +177,7 @@ class Coordinator:
         try:
             return future.result()
         except KilledWorker:
-            logger.warning("Several workers were lost while crawling one batch, so its URLs go back to the queue.")
+            logger.warning("A worker was lost while crawling one batch, so its URLs go back to the queue.")
             return _lost_result(sent)
         except Exception as error:
             if isinstance(error, OSError) or future.cancelled():

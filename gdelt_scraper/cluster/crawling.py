@@ -17,6 +17,7 @@ from gdelt_scraper.cluster.job import opened_job
 from gdelt_scraper.cluster.planner import Planner
 from gdelt_scraper.cluster.settings import read_time_limit, settings_for_workers
 from gdelt_scraper.config.options import read_config, settings_for_record
+from gdelt_scraper.errors import UserError
 from gdelt_scraper.extensions import console, summary
 from gdelt_scraper.extensions.bar import Bar
 from gdelt_scraper.ingest import last_reading
@@ -57,6 +58,8 @@ def crawl_on_cluster(address: str, path: Path, settings: BaseSettings, batch_sec
             say("To go on over the cluster, run the same command again.")
         if warning:
             say(*warning)
+        if ending is Ending.ERROR:
+            raise UserError(f"{job.why_urls_are_undone()} Run the same command to try them again.")
 
 
 def _run(coordinator: Coordinator, tally: RunCounts, most_seconds: float) -> Ending:

@@ -62,12 +62,13 @@ class HeartbeatListener:
         return False
 
     def hears_command(self) -> bool:
-        from distributed.core import Status
         from distributed.utils import sync
 
-        if self._worker.status not in (Status.running, Status.paused):
+        from gdelt_scraper.cluster.parcels import is_retiring
+
+        if is_retiring(self._worker):
             return False
-        with suppress(OSError):  # a timeout too
+        with suppress(OSError, RuntimeError):  # a timeout, or a worker that has just closed its connections
             ask = self._worker.scheduler.get_metadata
             beat = sync(self._worker.loop, ask, keys=[self._key], default=None, callback_timeout=_ANSWER_SECONDS)
             if beat != self._last_beat:

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
+from gdelt_scraper.advice import count_of
 from gdelt_scraper.cluster.messages import BatchResult
 from gdelt_scraper.ingest import batches
 from gdelt_scraper.ingest.batches import Rows
@@ -31,6 +32,8 @@ class ClusterJob:
         self.seconds_to_wait = max(0.0, -runs.seconds_since_last_visit(db))
         self._last_older_id = reading.last_article_id(db)
         self._unfinished_batches: Counter[str] = Counter()
+        # How many URLs no further batch will take, by what became of their last.
+        self._given_up: Counter[str] = Counter()
         self._run = runs.RunIds(0, "")
 
     def begin(self, settings: Mapping[str, object]) -> None:
@@ -44,11 +47,13 @@ class ClusterJob:
 
     def store_result(self, sent: Mapping[str, str], result: BatchResult) -> Counter[str]:
         """`sent` has each URL's site. Returns how many of each site's URLs are pending again."""
-        ended = {row["url"] for row in result.tables.get("urls", ()) if row["status"] != "pending"}
+        ended = result.ended_urls
         if not result.was_paused and not result.report.error:
             self._unfinished_batches.update(result.report.unfinished - ended)
         # A URL that is past the limit stays `processing` until the run ends, so that no batch takes it.
         again = [url for url in sent if url not in ended and self._unfinished_batches[url] < MOST_BATCHES_PER_URL]
+        if given_up := len(sent.keys() - ended) - len(again):
+            self._given_up[result.report.why_unfinished] += given_up
         try:
             for name, content in result.warc_files.items():
                 pages.put_file(self._pages_folder, name, content)
@@ -63,6 +68,12 @@ class ClusterJob:
         self.tally.articles += len(result.tables.get("articles", ()))
         self.witnesses = dict([*(self.witnesses | result.report.witnesses).items()][-MOST_WITNESSES:])
         return Counter(sent[url] for url in again)
+
+    def why_urls_are_undone(self) -> str:
+        return " ".join(
+            f"This run left {count_of(count, 'URL')} pending after {MOST_BATCHES_PER_URL} batches. The last batch {why}"
+            for why, count in self._given_up.most_common()
+        )
 
     def end(self, ending: runs.Ending, *, has_running_tasks: bool) -> None:
         with database.transaction(self.db):

@@ -56,6 +56,8 @@ class Report:
     witnesses: dict[str, str] = field(default_factory=dict)
     # URLs that were visited, and came to no outcome.
     unfinished: frozenset[str] = frozenset()
+    # As the end of the sentence "The last batch ...".
+    why_unfinished: str = "ran out of time. A longer --batch-seconds may help."
     warnings: tuple[str, ...] = ()
     error: str | None = None
     has_no_network: bool = False
@@ -70,3 +72,9 @@ class BatchResult:
     tables: dict[str, Rows] = field(default_factory=dict)
     warc_files: dict[str, bytes] = field(default_factory=dict)
     was_paused: bool = False
+    # Its worker was retiring, so it was also sent as a parcel.
+    is_parcel: bool = False
+
+    @property
+    def ended_urls(self) -> set[str]:
+        return {row["url"] for row in self.tables.get("urls", ()) if row["status"] != "pending"}

@@ -23,8 +23,9 @@ def is_retiring(worker: Worker) -> bool:
     return worker.status not in (Status.running, Status.paused)
 
 
-def announce(worker: Worker, key: str) -> None:
-    _leave(worker, key, _NOTICE, SECONDS_FOR_NOTICE)
+def announce_if_retiring(worker: Worker, key: str) -> None:
+    if is_retiring(worker):
+        _leave(worker, key, _NOTICE, SECONDS_FOR_NOTICE)
 
 
 def send(worker: Worker, key: str, result: BatchResult) -> None:

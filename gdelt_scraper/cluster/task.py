@@ -3,13 +3,15 @@
 import json
 import pickle
 import time
+from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from distributed import get_worker
+from distributed import Worker, get_worker
 
 from gdelt_scraper.api.parent import Child
-from gdelt_scraper.cluster import extension, heartbeat
+from gdelt_scraper.cluster import extension, heartbeat, parcels
 from gdelt_scraper.cluster.messages import Batch, BatchResult, Report
 from gdelt_scraper.cluster.versions import difference, versions_here
 from gdelt_scraper.errors import UserError
@@ -20,11 +22,27 @@ from gdelt_scraper.store.kept import pages
 
 _DATABASE = "batch.db"
 _SECONDS_FOR_RENDERS = 60
+_RETIRED_TOO_SOON = "had finished no URL when its worker retired. Give the workers a longer --lifetime."
 
 
 def crawl_batch(batch: Batch) -> BatchResult:
     worker = get_worker()
-    # Dask may replay a task on a worker that the command has turned down, or not yet seen.
+    key = str(worker.get_current_task())
+    result = _run(batch, worker, on_pause=lambda: parcels.announce_if_retiring(worker, key))
+    if not parcels.is_retiring(worker):
+        return result
+    result = replace(result, is_parcel=True)
+    if not result.ended_urls:
+        # Its URLs count as begun, or workers that always retire this soon would be sent them for ever.
+        urls = frozenset(row["url"] for row in batch.urls)
+        report = replace(result.report, unfinished=urls, why_unfinished=_RETIRED_TOO_SOON)
+        result = replace(result, report=report, was_paused=False)
+    parcels.send(worker, key, result)
+    return result
+
+
+def _run(batch: Batch, worker: Worker, on_pause: Callable[[], None]) -> BatchResult:
+    # The worker may have been started again since the command saw it, at the same address.
     if problem := difference(batch.run_settings.versions, versions_here()):
         return BatchResult(worker.address, Report(error=problem))
     listener = heartbeat.HeartbeatListener(
@@ -35,7 +53,7 @@ def crawl_batch(batch: Batch) -> BatchResult:
     try:
         with TemporaryDirectory(dir=worker.local_directory, ignore_cleanup_errors=True) as name:
             folder = Path(name)
-            was_paused, error = _crawl(_prepare(batch, folder), folder, listener)
+            was_paused, error = _crawl(_prepare(batch, folder), folder, listener, on_pause)
             return _read_result(folder, worker.address, was_paused, error)
     except (OSError, UserError) as error:
         return BatchResult(worker.address, Report(error=str(error)))
@@ -61,7 +79,9 @@ def _prepare(batch: Batch, folder: Path) -> str:
     return json.dumps({"arguments": {"db": str(folder / _DATABASE)}, "settings": settings})
 
 
-def _crawl(request: str, folder: Path, listener: heartbeat.HeartbeatListener) -> tuple[bool, str | None]:
+def _crawl(
+    request: str, folder: Path, listener: heartbeat.HeartbeatListener, on_pause: Callable[[], None]
+) -> tuple[bool, str | None]:
     """Whether it had to be paused, and its error. If this worker dies, the crawl sees its input end, and stops."""
     child = Child()
     try:
@@ -71,6 +91,7 @@ def _crawl(request: str, folder: Path, listener: heartbeat.HeartbeatListener) ->
             time.sleep(heartbeat.BEAT_SECONDS)
         was_paused = child.is_running
         child.let_go()
+        on_pause()
         child.follow()
     finally:
         child.kill()

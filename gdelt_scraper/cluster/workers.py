@@ -49,8 +49,9 @@ class Workers:
             return None
         return [*self._suspended.values()][-1].message
 
-    def refresh(self) -> None:
-        present = self._client.nthreads()
+    def refresh(self, threads: dict[str, int]) -> None:
+        """`threads` has the workers that the scheduler knows now."""
+        present = dict(threads)
         unknown = [worker for worker in present if worker not in self._threads]
         # In the background, since Dask waits for minutes on a worker that is frozen.
         self._asked = {

@@ -9,6 +9,7 @@ import threading
 
 import psutil
 import pytest
+import trustme
 
 from demo import pages
 from demo.web import Reply
@@ -35,6 +36,19 @@ import os
 
 def dask_setup(worker):
     worker.handlers["get_data"] = lambda **_: os._exit(1)
+"""
+
+# What --lifetime does, but at a moment that the test chooses.
+RETIRES_WHEN_TOLD = """
+import asyncio, os
+
+def dask_setup(worker):
+    async def retire():
+        while not os.path.exists("retire"):
+            await asyncio.sleep(0.05)
+        await worker.close_gracefully(reason="worker-lifetime-reached")
+
+    worker.loop.add_callback(retire)
 """
 
 
@@ -82,6 +96,60 @@ def assert_each_is_stored_once_with_its_page(project, urls):
 def assert_no_site_was_asked_early(web, sites, delay):
     for number in range(sites):
         assert_never_early(web.visits(f"site{number}.example"), delay)
+
+
+def test_a_retiring_worker_sends_its_work_home_also_over_tls(project, web, articles):
+    authority, tls = trustme.CA(), "DASK_DISTRIBUTED__COMM__TLS__"
+    authority.cert_pem.write_to_path(ca := project.folder / "ca.pem")
+    authority.issue_cert("dask").private_key_and_cert_chain_pem.write_to_path(cert := project.folder / "dask.pem")
+    project.env |= {f"{tls}{role}__CERT": str(cert) for role in ("SCHEDULER", "WORKER", "CLIENT")}
+    project.env |= {f"{tls}CA_FILE": str(ca), "DASK_DISTRIBUTED__COMM__REQUIRE_ENCRYPTION": "True"}
+    cluster = Cluster(project, "tls")
+    load(project, urls := articles(12))
+    (cluster.folder / "retires.py").write_text(RETIRES_WHEN_TOLD)
+    (worker,) = cluster.add_workers(1, "--preload", "retires.py")
+    command = cluster.start_crawl(DOWNLOAD_DELAY=0.7)
+    wait_until(lambda: web.visits() and count_unsent(project) >= 2)
+    (cluster.folder / "retire").touch()
+    worker.wait(60)
+    assert 2 <= wait_until(project.count, 10) < 12
+
+    cluster.add_workers()
+    assert "Finished: this run stored 12 articles" in project.finish(command).out
+    assert_each_is_stored_once_with_its_page(project, urls)
+    assert len(web.visits()) <= 12 + 2
+
+
+def test_a_run_whose_workers_retire_too_soon_says_so(project, cluster, articles):
+    project.constants["cluster.job.MOST_BATCHES_PER_URL"] = 1
+    load(project, articles(3))
+    (cluster.folder / "retires.py").write_text(RETIRES_WHEN_TOLD)
+    (worker,) = cluster.add_workers(1, "--preload", "retires.py")
+    command = cluster.start_crawl(DOWNLOAD_DELAY=30)
+    wait_until(lambda: crawls_of(worker))
+    (cluster.folder / "retire").touch()
+    project.finish(command, status=1)
+    assert "Stopped: this run stored 0 articles" in command.out and "Finished" not in command.out
+    assert "left 3 URLs pending" in command.err and "--lifetime" in command.err
+    assert project.sql("SELECT ending FROM runs") == [("error",)]
+
+
+@pytest.mark.parametrize("is_interrupted", [False, True])
+def test_a_frozen_scheduler_gets_a_message_and_ctrl_c_works(project, cluster, articles, is_interrupted):
+    project.constants["cluster.patience._WARN_AFTER_SECONDS"] = 3
+    project.constants["cluster.patience._GIVE_UP_AFTER_SECONDS"] = 300 if is_interrupted else 5
+    load(project, articles(3))
+    command = cluster.start_crawl()
+    wait_until(lambda: "Waiting for a worker" in said_by(command))
+    cluster.scheduler.send_signal(signal.SIGSTOP)
+    wait_until(lambda: "has not answered for 3 s" in command.log.with_suffix(".err").read_text(), 20)
+    if is_interrupted:
+        command.send_signal(signal.SIGINT)
+    command.wait(30)
+    project.finish(command, status=0 if is_interrupted else 1)
+    assert "Paused" in command.out if is_interrupted else "Restart it" in command.err
+    assert "Traceback" not in command.err
+    assert set(project.endings().values()) == {"pending"}
 
 
 def test_a_killed_worker_costs_only_its_batch(project, cluster, web, articles):
