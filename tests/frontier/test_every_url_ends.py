@@ -33,7 +33,7 @@ def some_answer(draw, policy):
         capture = stamp if visit.via is Via.ARCHIVE else None
         if kind == "spoilt":
             return Result(visit, Contact.NOT_SENT, None)
-        if kind == "part":
+        if kind == "part" and not visit.is_check:  # the page that answers a check is never read
             article = replace(ARTICLE, full_text=f"Another part of the story, {draw.random()}. " * 12)
             return Result(visit, Contact.ANSWER, article, route, 200, capture=capture, next_url=f"{URL}?page=2")
         if kind == "redirect" and visit.redirects < policy.redirects:
