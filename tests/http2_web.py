@@ -9,6 +9,7 @@ from h2.connection import H2Connection
 from h2.errors import ErrorCodes
 from h2.events import RequestReceived
 
+from demo import pages
 from demo.web import Hit, Web
 from tests.harness import AUTHORITY
 
@@ -19,6 +20,11 @@ def with_headers(*headers):
         connection.send_data(stream, b"Hello", end_stream=True)
 
     return answer
+
+
+def cut_page(connection, stream):
+    connection.send_headers(stream, [(":status", "200"), ("content-type", "text/html")])
+    connection.send_data(stream, pages.article("cut", 9).rpartition("<p>")[0].encode(), end_stream=True)
 
 
 def reset(code):
@@ -80,4 +86,4 @@ class Http2Web(Web):
         if hit.path == "/robots.txt" and self._spares_robots_txt:
             connection.send_headers(stream, [(":status", "404")], end_stream=True)
         else:
-            FAULTS[hit.host.removesuffix(".example")](connection, stream)
+            (FAULTS | {"cut": cut_page})[hit.host.removesuffix(".example")](connection, stream)

@@ -5,6 +5,7 @@ For a longer search, set FUZZ_ROUNDS and FUZZ_SEED in the environment.
 
 import gzip
 import io
+import json
 import os
 import random
 import re
@@ -254,6 +255,18 @@ def test_work_on_a_servers_bytes_is_linear(name):
     data = make()
     with capped():
         parse(data)
+
+
+@pytest.mark.parametrize(
+    "costly", ['{"articles": [' * 7000, "9" * 5000, "1e" + "9" * 30], ids=["deep", "long", "large"]
+)
+def test_json_past_a_limit_is_refused_unless_it_is_within_a_text(tmp_path, costly):
+    path, wanted = tmp_path / "seeds.json", parse_arguments({"csv": "seeds.json"}).wanted
+    path.write_text(json.dumps([{"url": URL, "title": costly + "\\"}] * 2))
+    assert len(list(read_table(SeedFile(path), wanted))) == 2
+    path.write_text(f'[{{"url": "{URL}", "tone": {costly}}}]')
+    with capped(), pytest.raises(UserError, match=r"nested|too long"):
+        list(read_table(SeedFile(path), wanted))
 
 
 def test_joining_is_linear():

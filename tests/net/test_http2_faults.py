@@ -54,3 +54,9 @@ def test_a_server_that_hangs_up_gets_one_request_for_each_try(project):
         assert len(tries) == 2
         assert_never_early(tries, DELAY)
     assert not web.hits
+
+
+def test_a_cut_page_is_refused_though_its_stream_ends_properly(project):
+    with Http2Web(["cut.example"], spares_robots_txt=True) as web:
+        project.crawl(project.seeds([web.url("cut.example/a")]), RETRY_TIMES=0)
+    assert "cut short" in project.sql("SELECT error_msg FROM urls")[0][0]
