@@ -21,5 +21,13 @@ class NoNetworkError(UserError):
     """Our own connection, name server or proxies are down, so no URL is to blame."""
 
 
+class TooLittleMemoryError(UserError):
+    def __init__(self, symptom: str = "the crawl ran out of it") -> None:
+        super().__init__(
+            f"There is too little memory: {symptom}. Close other programs or raise the limit (ulimit -v, or that of "
+            "the container or job), or lower CONCURRENT_REQUESTS. Then run the same command again."
+        )
+
+
 class NoBrowserError(Exception):
     """No Chromium can be started. The crawl goes on without one."""

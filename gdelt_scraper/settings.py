@@ -57,6 +57,7 @@ DOWNLOADER_MIDDLEWARES = {
     "gdelt_scraper.middlewares.guard.GuardMiddleware": 200,
     "gdelt_scraper.middlewares.robots.RobotsMiddleware": 210,
     "gdelt_scraper.middlewares.cookies.CookiesMiddleware": 700,
+    "gdelt_scraper.middlewares.portal.PortalMiddleware": 800,
     "scrapy.downloadermiddlewares.offsite.OffsiteMiddleware": None,
     "scrapy.downloadermiddlewares.robotstxt.RobotsTxtMiddleware": None,
     "scrapy.downloadermiddlewares.retry.RetryMiddleware": None,

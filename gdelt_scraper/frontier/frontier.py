@@ -3,7 +3,7 @@
 import heapq
 import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Set
 from dataclasses import dataclass
 from itertools import chain
 
@@ -66,7 +66,11 @@ class Frontier:
 
     @property
     def is_finished(self) -> bool:
-        return not self._open and not any(self.sites[name].waiting for _, name in chain(self._due, self._not_due))
+        return self.is_finished_but_for(frozenset())
+
+    def is_finished_but_for(self, urls: Set[str]) -> bool:
+        queued = chain(self._due, self._not_due)
+        return self._open <= urls and not any(self.sites[name].waiting for _, name in queued)
 
     @property
     def room(self) -> int | None:

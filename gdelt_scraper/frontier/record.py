@@ -57,6 +57,8 @@ class SiteRecord:
     silence: Silence | None = None
     # Failed lookups of its name, in a row.
     unresolved: int = 0
+    # By host: the seconds for which the name server has given no answer either way.
+    name_waits: Mapping[str, float] = field(default_factory=dict)
     blocks: int = 0
     needs_http1: bool = False
     # Renders in a row that gave no article, by the fault that they were to cure: a wall is no guide to a shell.
@@ -91,6 +93,9 @@ class SiteRecord:
         if contact is Contact.BROKEN_HTTP2:
             return replace(self, has_answered=True, silence=None, unresolved=0, needs_http1=True)
         if contact is Contact.ANSWER:
+            if self.name_waits and (host := host_of(result.visit.target)) in self.name_waits:
+                others = {name: seconds for name, seconds in self.name_waits.items() if name != host}
+                return replace(self, name_waits=others).after_contact(result, proofs_before_visit)
             is_news = self.silence or not self.has_answered
             return replace(self, has_answered=True, silence=None, unresolved=0) if is_news else self
         is_unresolved = contact is Contact.NO_SUCH_NAME and not self.has_answered

@@ -8,7 +8,7 @@ from scrapy.crawler import Crawler
 from gdelt_scraper.frontier.visits import Contact
 from gdelt_scraper.net.lookup import look_up_for
 from gdelt_scraper.net.names import Names
-from gdelt_scraper.net.requests import VisitError, add_to_route, route_of, visit_of
+from gdelt_scraper.net.requests import NameUnansweredError, VisitError, add_to_route, route_of, visit_of
 from gdelt_scraper.outcomes import Reason
 from gdelt_scraper.urls import address_without_lookup, is_forbidden, locate
 
@@ -35,6 +35,8 @@ class GuardMiddleware:
             add_to_route(request, is_public=True)
             return
         found = (literal,) if literal else await self.names.addresses_of(host)
+        if found is None:
+            raise NameUnansweredError(host)
         if not found:
             raise VisitError(Reason.DEAD_HOST, f"the name {host} was not found", Contact.NO_SUCH_NAME)
         allowed = tuple(one for one in found if not is_forbidden(one, from_public_page=visit.from_public_page))

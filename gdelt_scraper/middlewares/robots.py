@@ -16,6 +16,8 @@ from gdelt_scraper.net.requests import VisitError, route_of, turn_of, visit_of
 from gdelt_scraper.net.robots_rules import Permission, Rules
 from gdelt_scraper.net.robots_txt import fetch_robots_txt
 from gdelt_scraper.outcomes import Reason, Via
+from gdelt_scraper.run.portal.watch import PortalWatch
+from gdelt_scraper.run.run import run_started
 from gdelt_scraper.urls import robots_url
 
 _KEPT_BYTES = 32 * 2**20
@@ -39,6 +41,8 @@ class RobotsMiddleware:
     def __init__(self, crawler: Crawler) -> None:
         settings = crawler.settings
         self.crawler = crawler
+        self._stale: set[str] = set()
+        crawler.signals.connect(self._open, run_started)
         self.agent = settings["ROBOTSTXT_USER_AGENT"] or own_user_agent(settings) or "gdelt-scraper"
         self._files: TTLCache[str, bytes] = TTLCache(
             _KEPT_BYTES, _KEPT_SECONDS, getsizeof=lambda packed: len(packed) + _ENTRY_OVERHEAD_BYTES
@@ -58,6 +62,9 @@ class RobotsMiddleware:
         if not visit or not turn or visit.via is Via.ARCHIVE:
             return
         url = robots_url(request.url)
+        if url in self._stale:
+            self._stale.remove(url)
+            self._files.pop(url, None)
         packed = self._files.get(url)
         if packed is None:
             packed = self._files[url] = await self._fetch(visit, request)
@@ -73,6 +80,9 @@ class RobotsMiddleware:
             rules = Rules(text, self.agent) if is_quick else await asyncio.to_thread(Rules, text, self.agent)
             self._rules[packed] = rules
         return rules.permission(url) if rules.size <= _QUICK_BYTES else await asyncio.to_thread(rules.permission, url)
+
+    def _open(self, portal: PortalWatch) -> None:
+        self._stale = portal.stale_robots_urls
 
     async def _fetch(self, visit: Visit, request: Request) -> bytes:
         route = route_of(request)

@@ -8,6 +8,7 @@ from collections.abc import Awaitable, Callable
 from cachetools import TTLCache
 
 from gdelt_scraper.errors import NoNetworkError
+from gdelt_scraper.net import network_advice
 from gdelt_scraper.net.lookup import Addresses, LookUp
 
 Check = Callable[[], Awaitable[bool]]
@@ -29,14 +30,14 @@ class Names:
         self._unanswered: set[str] = set()
         self._waits: dict[Check, asyncio.Task[bool]] = {}
 
-    async def addresses_of(self, host: str) -> Addresses:
-        """Empty only while the name server works. Raises NoNetworkError if it stays down."""
+    async def addresses_of(self, host: str) -> Addresses | None:
+        """Empty or None, as from `LookUp`, only while the name server works. Raises NoNetworkError if it stays down."""
         if addresses := self._known.get(host):
             return addresses
         while not (addresses := await self._look_up(host)):
             check = self._check_for(host, was_answered=addresses is not None)
             if not check or not await self._was_down(check):
-                return ()
+                return addresses
         self._known[host] = addresses
         if host not in self._witnesses:
             self._witnesses.append(host)
@@ -65,10 +66,7 @@ class Names:
             await self._sleep(seconds)
             if await check():
                 return True
-        raise NoNetworkError(
-            "The network seems to be down: the name server no longer finds host names. "
-            "Check the connection, then run the same command again."
-        )
+        raise NoNetworkError(network_advice.no_answer("the name server no longer finds host names"))
 
     async def _knows_a_witness(self) -> bool:
         *others, newest = self._witnesses

@@ -30,6 +30,14 @@ class VisitError(IgnoreRequest):
         self.headers = Headers()
 
 
+class NameUnansweredError(VisitError):
+    """The name server works, but could not say whether this name exists."""
+
+    def __init__(self, host: str) -> None:
+        super().__init__(Reason.DEAD_HOST, f"the name server gave no answer for {host}", Contact.NO_SUCH_NAME)
+        self.host = host
+
+
 class TooEarlyError(IgnoreRequest):
     """The request was not sent, since its site or every proxy must rest first."""
 

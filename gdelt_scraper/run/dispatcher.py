@@ -1,35 +1,44 @@
 """Turns the end of each request into a result, and acts on what `next_step` makes of it."""
 
 import logging
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from scrapy import Request
 from scrapy.http import Response
 
 from gdelt_scraper.config.options import Policy
-from gdelt_scraper.errors import NoBrowserError, UserError
+from gdelt_scraper.errors import NoBrowserError, TooLittleMemoryError, UserError
 from gdelt_scraper.frontier.frontier import Frontier
 from gdelt_scraper.frontier.next_step import Later, next_step
 from gdelt_scraper.frontier.turn import Turn
 from gdelt_scraper.frontier.visits import Contact, History, Redirect, Result, Visit
 from gdelt_scraper.items import Outcome, Part, Refresh
 from gdelt_scraper.net import answers
-from gdelt_scraper.net.requests import TooEarlyError, VisitError, turn_of, visit_of
+from gdelt_scraper.net.requests import NameUnansweredError, TooEarlyError, VisitError, turn_of, visit_of
 from gdelt_scraper.net.stopping import StoppedError
 from gdelt_scraper.outcomes import Reason, Via
 from gdelt_scraper.run.judge import Judge
+from gdelt_scraper.run.name_waits import NameWaits
 from gdelt_scraper.run.outage import OutageWatch
+from gdelt_scraper.run.portal.watch import PortalWatch
 from gdelt_scraper.run.stop import Stop
+from gdelt_scraper.run.worker_faults import is_lack_of_memory
 from gdelt_scraper.urls import log_about
 
 logger = logging.getLogger(__name__)
 
 
+@dataclass
 class Dispatcher:
     """Its methods return what the spider must yield: a visit to make now, a URL's outcome, or nothing."""
 
-    def __init__(self, frontier: Frontier, judge: Judge, outage: OutageWatch, stop: Stop, policy: Policy) -> None:
-        self.frontier, self.judge, self.outage, self.stop, self.policy = frontier, judge, outage, stop, policy
+    frontier: Frontier
+    judge: Judge
+    outage: OutageWatch
+    portal: PortalWatch
+    name_waits: NameWaits
+    stop: Stop
+    policy: Policy
 
     def advance(self, turn: Turn) -> Visit | Outcome | None:
         """Asked after each result, and again when the URL's next turn comes, since its site may have shown more."""
@@ -47,7 +56,7 @@ class Dispatcher:
                 log_about(history.url, logger, logging.WARNING, f"left for a later run, since {step.because}")
             self.frontier.close(history.url, pass_over=True)
         else:
-            return step
+            return self.portal.admit(step, history)
         return None
 
     async def after_response(self, request: Request, response: Response) -> Visit | Outcome | None:
@@ -66,6 +75,8 @@ class Dispatcher:
 
     def after_error(self, request: Request, error: BaseException) -> Visit | Outcome | None:
         visit, turn = _parts_of(request)
+        if is_lack_of_memory(error):
+            error = TooLittleMemoryError()
         if isinstance(error, StoppedError | UserError):
             if isinstance(error, UserError):
                 self.stop.fail(error)
@@ -80,6 +91,10 @@ class Dispatcher:
         return self._conclude(turn, result)
 
     def _result_of_error(self, visit: Visit, request: Request, error: BaseException) -> Result:
+        turn = turn_of(request)
+        assert turn
+        if isinstance(error, NameUnansweredError) and (pause := self.name_waits.pause_for(turn, error.host)):
+            return Result(visit, Contact.NOT_SENT, None, wait=pause)
         if isinstance(error, VisitError):
             return answers.read_error(visit, request, error)
         if isinstance(error, TooEarlyError):
@@ -88,8 +103,6 @@ class Dispatcher:
             self._go_on_without_browser(error)
             return Result(visit, Contact.NOT_SENT, None)
         log_about(visit.url, logger, logging.ERROR, "unexpected error", error)
-        turn = turn_of(request)
-        assert turn
         turn.note_start()  # the request may have gone out
         return Result(visit, Contact.NOT_SENT, answers.failure(Reason.INTERNAL_ERROR, repr(error), visit.target))
 

@@ -51,10 +51,11 @@ class Job:
 
         return self.writer.write(note)
 
-    async def end(self, ending: runs.Ending, wrongly_failed: Collection[str]) -> None:
+    async def end(self, ending: runs.Ending, wrongly_failed: Collection[str], left_for_names: Collection[str]) -> None:
         def end(db: sqlite3.Connection) -> None:
             queue.reset(db)
             queue.take_back_failures(db, wrongly_failed)
+            queue.note_left_for_their_names(db, left_for_names)
             runs.end_run(db, self.run, ending)
 
         await self.writer.drain()

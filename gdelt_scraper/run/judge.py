@@ -2,20 +2,20 @@
 
 import asyncio
 from collections.abc import Callable
-from concurrent.futures import Future
 
-from gdelt_scraper.errors import UnusableStoreError, UserError
+from gdelt_scraper.errors import TooLittleMemoryError, UnusableStoreError
 from gdelt_scraper.extraction.pool import ExtractionPool
 from gdelt_scraper.items import Finding, KeptPage, Page, Refresh
 from gdelt_scraper.net.stopping import Interruptible
 from gdelt_scraper.outcomes import Failure, Reason
+from gdelt_scraper.run import worker_faults
 from gdelt_scraper.store.kept.pages import PageKeeper
 
 _PAGES_WAITING_PER_WORKER = 16
 
 
-def _is_our_fault(finding: Finding) -> bool:
-    return isinstance(finding, Failure) and finding.reason is Reason.INTERNAL_ERROR
+def _internal_error_in(finding: Finding) -> str | None:
+    return finding.evidence if isinstance(finding, Failure) and finding.reason is Reason.INTERNAL_ERROR else None
 
 
 class Judge:
@@ -23,14 +23,15 @@ class Judge:
         self.pool, self.on_verdict = pool, on_verdict
         self.keeper: PageKeeper | None = None
         self.work = Interruptible()
-        self._warm_ups: list[Future[Finding]] = []
+        # The pages that may have failed for lack of memory.
+        self.starved_urls: list[str] = []
 
     @property
     def is_swamped(self) -> bool:
         return self.pool.waiting >= self.pool.size * _PAGES_WAITING_PER_WORKER
 
     def warm_up(self, pages: int) -> None:
-        self._warm_ups = self.pool.warm_up(pages)
+        self.pool.warm_up(pages)
 
     async def judge(self, page: Page) -> tuple[Finding, KeptPage | None]:
         verdict = await self._extract(page)
@@ -42,12 +43,21 @@ class Judge:
             finding = await self.work.run(asyncio.wrap_future(self.pool.submit(page)))
         finally:
             self.on_verdict()
-        if _is_our_fault(finding) and self._warm_ups:
-            # If even an empty page failed, the fault is the installation's, and every page would be blamed for it.
-            first = await self.work.run(asyncio.wrap_future(self._warm_ups[0]))
-            if isinstance(first, Failure) and _is_our_fault(first):
-                raise UserError(f"Extraction cannot start: {first.evidence}. Install gdelt-scraper again.")
+        if evidence := _internal_error_in(finding):
+            await self._rule_out_the_machine(page, evidence)
         return finding
+
+    async def _rule_out_the_machine(self, page: Page, evidence: str) -> None:
+        """Raises UserError if the fault is ours, since every page would be blamed for it."""
+        if worker_faults.was_refused_memory(evidence):
+            raise TooLittleMemoryError(f"extraction was refused it ({evidence})")
+        if worker_faults.may_lack_memory(evidence):
+            self.starved_urls.append(page.url)
+            if len(self.starved_urls) >= worker_faults.MOST_SIGNS:
+                raise TooLittleMemoryError(f"extraction keeps failing ({evidence})")
+        trial = await self.work.run(asyncio.wrap_future(self.pool.submit(worker_faults.ORDINARY_PAGE)))
+        if trials_evidence := _internal_error_in(trial):
+            raise worker_faults.cannot_extract(trials_evidence)
 
     async def _keep(self, page: Page) -> KeptPage | None:
         if not self.keeper:

@@ -2,19 +2,26 @@
 
 from collections.abc import AsyncIterator
 
-from gdelt_scraper.frontier.frontier import Frontier
 from gdelt_scraper.frontier.turn import Turn
-from gdelt_scraper.run.judge import Judge
-from gdelt_scraper.run.outage import OutageWatch, Probe
-from gdelt_scraper.run.stop import Stop
+from gdelt_scraper.items import Outcome
+from gdelt_scraper.run.dispatcher import Dispatcher
+from gdelt_scraper.run.outage import Probe
+from gdelt_scraper.run.portal.questions import Ask
 
 _LONGEST_SLEEP_SECONDS = 1
 
 
-async def turns(
-    frontier: Frontier, judge: Judge, outage: OutageWatch, probe: Probe, stop: Stop, *, follows_feed: bool
-) -> AsyncIterator[Turn]:
+async def turns(dispatcher: Dispatcher, probe: Probe, ask: Ask, *, follows_feed: bool) -> AsyncIterator[Turn | Outcome]:
+    """Between the turns come the outcomes that were held back, and may now be stored."""
+    frontier, judge, stop = dispatcher.frontier, dispatcher.judge, dispatcher.stop
+    outage, portal = dispatcher.outage, dispatcher.portal
     while not stop.error:
+        if check := portal.check_to_make(ask):
+            stop.supervise(check)
+        if portal.cleared:
+            yield portal.cleared.popleft()
+            continue
+        dispatcher.name_waits.leave_if_last()
         if proof := outage.proof_to_seek(probe):
             stop.supervise(proof)
         is_done = frontier.is_finished and (not follows_feed or frontier.room == 0)

@@ -8,6 +8,8 @@ from gdelt_scraper.advice import count_of
 from gdelt_scraper.clock import AwakeClock
 from gdelt_scraper.errors import NoNetworkError
 from gdelt_scraper.frontier.visits import Contact, Result
+from gdelt_scraper.net import network_advice
+from gdelt_scraper.net.likeness import BAD_CERTIFICATE
 from gdelt_scraper.outcomes import Reason
 
 Probe = Callable[[str], Awaitable[bool]]
@@ -34,6 +36,7 @@ class OutageWatch:
         self.witnesses = witnesses
         self.urls: set[str] = set()
         self.sites: set[str] = set()
+        self._uncertified: set[str] = set()
         # How often the network has shown that it works: by an answer, or a check.
         self.proofs = 0
         # Whether even one unexplained silence needs a check at the end, as on a machine that nobody watches.
@@ -78,6 +81,8 @@ class OutageWatch:
         if result.contact.reached_nobody or result.fault == Reason.TLS_ERROR:
             self.sites.add(site)
             self.urls.add(result.visit.url)
+            if result.fault == Reason.TLS_ERROR:
+                self._uncertified.add(site)
         elif proves_network(result):
             self._note_proof()
             self.witnesses.pop(site, None)
@@ -91,8 +96,12 @@ class OutageWatch:
         if await self._reaches_a_site(answers):
             self._pass()
         elif self._clock.suspensions() == suspensions:
-            problem = f"The network seems to be down: {count_of(len(self.sites), 'site')} in a row could not be reached"
-            raise NoNetworkError(f"{problem}. Check the connection, then run the same command again.")
+            raise NoNetworkError(self._advice())
+
+    def _advice(self) -> str:
+        if len(self._uncertified) > len(self.sites) / 2:
+            return network_advice.one_answer(BAD_CERTIFICATE, len(self._uncertified))
+        return network_advice.no_answer(f"{count_of(len(self.sites), 'site')} in a row could not be reached")
 
     async def _reaches_a_site(self, answers: Probe) -> bool:
         urls = [*reversed(self.witnesses.values()), *self._other_urls(bool(self.witnesses))]
@@ -105,4 +114,5 @@ class OutageWatch:
     def _note_proof(self) -> None:
         self.proofs += 1
         self.sites.clear()
+        self._uncertified.clear()
         self.urls.clear()

@@ -5,11 +5,12 @@ from collections.abc import AsyncIterator
 from gdelt_scraper.clock import awake
 from gdelt_scraper.config.arguments import Arguments
 from gdelt_scraper.config.options import Config
-from gdelt_scraper.errors import NoNetworkError, UserError
+from gdelt_scraper.errors import NoNetworkError, TooLittleMemoryError, UserError
 from gdelt_scraper.extraction.pool import ExtractionPool
 from gdelt_scraper.frontier.frontier import Capacity, Frontier
 from gdelt_scraper.frontier.turn import Turn
 from gdelt_scraper.ingest import last_reading
+from gdelt_scraper.items import Outcome
 from gdelt_scraper.run import loop
 from gdelt_scraper.run.backlog import Backlog
 from gdelt_scraper.run.dispatcher import Dispatcher
@@ -17,8 +18,11 @@ from gdelt_scraper.run.job import Job
 from gdelt_scraper.run.judge import Judge
 from gdelt_scraper.run.ledger import Ledger, RunCounts
 from gdelt_scraper.run.loading import Loader
+from gdelt_scraper.run.name_waits import NameWaits
 from gdelt_scraper.run.open_files import visits_allowed
 from gdelt_scraper.run.outage import MOST_WITNESSES, OutageWatch, Probe
+from gdelt_scraper.run.portal.questions import Ask
+from gdelt_scraper.run.portal.watch import PortalWatch
 from gdelt_scraper.run.stop import Stop
 from gdelt_scraper.store import reading, runs
 from gdelt_scraper.store.lost import LostUrls
@@ -46,7 +50,11 @@ class Run:
         self.backlog = Backlog(arguments, loader, job.writer, self.frontier, self.tally)
         self.judge = Judge(ExtractionPool(config.extraction), stop.wake)
         self.outage = OutageWatch(self._queue.answered_sites(MOST_WITNESSES), self._urls_to_probe, awake())
-        self.dispatcher = Dispatcher(self.frontier, self.judge, self.outage, stop, config.policy)
+        self.portal = PortalWatch(self.frontier, self._queue.untried_urls)
+        self.name_waits = NameWaits(self.frontier, self._queue.was_left_for_its_name)
+        self.dispatcher = Dispatcher(
+            self.frontier, self.judge, self.outage, self.portal, self.name_waits, stop, config.policy
+        )
         self.ledger = Ledger(job, self.frontier, self.tally, stop, for_archive=for_archive)
 
     async def begin(self, settings_for_record: dict[str, object]) -> None:
@@ -54,13 +62,15 @@ class Run:
         await self.job.begin(self.arguments.given, settings_for_record, self.config.keep_pages)
         self.judge.keeper = self.job.keeper
 
-    def turns(self, probe: Probe) -> AsyncIterator[Turn]:
+    def turns(self, probe: Probe, ask: Ask) -> AsyncIterator[Turn | Outcome]:
         follows_feed = self.loader.follows and self.arguments.limit != 0
         if follows_feed:
             self.stop.supervise(self.backlog.follow())
         if self.arguments.limit != 0:
             self.judge.warm_up(self.tally.planned)
-        return loop.turns(self.frontier, self.judge, self.outage, probe, self.stop, follows_feed=follows_feed)
+        self.portal.earlier_urls = list(self.outage.witnesses.values())
+        self.name_waits.may_leave = not follows_feed and not self.outage.is_strict
+        return loop.turns(self.dispatcher, probe, ask, follows_feed=follows_feed)
 
     def hurry(self) -> None:
         """No more turns are taken, and what is under way gets only a moment to end."""
@@ -73,9 +83,11 @@ class Run:
         self.hurry()
         self.judge.pool.close()
         is_in_doubt = self.outage.is_strict or isinstance(self.stop.error, NoNetworkError)
-        wrongly_failed = self.outage.urls if is_in_doubt else ()
+        wrongly_failed = [*self.outage.urls] if is_in_doubt else []
+        if isinstance(self.stop.error, TooLittleMemoryError):
+            wrongly_failed += self.judge.starved_urls
         try:
-            await self.job.end(self.stop.ending, wrongly_failed)
+            await self.job.end(self.stop.ending, wrongly_failed, self.name_waits.left_urls)
         except UserError as error:
             self.stop.fail(error)
 

@@ -6,7 +6,8 @@ from collections.abc import Coroutine
 from contextlib import suppress
 from typing import Any
 
-from gdelt_scraper.errors import UserError
+from gdelt_scraper.errors import TooLittleMemoryError, UserError
+from gdelt_scraper.run.worker_faults import is_lack_of_memory
 from gdelt_scraper.store.runs import Ending
 
 logger = logging.getLogger(__name__)
@@ -27,6 +28,8 @@ class Stop:
 
     def fail(self, error: BaseException) -> None:
         """Ends the run. The first error is the one that the user is told."""
+        if is_lack_of_memory(error):
+            error = TooLittleMemoryError()
         if not isinstance(error, UserError):
             logger.error("The crawl failed", exc_info=error)
             error = UserError(

@@ -25,6 +25,7 @@ from gdelt_scraper.outcomes import Failure, Reason
 from gdelt_scraper.run.job import Job
 from gdelt_scraper.run.loading import Loader
 from gdelt_scraper.run.outage import proves_network
+from gdelt_scraper.run.portal.questions import ask
 from gdelt_scraper.run.run import Run, run_started
 from gdelt_scraper.run.stop import Stop
 from gdelt_scraper.store.kept.pages import folder_for
@@ -65,8 +66,13 @@ class GdeltSpider(Spider):
             run = await self._open()
             console.say(self.settings, summary.plan(run, await run.backlog.load()))
             parts = {"judge": run.judge, "ledger": run.ledger, "tally": run.tally, "frontier": run.frontier}
-            self.crawler.signals.send_catch_log(run_started, stop=run.stop, outage=run.outage, **parts)
-            async for turn in run.turns(self._answers):
+            self.crawler.signals.send_catch_log(
+                run_started, stop=run.stop, outage=run.outage, portal=run.portal, **parts
+            )
+            async for turn in run.turns(self._answers, partial(ask, self.crawler.engine)):
+                if isinstance(turn, Outcome):
+                    yield turn
+                    continue
                 step = run.dispatcher.advance(turn)
                 if isinstance(step, Visit):
                     run.ledger.note_turn(step.url)

@@ -12,6 +12,7 @@ from gdelt_scraper.store.lost import LostUrls
 _NO_CEILING = 2**63 - 1
 _PENDING = "urls INDEXED BY idx_urls_queue WHERE status = 'pending'"
 _BACK_TO_PENDING = "status = 'pending', reason = NULL, error_msg = NULL, http_status = NULL, final_url = NULL"
+_LEFT_FOR_ITS_NAME = "left for a later run, since the name server gave no answer"
 
 
 class Queue:
@@ -64,6 +65,10 @@ class Queue:
         rows = (row for query in (f"{live} DESC", live, refused) for row in self.db.execute(f"{query} LIMIT 500"))
         return dict(islice(dict(map(tuple, rows)).items(), most))
 
+    def was_left_for_its_name(self, url: str) -> bool:
+        query = "SELECT 1 FROM urls WHERE url = ? AND error_msg = ?"
+        return self.db.execute(query, (url, _LEFT_FOR_ITS_NAME)).fetchone() is not None
+
     def untried_urls(self, most: int) -> list[str]:
         query = f"SELECT url, min(shuffle) FROM {_PENDING} GROUP BY site ORDER BY stable_hash(site) LIMIT ?"
         return [row[0] for row in self.db.execute(query, (most,))]
@@ -108,6 +113,11 @@ def requeue(db: sqlite3.Connection, names: Collection[str], is_wanted: Callable[
             AND EXISTS (SELECT 1 FROM json_each(?) WHERE value IN (status, reason))""",
         (json.dumps(list(names)),),
     ).rowcount
+
+
+def note_left_for_their_names(db: sqlite3.Connection, urls: Iterable[str]) -> None:
+    update = "UPDATE urls SET error_msg = ? WHERE url = ? AND status = 'pending'"
+    db.executemany(update, ((_LEFT_FOR_ITS_NAME, url) for url in urls))
 
 
 def take_back_failures(db: sqlite3.Connection, urls: Iterable[str]) -> None:

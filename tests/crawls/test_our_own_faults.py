@@ -6,6 +6,7 @@ import os
 import re
 import resource
 import time
+from functools import partial
 from pathlib import Path
 
 import psutil
@@ -18,9 +19,11 @@ from demo import pages
 from demo.resolver import LoopbackResolver
 from demo.web import Reply
 from gdelt_scraper.clock import AwakeClock
-from gdelt_scraper.errors import NoNetworkError
+from gdelt_scraper.errors import NoNetworkError, UserError
 from gdelt_scraper.net.names import Names
 from gdelt_scraper.run.stop import Stop
+from gdelt_scraper.sources.feed.cache import FileCache
+from gdelt_scraper.sources.feed.client import Feed
 from gdelt_scraper.urls import literal_address
 from tests.harness import children, wait_until
 
@@ -91,12 +94,12 @@ def test_a_name_server_that_fails_for_all_but_cached_names_is_down(hosts):
         asyncio.run(ask())
 
 
-def test_a_domain_whose_own_name_servers_fail_is_dead():
+def test_a_domain_whose_own_name_servers_fail_is_neither_found_nor_gone():
     async def look_up(host):
         return {"cached.example": ADDRESS, "lame.example": None}.get(host, ())
 
     names = Names(look_up)
-    assert [asyncio.run(names.addresses_of(host)) for host in ("cached.example", "lame.example")] == [ADDRESS, ()]
+    assert [asyncio.run(names.addresses_of(host)) for host in ("cached.example", "lame.example")] == [ADDRESS, None]
 
 
 def test_time_spent_suspended_makes_no_download_time_out(project, web):
@@ -177,3 +180,76 @@ def test_a_low_limit_on_open_files_blames_no_url(project, web):
     urls = [web.add(f"site{n}.example/a", Reply(pages.article(n), after_seconds=1)) for n in range(80)]
     project.crawl(project.seeds(urls), preexec_fn=limit_files, RETRY_TIMES=0)
     assert project.endings() == dict.fromkeys(urls, "success")
+
+
+def fails_while_a_file_exists(host):
+    """In place of the system's resolver: SERVFAIL for one name."""
+    if host == "lame.example" and Path("servfail").exists():
+        return None
+    return ADDRESS if host.endswith(".example") else ()
+
+
+@pytest.fixture
+def lame_name(project, articles, web):
+    project.constants["net.lookup._ask_system"] = fails_while_a_file_exists
+    project.constants["run.name_waits.LAST_WAIT_SECONDS"] = 0.5
+    (project.folder / "servfail").touch()
+    return [web.add(f"lame.example/{n}", pages.article(n)) for n in range(12)]
+
+
+SYSTEM_RESOLVER = {"TWISTED_DNS_RESOLVER": "scrapy.resolver.CachingThreadedResolver"}
+
+
+def test_a_name_that_fails_for_a_moment_loses_no_url(project, web, lame_name):
+    def mend_the_name(hit):
+        (project.folder / "servfail").unlink()
+        return Reply(pages.article("other"), after_seconds=2)
+
+    other = web.add("other.example/a", mend_the_name)
+    web.add("other.example/robots.txt", Reply(status=404, after_seconds=0.5))
+    project.crawl(project.seeds([*lame_name, other]), **SYSTEM_RESOLVER)
+    assert set(project.endings().values()) == {"success"}
+
+
+def test_a_name_that_keeps_failing_is_left_pending_and_then_waited_out(project, articles, lame_name):
+    project.constants["run.name_waits.PATIENCE_SECONDS"] = 4
+    others = dict.fromkeys(articles(2), "success") | {"http://gone.invalid/a": "dead_host"}
+    result = project.crawl(project.seeds([*lame_name, *others]), **SYSTEM_RESOLVER)
+    assert "Left for a later run: lame.example, since the name server" in result.out
+    assert project.endings() == others | dict.fromkeys(lame_name, "pending")
+    project.crawl(**SYSTEM_RESOLVER)
+    assert project.endings() == others | dict.fromkeys(lame_name, "dead_host")
+
+
+def test_a_proxy_that_the_network_needs_is_named(project):
+    project.env["HTTPS_PROXY"] = "http://me:secret@proxy.invalid:3128"
+    error = project.crawl(project.seeds(f"https://site{n}.invalid/a" for n in range(30)), status=1).err
+    assert "HTTPS_PROXY is set" in error
+    assert "ROTATING_PROXY_LIST" in error
+    assert "secret" not in error
+    assert set(project.endings().values()) == {"pending"}
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [("ALL_PROXY", "socks5://me:secret@127.0.0.1:1"), ("NO_PROXY", "[::1]"), ("https_proxy", "ftp://me:secret@a")],
+)
+def test_proxy_settings_that_the_feed_cannot_use_are_named(monkeypatch, tmp_path, name, value):
+    monkeypatch.setenv(name, value)
+    with pytest.raises(UserError, match=name) as caught:
+        Feed("http://127.0.0.1:1", FileCache(tmp_path))
+    assert "secret" not in str(caught.value)
+
+
+@pytest.mark.parametrize("megabytes", [60, 110])
+def test_workers_with_too_little_memory_blame_no_url(project, articles, megabytes):
+    limit = f"resource.setrlimit(resource.RLIMIT_AS, ({megabytes} * 2**20,) * 2)"
+    startup = f"import resource, sys\nif 'gdelt_scraper.extraction.worker' in sys.orig_argv: {limit}"
+    (project.folder / "sitecustomize.py").write_text(startup)
+    project.env["PYTHONPATH"] += os.pathsep + str(project.folder)
+    crawl = project.start(
+        project.seeds(articles(5)), preexec_fn=partial(resource.setrlimit, resource.RLIMIT_AS, (2 * 10**9,) * 2)
+    )
+    result = project.finish(crawl, status=1)
+    assert "too little memory" in result.err.splitlines()[-1]
+    assert set(project.endings().values()) == {"pending"}

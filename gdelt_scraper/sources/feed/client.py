@@ -1,6 +1,7 @@
 """The client for GDELT's feed: downloads that are checked, retried, and cut off when the feed is down."""
 
 import logging
+import os
 import random
 import time
 from collections.abc import Callable
@@ -8,6 +9,7 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import TypeVar
+from urllib.request import getproxies
 
 import httpx
 import pybreaker
@@ -33,6 +35,38 @@ T = TypeVar("T")
 
 RETRY_WAITS_SECONDS = (5, 10, 20)
 _JITTER = 0.1
+_PROXIES = ("HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY")
+
+
+def _variables_set(*names: str) -> str:
+    """Their names alone, since a value may hold a password."""
+    return " and ".join(name for name, value in sorted(os.environ.items()) if value and name.upper() in names)
+
+
+def _new_client() -> httpx.Client:
+    """httpx reads the environment's proxies and root certificates here, and raises on what it cannot use."""
+    headers = {"User-Agent": f"gdelt-scraper/{__version__}"}
+    try:
+        return httpx.Client(follow_redirects=True, timeout=httpx.Timeout(20, connect=10), headers=headers)
+    except ImportError as error:
+        socks = [f"{scheme.upper()}_PROXY" for scheme, url in getproxies().items() if url.startswith("socks")]
+        where = _variables_set(*socks) or "your system settings"
+        problem = f"GDELT's feed cannot go through the SOCKS proxy in {where}"
+        raise UserError(f"{problem}. Unset it for this command, or run: pip install 'httpx[socks]'") from error
+    except (httpx.InvalidURL, ValueError) as error:
+        names_set = _variables_set(*_PROXIES, "NO_PROXY") or "your system settings"
+        fix = "Write a proxy as http://host:port, and an IPv6 address in NO_PROXY without brackets, as ::1"
+        raise UserError(f"GDELT's feed cannot use the proxy settings in {names_set}. {fix}.") from error
+    except OSError as error:
+        raise UserError(f"Cannot read the root certificates: {error}. Check SSL_CERT_FILE.") from error
+
+
+def _what_to_check(error: Exception) -> str:
+    if "CERTIFICATE_VERIFY_FAILED" in str(error):
+        return "Log in to the network or, if it has a root certificate of its own, name that file in SSL_CERT_FILE"
+    if isinstance(error, httpx.TransportError) and (names := _variables_set(*_PROXIES)):
+        return f"Check the network, the proxy in {names} and GDELT_BASE_URL"
+    return "Check the network and GDELT_BASE_URL"
 
 
 class Feed:
@@ -47,11 +81,7 @@ class Feed:
             exclude=[MissingSlotError],
             throw_new_error_on_trip=False,
         )
-        self.client = httpx.Client(
-            follow_redirects=True,
-            timeout=httpx.Timeout(20, connect=10),
-            headers={"User-Agent": f"gdelt-scraper/{__version__}"},
-        )
+        self.client = _new_client()
 
     def latest(self, translated: bool = False, *, patient: bool = True) -> Listing:
         return self._attempt(partial(self._read_listing, translated), patient)
@@ -94,7 +124,7 @@ class Feed:
             return retrying(self.breaker.call, request)
         except (*faults, pybreaker.CircuitBreakerError, httpx.InvalidURL) as error:
             problem = f"GDELT's feed at {self.base_url} failed: {str(error).partition(chr(10))[0]}."
-            advice = " Check the network and GDELT_BASE_URL, then run the same command again."
+            advice = f" {_what_to_check(error)}, then run the same command again."
             raise FeedDownError(without_credentials(problem) + advice) from error
         except OSError as error:
             raise FeedDownError(f"Cannot write to the cache: {error}. Free space or set GDELT_CACHE_DIR.") from error

@@ -1,0 +1,83 @@
+"""Sums up an answer so that a login page looks the same for every URL, whatever token or URL it repeats."""
+
+import re
+from typing import NamedTuple
+from urllib.parse import urljoin
+
+from scrapy.http import Response
+
+from gdelt_scraper.frontier import wayback
+from gdelt_scraper.net.requests import header
+from gdelt_scraper.urls import site_of
+
+# These speak of the URL, or of our pace. No login page is sent with them.
+_SITES_OWN_STATUSES = (404, 410, 429)
+_LOGIN_STATUSES = (407, 511)
+_BYTES_READ, _TAGS_COMPARED, _WORDS_COMPARED = 16_384, 60, 8
+_TAG_NAME = re.compile(rb"<([a-zA-Z]{1,12})")
+_TITLE = re.compile(rb"<title[^<>]{0,100}>([^<]{1,300})", re.IGNORECASE)
+_TEXT = re.compile(rb"(?:^|>)([^<>]+)")
+# A URL, a host name or a token.
+_VARIES = re.compile(rb"[0-9/%=_]|\.[a-zA-Z]|[a-z][A-Z]")
+
+
+class Likeness(NamedTuple):
+    is_https: bool
+    # None if the secure connection failed.
+    status: int | None = None
+    leads_to: str = ""
+    wording: int = 0
+
+    @property
+    def is_certified(self) -> bool:
+        """It came with the site's certificate, so only a network whose root we trust can have forged it."""
+        return self.is_https and self.status is not None
+
+    @property
+    def demands_login(self) -> bool:
+        return self.status in _LOGIN_STATUSES
+
+    @property
+    def is_error_page(self) -> bool:
+        return self.status is not None and self.status >= 400 and not self.demands_login
+
+    def __str__(self) -> str:
+        if self.status is None:
+            return "an invalid certificate"
+        return f"a redirect to {self.leads_to}" if self.leads_to else f"the same page (HTTP {self.status})"
+
+
+BAD_CERTIFICATE = Likeness(is_https=True)
+
+
+def redirect_in(response: Response) -> str | None:
+    if not 300 <= response.status < 400 or "Location" not in response.headers:
+        return None
+    try:
+        return urljoin(response.url, header(response, "Location"))
+    except ValueError:
+        return None
+
+
+def stays_on_site(response: Response) -> bool:
+    """Such a redirect shows nothing yet of who is answering."""
+    target = redirect_in(response)
+    return target is not None and site_of(target) == site_of(response.url)
+
+
+def likeness_of(response: Response) -> Likeness | None:
+    """None for an answer that cannot be a login page."""
+    is_https, status, start = response.url.startswith("https:"), response.status, response.body[:_BYTES_READ]
+    if status in _SITES_OWN_STATUSES or wayback.CAPTURE_HEADER in response.headers:
+        return None
+    if target := redirect_in(response):
+        return Likeness(is_https, status, leads_to=site_of(target))
+    if status < 400 and not start.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"<"):
+        return None
+    return Likeness(is_https, status, wording=hash((*_TAG_NAME.findall(start)[:_TAGS_COMPARED], *_first_words(start))))
+
+
+def _first_words(html: bytes) -> list[bytes]:
+    title = _TITLE.search(html)
+    words = (title[1] if title else b" ".join(_TEXT.findall(html))).split()
+    return [word for word in words if not _VARIES.search(word)][:_WORDS_COMPARED]
