@@ -92,14 +92,76 @@ def test_gates_in_many_forms(gate):
         (18, "", {"wordCount": 3000}, "maybe_teaser"),
         (cut(18), "", PAID, "maybe_teaser"),
         (4, "<div>" + "<p>Share</p>" * 20 + f"</div>{GATE}", PAID, "paywall"),
-        (8, "", PAID, "whole"),
-        (cut(12), "", {}, "whole"),
-        (3, GATE, {**PAID, "wordCount": len(" ".join(story(1, 3)).split())}, "whole"),
+        (10, "", PAID, "whole"),
+        (cut(14), "", {}, "whole"),
+        (3, GATE, {**PAID, "wordCount": len(" ".join(story(1, 3)).split())}, "maybe_teaser"),
+        (3, "", {**PAID, "wordCount": len(" ".join(story(1, 3)).split())}, "whole"),
     ],
-    ids=range(16),
+    ids=range(17),
 )
 def test_signs_are_weighed_together(paragraphs, after, declared, expected):
     assert ending(paragraphs, after, **declared) == expected
+
+
+def script(code):
+    return {"head": f"<script>{code}</script>"}
+
+
+def reading_time(text):
+    return {"head": f"<meta name='twitter:label1' content='Lesezeit'><meta name='twitter:data1' content='{text}'>"}
+
+
+@pytest.mark.parametrize(
+    ("paragraphs", "facts"),
+    [
+        (7, PAID),
+        (4, script('dataLayer = [{"isPremium": true}]')),
+        (4, script("page = {access_type: 'paid'}")),
+        (4, {"url": "https://post.example/premium/ferry"}),
+        (["<span class='badge-premium'>+</span>", *story(1, 4)], {}),
+        (7, script('story = {"wordCount": 1400}')),
+        (7, {"head": "<meta name='article:word_count' content='1400'>"}),
+        (14, {**PAID, "wordCount": 1200}),
+        (14, reading_time("12 Minuten")),
+        (14, {"timeRequired": "PT12M"}),
+        (
+            [
+                *story(1, 6),
+                "The harbour board met on Monday and, after a long debate about the winter timetable and the "
+                "fares, its members said that they would",
+            ],
+            {},
+        ),
+        ([*story(1, 3), f"{story(2)[0][:200]} [...] <a href='/out/1'>Tovább</a>"], {}),
+        (4, {"after": "<div><a href='/go/123'>Read full article</a></div>"}),
+        (6, {"after": "<div><p>Áfram?</p><a href='https://post.example/subscribe'>Kaupa</a></div>"}),
+        (6, {"after": "<form><label>Lykilorð</label><input type=password><button>Innskrá</button></form>"}),
+        (7, {"after": "<div><p>Fyrsti mánuðurinn kostar 990 kr.</p><a href='/kaupa'>Kaupa</a></div>"}),
+        (4, {"after": "<div id='poool-widget'></div>"}),
+        (6, {"after": f"<div hidden>{REST}</div>", **PAID}),
+        (6, {"after": f"<div subscriptions-section='content'>{REST}</div>", **PAID}),
+    ],
+    ids=range(19),
+)
+def test_a_weak_sign_in_any_language_is_enough_for_a_flag(paragraphs, facts):
+    assert ending(paragraphs, **facts) == "maybe_teaser"
+
+
+@pytest.mark.parametrize(
+    "facts",
+    [
+        script('page = {"isPremium": false, "next": [{"isPremium": true}]}'),
+        script('page = {"showPremium": true, "videoPaid": 1}'),
+        script('next = [{"wordCount": 1400}, {"wordCount": 900}]'),
+        {**PAID, **script(f'story = {{"word_count": {len(" ".join(story(1, 4)).split())}}}')},
+        reading_time("2 Minuten"),
+        {"after": "<div><a href='/newsletter/subscribe'>Fréttabréf</a></div>"},
+        {"after": "<div><a href='#main'>Continue reading</a></div>"},
+    ],
+    ids=range(7),
+)
+def test_what_only_looks_like_such_a_sign_is_not(facts):
+    assert ending(4, **facts) == "whole"
 
 
 @pytest.mark.parametrize(
@@ -159,8 +221,10 @@ def test_figures_and_codes_are_no_cipher():
         f"{GATE}<div class='hidden'>{REST}</div>",
         f"{GATE}<div style='filter: blur(5px)'>{REST}</div>",
         f"<div class='subscriber-only' style='display: none'>{REST}</div>",
+        f"<div style='max-height: 0; overflow: hidden'>{REST}</div>{GATE}",
+        f"<div subscriptions-section='content'>{REST}</div>{GATE}",
     ],
-    ids=range(5),
+    ids=range(7),
 )
 @pytest.mark.parametrize("free", [2, 14])
 def test_what_a_paywall_hides_is_never_taken(free, after):

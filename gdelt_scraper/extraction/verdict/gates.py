@@ -11,7 +11,10 @@ from gdelt_scraper.extraction.verdict import paywall_phrases as phrases
 from gdelt_scraper.extraction.verdict.clues import Clues, is_linked_headline, unquoted
 from gdelt_scraper.extraction.verdict.filler import LONG_PARAGRAPH
 from gdelt_scraper.extraction.verdict.payment import is_marked_paid
+from gdelt_scraper.extraction.verdict.sizes import words_in_markup, words_in_script
 
+# The lengths of stories, in characters.
+SHORT, USUAL, LONG, VERY_LONG = 900, 1600, 2500, 3500
 # In characters.
 _LONGEST_OFFER, _LONGEST_LABEL, _SAMPLE = 400, 24, 30
 # In blocks: how far after a story a gate may stand, and how far after the heading where there is no story.
@@ -27,6 +30,7 @@ _PAYWALL_NAME = re.compile(
 # These hold other appeals too.
 _OFFER_NAME = re.compile(r"(?:subscri\w+|premium)[-_]*offer|piano|poool|zephr|pelcro|memberful|tp-container", re.I)
 _BLURRED = re.compile(r"(?<!backdrop-)(?<!backdrop-filter: )blur(?:red|ry)?(?![a-z])|obfuscat|scrambl", re.I)
+_NO_HEIGHT = re.compile(r"(?<!min-)(?<!line-)height\s*:\s*0(?![.\d])")
 _HIDING_CLASSES = frozenset(("hide", "hidden", "is-hidden", "d-none"))
 _MARGIN_NAME = re.compile(r"side-?(?:bar|col)|\brail\b", re.I)
 _OTHER_BUSINESS = re.compile(r"[ck]omment(?!ary)|newsletter", re.I)
@@ -48,7 +52,10 @@ def _is_label(block: Block) -> bool:
 def _is_veil(box: Box) -> bool:
     """Whether a reader cannot read what it holds. A class such as `md:block` shows it again on wide screens."""
     has_hiding_class = not _HIDING_CLASSES.isdisjoint(box.names.split()) and "block" not in box.names
-    return box.is_hidden or has_hiding_class or is_blurred(box) or "amp-access-hide" in box.node.attributes
+    attributes = box.node.attributes
+    is_hidden_by_amp = "amp-access-hide" in attributes or attributes.get("subscriptions-section") == "content"
+    is_flat = bool(_NO_HEIGHT.search(attributes.get("style") or ""))
+    return box.is_hidden or has_hiding_class or is_hidden_by_amp or is_flat or is_blurred(box)
 
 
 @dataclass
@@ -60,6 +67,12 @@ class Ending:
     @cached_property
     def is_paid(self) -> bool:
         return is_marked_paid(self.clues.document)
+
+    @cached_property
+    def declared_words(self) -> int:
+        """Or 0. Scripts are slow to search, and a long story is seldom in doubt."""
+        document, is_long = self.clues.document, self.clues.body.length >= VERY_LONG
+        return words_in_markup(document) or (0 if is_long else words_in_script(document)) or 0
 
     @cached_property
     def readable(self) -> list[Block]:
@@ -153,13 +166,14 @@ class Ending:
         around_story = (outer for own in self.readable[-3:] for outer in own.box.lineage() if outer is not box)
         return any(map(self._is_offer, blocks)) or not any(has_paywall_name(outer.names) for outer in around_story)
 
-    def has_empty_gate(self) -> bool:
+    def has_empty_gate(self, or_offer: bool = False) -> bool:
         """An element after the story, which a script would fill with a gate."""
         for box in islice(self.readable[-1].box.lineage(), 3) if self.readable else ():
             node = box.node.next
             while node:
                 names = f"{node.id} {node.attributes.get('class')}" if node.is_element_node else ""
-                if has_paywall_name(names) and not node.text(strip=True):
+                is_named = has_paywall_name(names) or (or_offer and _OFFER_NAME.search(names))
+                if is_named and not node.text(strip=True):
                     return True
                 node = node.next
         return False

@@ -9,12 +9,42 @@ from gdelt_scraper.extraction.page.document import Document, Node
 
 _PAID_META = re.compile(r"paywall|premium|paid|locked|access$|tier$|restrict")
 _PAID_VALUE = re.compile(r"true|yes|hard|premium|paid|locked|subscri\w+", re.I)
+# In lower case, as in `"ispremium": true` and `data-access="paid"`.
+_PAID_SWITCH = re.compile(
+    rb"""["'\s{,.](?:data-)?(?:(?:is|article|content|post|page)[-_]?){0,2}"""
+    rb"""(?:premium|paid|paywall(?:ed)?|subscribers?[-_]?only|payant)(?:[-_]?(?:content|article))?"""
+    rb"""\\?["']? ?[:=] ?\\?["']?(true|yes|1|false|no|0)\b"""
+)
+_PAID_LEVEL = re.compile(
+    rb"""(?:access|tier|paywall|restrictions?|content_?code)(?:[-_]?(?:type|level|status))?"""
+    rb"""\\?["']? ?[:=] ?\\?["'](premium|paid|locked|hard|subscri|payant|free|open|public)"""
+)
+_FREE_VALUES = frozenset((b"false", b"no", b"0", b"free", b"open", b"public"))
+_KEY_WORD = re.compile(
+    rb"(?:p(?:remium|aid|aywall|ayant)|subscriber|access|tier|restriction|content_?code)[\w-]{0,14}\\?[\"']? ?[:=]"
+)
+# In bytes. Such values stand early in a page, and the search is slow.
+_SEARCHED = 100_000
+_PAID_FOLDER = re.compile(r"/(?:premium|plus|abonnes?|subscribers?(?:-only)?|paid)/|/plus\d{6}")
 
 
 def is_marked_paid(document: Document) -> bool:
     if document.says_paid or _paid_nodes(document) or document.meta("isaccessibleforfree").lower() == "false":
         return True
     return any(_PAID_VALUE.fullmatch(values[0]) and _PAID_META.search(name) for name, values in document.metas.items())
+
+
+def is_paid_in_code(document: Document) -> bool:
+    """What the page tells its scripts. If it gives both answers, some are about other stories."""
+    source = document.page.body[:_SEARCHED].lower()
+    starts = (found.start() for found in _KEY_WORD.finditer(source))
+    pieces = (source[max(start - 25, 0) : start + 50] for start in starts)
+    values = {value for piece in pieces for value in _PAID_SWITCH.findall(piece) + _PAID_LEVEL.findall(piece)}
+    return bool(values) and values.isdisjoint(_FREE_VALUES)
+
+
+def is_paid_in_url(path: str) -> bool:
+    return bool(_PAID_FOLDER.search(path))
 
 
 def _paid_nodes(document: Document) -> list[Node]:

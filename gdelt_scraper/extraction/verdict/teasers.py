@@ -1,6 +1,6 @@
 """Tells a teaser from a whole article, by weighing signs. Each sign returns its evidence, or None.
 
-To add one, write a function and give it points in a table at the end.
+To add one, write a function and give it points in a table at the end. One that should only flag goes in `doubts.py`.
 """
 
 import re
@@ -15,15 +15,15 @@ from gdelt_scraper.extraction.body.embedded import declared_paragraphs
 from gdelt_scraper.extraction.page.blocks import Block
 from gdelt_scraper.extraction.verdict import paywall_phrases as phrases
 from gdelt_scraper.extraction.verdict.clues import Clues
+from gdelt_scraper.extraction.verdict.doubts import has_grounds_for_doubt
 from gdelt_scraper.extraction.verdict.filler import LONG_PARAGRAPH, filler_in, is_foreign_to, is_rot47
-from gdelt_scraper.extraction.verdict.gates import Ending, has_paywall_name, is_blurred
+from gdelt_scraper.extraction.verdict.gates import LONG, SHORT, USUAL, VERY_LONG, Ending, has_paywall_name, is_blurred
 from gdelt_scraper.extraction.verdict.payment import paid_elements
 from gdelt_scraper.text import UNSPACED, count_words, fair_length
 from gdelt_scraper.urls import site_of
 
 _POINTS_TO_DOUBT, _POINTS_TO_REFUSE = 3, 5
 # In characters.
-_SHORT, _USUAL, _LONG, _VERY_LONG = 900, 1600, 2500, 3500
 _LONGEST_LINE, _LEAST_HIDDEN = 120, 200
 # In blocks after the story.
 _CLOSE, _FAR = 4, 50
@@ -50,14 +50,16 @@ def weigh(clues: Clues) -> Weighing:
     if proof := next(filter(None, (sign(ending) for sign in _PROOFS)), None):
         return Weighing(Wholeness.TEASER, f"{length} characters, {proof}")
     if matches_word_count(ending):
-        return Weighing(Wholeness.WHOLE)
+        # Some sites count only the words that they show, and some hide words that they count.
+        is_gated = gate_phrase(ending) or gate_box(ending) or (ending.is_paid and (ellipsis(ending) or ending.veiled))
+        return Weighing(Wholeness.IN_DOUBT if is_gated else Wholeness.WHOLE)
 
     offers, breaks, paid = (_strongest(signs, ending) for signs in (_OFFERS, _BREAKS, _PAYMENT))
     # One page of several is short, and far shorter than the story that it declares.
     if clues.is_one_of_several_pages and not (offers or breaks):
         return Weighing(Wholeness.WHOLE)
     shortfalls = {} if clues.is_one_of_several_pages else _strongest(_SHORTFALLS, ending)
-    hints = _strongest(_HINTS, ending) if (offers or paid) and clues.has_body and length < _LONG else {}
+    hints = _strongest(_HINTS, ending) if (offers or paid) and clues.has_body and length < LONG else {}
 
     found = hints | offers | breaks | paid | shortfalls
     points = sum(found.values()) + _points_for_length(length)
@@ -67,11 +69,12 @@ def weigh(clues: Clues) -> Weighing:
         )
     # However long the story, a gate's own words leave a doubt.
     is_in_doubt = points >= _POINTS_TO_DOUBT or _OFFERS[gate_phrase] in offers.values()
+    is_in_doubt = is_in_doubt or (not clues.is_one_of_several_pages and has_grounds_for_doubt(ending))
     return Weighing(Wholeness.IN_DOUBT if is_in_doubt else Wholeness.WHOLE)
 
 
 def _points_for_length(length: int) -> int:
-    points = {_SHORT: 2, _USUAL: 1, _LONG: 0, _VERY_LONG: -1}
+    points = {SHORT: 2, USUAL: 1, LONG: 0, VERY_LONG: -1}
     return next((points[limit] for limit in points if length < limit), -2)
 
 
@@ -88,7 +91,7 @@ def filler_follows(ending: Ending) -> str | None:
     """The filler may have been taken as story, left to follow it, or be all that there is."""
     clues = ending.clues
     paragraphs = clues.body.paragraphs or clues.lines
-    if ending.readable and clues.body.length <= _USUAL:
+    if ending.readable and clues.body.length <= USUAL:
         # A template's forgotten sample text may follow a whole brief, but not in the brief's own box.
         flow, last = ending.readable[-1].box.parent, clues.body.blocks[-1].index
         after = (block for block in clues.layout.blocks[last + 1 : last + 5] if flow and flow.holds(block))
@@ -129,7 +132,7 @@ def paywall_hides_the_rest(ending: Ending) -> str | None:
     # A metered site's hidden offer has such a name too, but it is no story, and has a button.
     is_story = not story.isdisjoint(ending.veiled) or not ending.has_gate_box(ending.veiled)
     is_blur = ending.is_paid and any(map(is_blurred, boxes))
-    is_gated = gate_phrase(ending) or gate_box(ending)
+    is_gated = gate_phrase(ending) or gate_box(ending) or (ending.is_paid and ending.has_appeal())
     return "and a paywall hides the rest" if is_story and (is_named or is_blur or is_gated) else None
 
 
@@ -142,17 +145,12 @@ def breaks_off_at_an_offer(ending: Ending) -> str | None:
 
 def matches_word_count(ending: Ending) -> bool:
     """A site's count may take in the headline and the captions."""
-    return any(0.8 * _declared_words(ending) <= size <= 1.25 * _declared_words(ending) for size in _sizes(ending))
-
-
-def _declared_words(ending: Ending) -> int:
-    count = str(ending.clues.document.article.get("wordCount"))
-    return int(count) if count.isdecimal() and len(count) < 7 else -1
+    return any(0.8 * ending.declared_words <= size <= 1.25 * ending.declared_words for size in _sizes(ending))
 
 
 def _sizes(ending: Ending) -> list[int]:
     """In words; and in characters too for a script without spaces, where sites count those."""
-    if _declared_words(ending) <= 0:
+    if not ending.declared_words:
         return []
     text = ending.clues.body.text
     return [count_words(text), len(text)] if UNSPACED.search(text[:_LONGEST_LINE]) else [count_words(text)]
@@ -165,7 +163,7 @@ def _is_suspect(ending: Ending, longest: int) -> bool:
 
 def gate_phrase(ending: Ending) -> str | None:
     blocks = ending.shown
-    if not (_is_suspect(ending, _LONG) or ending.veiled):
+    if not (_is_suspect(ending, LONG) or ending.veiled):
         blocks = [block for block in blocks if 0 <= block.index - ending.last_index <= _CLOSE]
     words = ending.gate_phrase(blocks)
     return f"then {words!r}" if words else None
@@ -199,7 +197,7 @@ def link_to_original(ending: Ending) -> str | None:
 def distant_gate(ending: Ending) -> str | None:
     """A gate may be a dialog at the page's end, or lie under a list of other stories."""
     clues = ending.clues
-    if not (ending.readable and ending.is_paid) or clues.body.length >= _VERY_LONG:
+    if not (ending.readable and ending.is_paid) or clues.body.length >= VERY_LONG:
         return None
     lines = (b for b in clues.layout.blocks[ending.last_index + 1 :] if b.length <= _LONGEST_LINE and not b.is_link)
     amounts = (block.text.lower() for block in lines if _AMOUNT.search(block.text))
@@ -209,13 +207,13 @@ def distant_gate(ending: Ending) -> str | None:
 
 
 def appeal(ending: Ending) -> str | None:
-    could_count = ending.clues.body.length < _VERY_LONG and _is_suspect(ending, _USUAL)
+    could_count = ending.clues.body.length < VERY_LONG and _is_suspect(ending, USUAL)
     return "then an appeal to subscribe" if could_count and ending.has_appeal() else None
 
 
 def hidden_gate(ending: Ending) -> str | None:
     """A metered site keeps its gate hidden on whole articles too."""
-    if ending.clues.body.length >= _LONG or not _is_suspect(ending, _USUAL):
+    if ending.clues.body.length >= LONG or not _is_suspect(ending, USUAL):
         return None
     hidden = [block for block in ending.near if block.box.is_hidden]
     is_there = ending.gate_phrase(hidden) or ending.has_gate_box(hidden) or ending.has_empty_gate()
@@ -240,7 +238,7 @@ def marked_as_paid(ending: Ending) -> str | None:
 
 
 def under_word_count(ending: Ending) -> str | None:
-    declared, sizes = _declared_words(ending), _sizes(ending)
+    declared, sizes = ending.declared_words, _sizes(ending)
     # Some templates declare the number of characters. An empty shell is the browser's to fill.
     is_characters = abs(declared - len(ending.clues.body.text)) < declared / 4
     is_short = sizes and ending.clues.has_body and not is_characters and declared > 2 * max(sizes)
