@@ -238,7 +238,7 @@ def test_a_folded_story_is_no_teaser(button):
 
 
 def test_a_hidden_copy_of_a_whole_story_holds_nothing_back():
-    assert ending(8, f"<div class='paywall' hidden><p>{' '.join(story(1, 8))}</p></div>", **PAID) == "whole"
+    assert ending(10, f"<div class='paywall' hidden><p>{' '.join(story(1, 10))}</p></div>", **PAID) == "whole"
 
 
 VIDEO = '<script type="application/ld+json">{"@type": "VideoObject", "name": "Ferry"}</script>'

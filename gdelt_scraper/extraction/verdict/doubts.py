@@ -20,7 +20,7 @@ from gdelt_scraper.text import count_words
 # Sites reckon with 200 or more, and round up.
 _SLOWEST_WORDS_A_MINUTE = 100
 # In blocks.
-_CLOSE, _FAR, _HEAD = 5, 50, 12
+_CLOSE, _HEAD = 5, 12
 _LONGEST_BADGE = 40
 _BADGE_NAME = re.compile(
     r"(?:premium|paid|plus|subscriber|abo)[-_]*(?:badge|label|icon|flag|tag|marker)"
@@ -122,8 +122,7 @@ def hides_text(ending: Ending) -> bool:
 
 def has_gate_in_waiting(ending: Ending) -> bool:
     """Hidden, empty or far down, until a script puts it in place."""
-    further = [block for block in ending.clues.layout.blocks[ending.last_index + 1 :][:_FAR] if not block.is_link]
-    return ending.has_empty_gate(or_offer=True) or ending.has_gate_box(ending.near) or bool(ending.gate_phrase(further))
+    return ending.has_empty_gate(or_offer=True) or ending.has_gate_box(ending.near) or bool(ending.gate_phrase(ending.further))
 
 
 def _head(ending: Ending) -> list[Block]:

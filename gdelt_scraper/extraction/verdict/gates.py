@@ -19,6 +19,7 @@ SHORT, USUAL, LONG, VERY_LONG = 900, 1600, 2500, 3500
 _LONGEST_OFFER, _LONGEST_LABEL, _SAMPLE = 400, 24, 30
 # In blocks: how far after a story a gate may stand, and how far after the heading where there is no story.
 _REACH, _REACH_WITHOUT_STORY = 12, 60
+_FAR = 50
 # What paywall systems and membership plug-ins call their notice, and the box that holds the paid text.
 _PAYWALL_NAME = re.compile(
     r"(?<!no-)(?<!non-)(?:pay|reg|regi|registration|login|charge|abo)[-_]?(?:wall|gate)|betal\w*(?:mur|vagg)|maksumuuri"
@@ -122,6 +123,12 @@ class Ending:
     @cached_property
     def shown(self) -> list[Block]:
         return [block for block in self.near if not block.box.is_hidden]
+
+    @cached_property
+    def further(self) -> list[Block]:
+        """Where a gate may still stand, as a dialog or under a list of other stories."""
+        blocks = self.clues.layout.blocks[self.last_index + 1 :][:_FAR]
+        return [b for b in takewhile(lambda block: not self._opens_other_matter(block), blocks) if not b.is_link]
 
     def boxes_apart(self, block: Block) -> list[Box]:
         """Those around the block that do not hold the story's opening, from the inside out."""

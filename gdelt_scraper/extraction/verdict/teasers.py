@@ -26,7 +26,7 @@ _POINTS_TO_DOUBT, _POINTS_TO_REFUSE = 3, 5
 # In characters.
 _LONGEST_LINE, _LEAST_HIDDEN = 120, 200
 # In blocks after the story.
-_CLOSE, _FAR = 4, 50
+_CLOSE = 4
 _ELLIPSIS = re.compile(r"(?:…|\.\.\.|\. \. \.)[ \])]*$")
 _AMOUNT = re.compile(r"\d")
 _FADED_NAME = re.compile(r"fade(?![-_]?(?:in|up))|truncat|(?:article|body|content|text|subscriber)[-_]*preview", re.I)
@@ -201,8 +201,7 @@ def distant_gate(ending: Ending) -> str | None:
         return None
     lines = (b for b in clues.layout.blocks[ending.last_index + 1 :] if b.length <= _LONGEST_LINE and not b.is_link)
     amounts = (block.text.lower() for block in lines if _AMOUNT.search(block.text))
-    further = [block for block in clues.layout.blocks[ending.last_index + 1 :][:_FAR] if not block.is_link]
-    is_there = any(map(phrases.REMAINING.search, amounts)) or ending.gate_phrase(further)
+    is_there = any(map(phrases.REMAINING.search, amounts)) or ending.gate_phrase(ending.further)
     return "and a gate further down" if is_there else None
 
 
