@@ -122,7 +122,11 @@ def hides_text(ending: Ending) -> bool:
 
 def has_gate_in_waiting(ending: Ending) -> bool:
     """Hidden, empty or far down, until a script puts it in place."""
-    return ending.has_empty_gate(or_offer=True) or ending.has_gate_box(ending.near) or bool(ending.gate_phrase(ending.further))
+    return (
+        ending.has_empty_gate(or_offer=True)
+        or ending.has_gate_box(ending.near)
+        or bool(ending.gate_phrase(ending.further))
+    )
 
 
 def _head(ending: Ending) -> list[Block]:
