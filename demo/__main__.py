@@ -7,7 +7,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-from demo.newsroom import open_newsroom
+from demo import ngrams
+from demo.newsroom import SEEN_AT, open_newsroom
 from demo.resolver import SETTINGS
 from demo.web import Web
 
@@ -27,11 +28,11 @@ def main() -> None:
     with Web() as web, tempfile.TemporaryDirectory() as folder:
         seeds = Path(folder, "seeds.csv")
         with seeds.open("w", newline="") as file:
-            csv.writer(file).writerows(
-                [["url", "source", "publish_date", "themes", "tone_scores"], *open_newsroom(web)]
-            )
-        settings = [f"-s{name}={value}" for name, value in {**SETTINGS, "DOWNLOAD_DELAY": 0.3}.items()]
-        _scrapy("crawl", "gdelt", "-a", f"csv={seeds}", "-a", f"db={DATABASE}", *settings)
+            rows = ([url, source, f"{day} {SEEN_AT}", *rest] for url, source, day, *rest in open_newsroom(web))
+            csv.writer(file).writerows([["url", "source", "publish_date", "themes", "tone_scores"], *rows])
+        chosen = {**SETTINGS, "DOWNLOAD_DELAY": 0.3, "GDELT_NGRAMS_URL": web.url(ngrams.FOLDER)}
+        settings = [f"-s{name}={value}" for name, value in chosen.items()]
+        _scrapy("crawl", "gdelt", "-a", f"csv={seeds}", "-a", f"db={DATABASE}", "-a", "ngrams=yes", *settings)
     _scrapy("stories", "--db", str(DATABASE))
     _scrapy("report", REPORT, "--db", str(DATABASE))
 

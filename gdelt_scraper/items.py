@@ -133,6 +133,14 @@ Verdict = Article | Failure
 Finding = Verdict | Refresh | Part
 
 
+class NgramsAnswer(NamedTuple):
+    """What GDELT's Web NGrams of one quarter of an hour had for a URL."""
+
+    quarter: str
+    answer: str
+    evidence: str
+
+
 @dataclass(slots=True)
 class Outcome:
     """How one URL ended. The spider gives one for each URL, and so does every other way into a corpus."""
@@ -150,3 +158,7 @@ class Outcome:
     article_pages: list[KeptPage] = field(default_factory=list)
     # Kept pages were read again, and nothing was fetched.
     is_rereading: bool = False
+    # It comes from the Web NGrams, and no site was asked.
+    ngrams: NgramsAnswer | None = None
+    # A pipeline dropped it before the store.
+    is_given_up: bool = False

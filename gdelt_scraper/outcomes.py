@@ -17,6 +17,10 @@ class Via(StrEnum):
     BROWSER = "browser"
     ARCHIVE = "archive"
     IMPORT = "import"
+    NGRAMS = "ngrams"
+
+
+REBUILT_TEXT = "This text was rebuilt from GDELT's Web NGrams. It is GDELT's extraction, and we have no page for it."
 
 
 class Remedy(Flag):

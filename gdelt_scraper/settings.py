@@ -39,6 +39,7 @@ FAKEUSERAGENT_PROVIDERS = ["gdelt_scraper.middlewares.agents.DesktopAgents"]
 
 # GDELT's feed
 GDELT_BASE_URL = "http://data.gdeltproject.org/gdeltv2/"
+GDELT_NGRAMS_URL = "https://data.gdeltproject.org/gdeltv3/webngrams/"
 GDELT_CACHE_DIR = None
 GDELT_REDIS_URL = None
 GDELT_API_TOKEN = None

@@ -55,6 +55,7 @@ class Corpus:
         one_per_story: bool = False,
         no_flags: bool = False,
         no_boilerplate: bool = False,
+        via: Names | None = None,
     ) -> "pandas.DataFrame":
         """The articles that pass these filters, which are `export`'s, with `export`'s columns."""
         try:
@@ -72,6 +73,7 @@ class Corpus:
             language=language,
             one_per_story=one_per_story,
             no_flags=no_flags,
+            via=via,
         )
         return frame_of(selected_articles(self.path, selection, with_boilerplate=not no_boilerplate))
 

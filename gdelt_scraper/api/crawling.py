@@ -33,6 +33,7 @@ class SpiderArguments(TypedDict, total=False):
     retry: Names | None
     shard: str | None
     archive: bool | Names | None
+    ngrams: bool | Names | None
 
 
 def crawl(

@@ -50,6 +50,7 @@ class Command(command_base.SelectingCommand):
 
         refuse_empty("--site", opts.site)
         refuse_empty("--language", opts.language)
+        refuse_empty("--via", opts.via)
         selection = self.selection(opts)
         if selection.has_filters and opts.undo:
             raise UserError("Filters do not see excluded articles. Give --undo their URLs, or their reason with --why.")

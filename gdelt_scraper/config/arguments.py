@@ -9,7 +9,7 @@ from datetime import datetime
 from pathlib import Path
 
 from gdelt_scraper.errors import UserError
-from gdelt_scraper.outcomes import Reason, Status
+from gdelt_scraper.outcomes import Reason, Status, Via
 from gdelt_scraper.sources.countries import Country, find_country
 from gdelt_scraper.sources.dates import iso_date
 from gdelt_scraper.sources.filters import SeedFilter, Shard
@@ -38,6 +38,7 @@ HELP = {
     "retry": "try again the lost URLs with these statuses or reasons, such as failed",
     "shard": "crawl only one share of the sites; 1/4 is the first of four shares",
     "archive": "yes asks the Wayback Machine for URLs that are gone; yes,blocked,consent_wall adds those",
+    "ngrams": "yes rebuilds the texts of URLs that are gone from GDELT's Web NGrams; it adds reasons as archive= does",
 }
 NAMES = tuple(HELP)
 # Given twice, these would seem to add up.
@@ -63,6 +64,8 @@ class Arguments:
     retry: list[str]
     # The reasons of the lost URLs that the archive is asked for.
     archive: frozenset[Reason]
+    # Likewise for GDELT's Web NGrams.
+    ngrams: frozenset[Reason]
 
     def in_shard(self, site: str) -> bool:
         return not self.wanted.shard or self.wanted.shard.holds(site)
@@ -100,6 +103,7 @@ def parse_arguments(raw: Mapping[str, object]) -> Arguments:
         limit=_limit(given.get("limit")),
         retry=[_retry_name(name.lower()) for name in split_list(given.get("retry"))],
         archive=_lost_reasons(given, "archive"),
+        ngrams=_lost_reasons(given, "ngrams"),
     )
 
 
@@ -214,7 +218,7 @@ def _title(text: str | None) -> Query | None:
 
 
 def _retry_name(name: str) -> str:
-    names = [Status.FAILED, Status.SKIPPED, *Reason]
+    names = [Status.FAILED, Status.SKIPPED, *Reason, Via.NGRAMS]
     if name not in names:
         raise UserError(f"retry={name} is no status or reason that can be retried. Choose from {', '.join(names)}.")
     return name

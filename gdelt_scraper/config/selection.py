@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from gdelt_scraper.config.arguments import parse_date, parse_domains, split_list
 from gdelt_scraper.config.languages import parse_language
 from gdelt_scraper.errors import UserError
+from gdelt_scraper.outcomes import Via
 from gdelt_scraper.store.reading import Selection
 
 logger = logging.getLogger(__name__)
@@ -47,6 +48,14 @@ def _parse_languages(name: str, values: Iterable[str]) -> list[str]:
     return [parse_language(name, entry) for entry in _entries(name, values)]
 
 
+def _parse_vias(name: str, values: Iterable[str]) -> list[str]:
+    vias = [entry.lower() for entry in _entries(name, values)]
+    for via in vias:
+        if via not in list(Via):
+            raise UserError(f"{name}{via} is not a way in which a text comes. Choose from {', '.join(Via)}.")
+    return vias
+
+
 def parse_sites(name: str, values: Iterable[str]) -> list[str]:
     return parse_domains(name, _entries(name, values))
 
@@ -81,6 +90,7 @@ FILTERS = {
     "languages": Filter(
         "language", Takes.A_LIST, "codes such as en, or English names, split by commas", "LANGUAGE", _parse_languages
     ),
+    "vias": Filter("via", Takes.A_LIST, f"how the text came: {', '.join(Via)}; split by commas", "WAY", _parse_vias),
     "no_flags": Filter("no_flags", Takes.NOTHING, "only the articles that have no flag, such as maybe_teaser"),
     "one_per_story": Filter("one_per_story", Takes.NOTHING, "only the earliest copy of each story"),
 }

@@ -11,8 +11,8 @@ from gdelt_scraper.config.arguments import DEFAULT_DB
 from gdelt_scraper.corpus.exclude import stored_url
 from gdelt_scraper.corpus.files import replacing
 from gdelt_scraper.errors import UserError
-from gdelt_scraper.outcomes import RULES, Reason, Status
-from gdelt_scraper.store import database, flags, lookup, lost, reading
+from gdelt_scraper.outcomes import REBUILT_TEXT, RULES, Reason, Status, Via
+from gdelt_scraper.store import database, flags, lookup, lost, ngrams, reading
 from gdelt_scraper.store.kept.reader import Found, PageReader, PagesOfUrl
 
 _MISREAD = (Reason.TOO_SHORT, Reason.NOT_ARTICLE, Reason.REPEATED_TEXT)
@@ -30,6 +30,7 @@ def why(
     with database.read_only(path) as db:
         url = stored_url(db, path, typed)
         row, article = lookup.url_row(db, url), reading.article_at(db, url)
+        answer = ngrams.last_answer(db, url)
         reader = PageReader(db, path, warc_dir)
         kept = reader.of_article(article) if article else reader.of_url(url)
     assert row
@@ -39,7 +40,7 @@ def why(
     # The commands that are shown must work as they stand.
     db_name = None if path == Path(DEFAULT_DB).absolute() else shlex.quote(str(path))
     sections = {
-        "Tried": _tried(row),
+        "Tried": _tried(row, answer),
         "Verdict": _verdict(row, article),
         "Kept page": _kept_page(found, kept, f"{program()} why {shlex.quote(url)}{_db_option(db_name)}", save_to),
         "Next": _next_steps(row, db_name, paywalled, has_page=found is not None),
@@ -69,7 +70,7 @@ def _save(found: Found | None, target: Path, path: Path, url: str) -> None:
         partial.write_bytes(page.body)
 
 
-def _tried(row: sqlite3.Row) -> Iterator[str]:
+def _tried(row: sqlite3.Row, ngrams_answer: sqlite3.Row | None) -> Iterator[str]:
     visits = json.loads(row["visits"] or "[]")
     for visit in visits:
         target = f" {visit['target']}" if "target" in visit else ""
@@ -81,6 +82,8 @@ def _tried(row: sqlite3.Row) -> Iterator[str]:
         yield "No visit is recorded."
     if row["archive_checked"]:
         yield f"The Wayback Machine was asked at {row['archive_checked']}."
+    if ngrams_answer:
+        yield f"GDELT's Web NGrams were asked at {ngrams_answer['asked_at']}: {ngrams_answer['evidence']}."
 
 
 def _verdict(row: sqlite3.Row, article: sqlite3.Row | None) -> Iterator[str]:
@@ -95,6 +98,7 @@ def _verdict(row: sqlite3.Row, article: sqlite3.Row | None) -> Iterator[str]:
             "Article": f"{article['article_id']}, of {count_of(article['word_count'], 'word')}",
             "Headline": article["headline"],
             "Fetched via": article["fetched_via"],
+            "Note": REBUILT_TEXT if article["fetched_via"] == Via.NGRAMS else None,
             "Extractor": row["extractor"],
             "Flags": "; ".join(map(_explained, flags.names_in(article["flags"]))),
         }
@@ -125,6 +129,8 @@ def _next_steps(row: sqlite3.Row, db_name: str | None, paywalled: frozenset[str]
         return [f"To put it back: {program()} exclude {url}{db} --undo"]
     if row["status"] == Status.SUCCESS:
         steps = [f"If the text is cut or polluted, {by_rule}"] if has_page else []
+        if row["extractor"] == Via.NGRAMS:
+            steps.append(f"To ask the site for the page again: {crawl} -a retry=ngrams -a domain={site}")
         return [*steps, f'If it does not belong in the corpus: {program()} exclude {url}{db} --why "your reason"']
     if row["status"] in (Status.PENDING, Status.PROCESSING):
         return [f"It waits for a crawl: {crawl}"]

@@ -45,6 +45,7 @@ def summary(run: Run) -> list[str]:
     left = {name: site.record.left_because for name, site in run.frontier.sites.items() if site.record.left_because}
     return (
         standing(db, run.arguments.db, run.stop.ending, by_via, left, "the same command", run.config.policy.paywalled)
+        + (run.ngrams.summary() if run.ngrams else [])
         + slow_connection(run)
         + gaps(run)
         + run.reading_warning
@@ -66,6 +67,7 @@ def standing(
     # With a full disk, the URLs that were in hand could not be put back.
     pending = statuses[Status.PENDING] + statuses[Status.PROCESSING]
     helped = [f"{by_via[via]:,} by the {via}" for via in (Via.BROWSER, Via.ARCHIVE) if by_via[via]]
+    helped += [f"{by_via[Via.NGRAMS]:,} rebuilt from Web NGrams"] * bool(by_via[Via.NGRAMS])
     verb = {Ending.FINISHED: "Finished", Ending.PAUSED: "Paused"}.get(ending, "Stopped")
     lines = [f"{verb}: this run stored {count_of(stored, 'article')}" + (f" ({', '.join(helped)})" if helped else "")]
     lines.append(f"{path} has {count_of(statuses.total(), 'URL')}:")

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from gdelt_scraper.items import Article, Outcome, Verdict
 from gdelt_scraper.outcomes import Failure, Reason, Status, Via
-from gdelt_scraper.store import articles, derived, endings, exclusions, former_texts, lookup, walls
+from gdelt_scraper.store import articles, derived, endings, exclusions, former_texts, lookup, ngrams, walls
 from gdelt_scraper.store.database import is_store_fault, savepoint
 from gdelt_scraper.store.kept import pages
 from gdelt_scraper.urls import correlation_id
@@ -69,7 +69,11 @@ def _record(db: sqlite3.Connection, outcome: Outcome, run_id: int | None, may_re
     seed = lookup.url_row(db, url)
     if not seed:
         return Recorded(Failure(Reason.INTERNAL_ERROR, "its row in urls was deleted meanwhile"))
-    if not outcome.is_rereading:
+    if outcome.ngrams and articles.id_at(db, url):
+        return Recorded(Failure(Reason.INTERNAL_ERROR, "a rebuilt text never replaces an article"))
+    if outcome.ngrams:
+        ngrams.remember(db, url, outcome.ngrams)
+    elif not outcome.is_rereading:
         endings.note_visits(db, seed, outcome)
         pages.add(db, url, outcome.kept)
 
@@ -101,14 +105,19 @@ def _lose(db: sqlite3.Connection, outcome: Outcome, failure: Failure, may_remove
     """A failed visit leaves an earlier article in place. Only a new verdict on that article's own page removes it."""
     if outcome.is_rereading and articles.id_at(db, outcome.url):
         _remove(db, outcome.url, failure, may_remove)
+    elif outcome.ngrams:  # the site's own reason stays
+        ngrams.refuse(db, outcome.url, failure)
     elif not outcome.archive_lacks_it:
         endings.fail(db, outcome.url, failure)
 
 
 def _remove(db: sqlite3.Connection, url: str, failure: Failure, may_remove: MayRemove) -> None:
-    if may_remove(url):
-        articles.remove(db, url)
-        endings.fail_if_ended(db, url, failure)
+    if not may_remove(url):
+        return
+    if sites_own := ngrams.sites_own_failure(db, url):
+        ngrams.refuse(db, url, failure)
+    articles.remove(db, url)
+    endings.fail_if_ended(db, url, sites_own or failure)
 
 
 def refuses(db: sqlite3.Connection, article: Article) -> bool:

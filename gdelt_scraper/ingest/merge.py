@@ -14,7 +14,20 @@ from gdelt_scraper.advice import program
 from gdelt_scraper.errors import UserError
 from gdelt_scraper.ingest import door, last_reading
 from gdelt_scraper.items import Seed
-from gdelt_scraper.store import articles, database, endings, exclusions, own_columns, reading, seeds, steps, walls
+from gdelt_scraper.outcomes import Via
+from gdelt_scraper.store import (
+    articles,
+    database,
+    endings,
+    exclusions,
+    ngrams,
+    own_columns,
+    queue,
+    reading,
+    seeds,
+    steps,
+    walls,
+)
 from gdelt_scraper.store.kept import pages
 from gdelt_scraper.store.runs import Ending
 from gdelt_scraper.store.schema import columns_of, quoted
@@ -97,10 +110,12 @@ def _merge_source(db: sqlite3.Connection, source: _Source, folder: Path) -> Merg
     _merge_seeds(db, source)
     for wall in source.rows("SELECT site, text_hash FROM repeated_texts"):
         door.learn_wall(db, walls.Wall(*wall))
+    _merge_ngram_answers(db, source)
     known_walls = None
     # A wall that only both sides together reveal frees its URLs here for the source's real articles.
     while known_walls != (known_walls := walls.count(db)):
         refused = _refused_before(db, source)
+        _make_way_for_pages(db, source)
         merged.urls += _merge_urls(db, source, refused)
         merged.articles += _merge_articles(db, source, refused)
     merged.audit_marks = _merge_marks(db, source)
@@ -179,6 +194,23 @@ def _refused_before(db: sqlite3.Connection, source: _Source) -> str:
         query = "SELECT site_of(final_url), text_hash FROM articles WHERE url = ? AND NOT has_markup"
         refused += [url for wall in source.rows(query, url) if walls.is_known(db, walls.Wall(*wall))]
     return json.dumps(refused)
+
+
+def _merge_ngram_answers(db: sqlite3.Connection, source: _Source) -> None:
+    """Of two answers, the one that gave a text counts."""
+    rebuilt = source.rows("SELECT url, quarter FROM ngram_answers WHERE answer = ?", ngrams.REBUILT)
+    db.executemany(f"DELETE FROM ngram_answers WHERE url = ? AND quarter = ? AND answer != '{ngrams.REBUILT}'", rebuilt)
+    _add_rows(db, source, "ngram_answers")
+
+
+def _make_way_for_pages(db: sqlite3.Connection, source: _Source) -> None:
+    """A rebuilt text gives way, with its id, to one that the source read from a page."""
+    query = "SELECT site_of(final_url), text_hash, has_markup FROM articles WHERE url = ? AND fetched_via IS NOT ?"
+    for (url,) in db.execute(ngrams.REBUILT_URLS).fetchall():
+        for site, text_hash, has_markup in source.rows(query, url, Via.NGRAMS):
+            if has_markup or not walls.is_known(db, walls.Wall(site, text_hash)):
+                articles.remove(db, url)
+                queue.mark_pending(db, url)
 
 
 def _merge_urls(db: sqlite3.Connection, source: _Source, refused: str) -> int:

@@ -57,6 +57,7 @@ class Ledger:
     def give_up(self, outcome: Outcome) -> None:
         """An outcome that never reached the store must not keep the crawl waiting. Its URL stays pending."""
         if not outcome.is_stored:
+            outcome.is_given_up = True
             self.frontier.close(outcome.url, pass_over=True)
 
     def _check_write(self, url: str, write: "asyncio.Future[None]") -> None:

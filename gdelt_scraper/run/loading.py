@@ -61,6 +61,8 @@ class Loader:
         self.uses_feed = bool(self.period) or gkg in ("latest", "follow")
         if arguments.translated and not self.uses_feed:
             raise UserError("translated=yes works on the feed. Give gkg=latest, gkg=follow or a range of slots.")
+        if arguments.ngrams and self.follows and arguments.limit is None:
+            raise UserError("ngrams= is a crawl's last step, and gkg=follow never ends. Run it later, on its own.")
         self.files: list[tuple[SeedFile, Reader]] = []
         for pattern, reader in ((arguments.csv, read_table), (None if self.uses_feed else gkg, read_gkg)):
             self.files += [(file, reader) for file in find_files(pattern, arguments.encoding)] if pattern else []
@@ -74,9 +76,13 @@ class Loader:
 
     @cached_property
     def feed(self) -> "Feed":
+        return self.client_for("GDELT_BASE_URL")
+
+    def client_for(self, setting: str) -> "Feed":
+        """For the folder of GDELT's that a setting names. It breaks off when the run stops."""
         from gdelt_scraper.sources.feed.client import Feed  # its libraries would slow every start
 
-        return Feed(self.settings["GDELT_BASE_URL"], FileCache(cache_folder(self.settings)), self._pause)
+        return Feed(str(self.settings[setting]), FileCache(cache_folder(self.settings)), self._pause, setting)
 
     def stop(self) -> None:
         self._stopped.set()

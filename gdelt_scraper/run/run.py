@@ -56,6 +56,11 @@ class Run:
             self.frontier, self.judge, self.outage, self.portal, self.name_waits, stop, config.policy
         )
         self.ledger = Ledger(job, self.frontier, self.tally, stop, for_archive=for_archive)
+        self.ngrams = None
+        if arguments.ngrams:
+            from gdelt_scraper.run.ngrams import NgramsStep  # its libraries would slow every start
+
+            self.ngrams = NgramsStep(arguments, config, loader, job, stop)
 
     async def begin(self, settings_for_record: dict[str, object]) -> None:
         self.reading_warning = last_reading.warning(self.job.reader, settings_for_record)
@@ -71,6 +76,14 @@ class Run:
         self.portal.earlier_urls = list(self.outage.witnesses.values())
         self.name_waits.may_leave = not follows_feed and not self.outage.is_strict
         return loop.turns(self.dispatcher, probe, ask, follows_feed=follows_feed)
+
+    async def rebuilt_articles(self) -> AsyncIterator[Outcome]:
+        """Comes after the last turn, so that the sites and the archive are asked first."""
+        if self.ngrams and self.stop.is_finished and self.arguments.limit != 0:
+            self.stop.is_finished = False
+            async for outcome in self.ngrams.articles():
+                yield outcome
+            self.stop.is_finished = True
 
     def hurry(self) -> None:
         """No more turns are taken, and what is under way gets only a moment to end."""

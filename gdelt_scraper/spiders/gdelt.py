@@ -65,6 +65,8 @@ class GdeltSpider(Spider):
         try:
             run = await self._open()
             console.say(self.settings, summary.plan(run, await run.backlog.load()))
+            if run.ngrams:
+                console.say(self.settings, await run.ngrams.plan_in_words())
             parts = {"judge": run.judge, "ledger": run.ledger, "tally": run.tally, "frontier": run.frontier}
             self.crawler.signals.send_catch_log(
                 run_started, stop=run.stop, outage=run.outage, portal=run.portal, **parts
@@ -78,6 +80,8 @@ class GdeltSpider(Spider):
                     run.ledger.note_turn(step.url)
                 for output in self._outputs(step, turn):
                     yield output
+            async for outcome in run.rebuilt_articles():
+                yield outcome
         except Exception as error:
             self._stop.fail(error)
         finally:

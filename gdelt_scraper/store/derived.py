@@ -8,6 +8,7 @@ from itertools import islice
 from typing import Any
 
 from gdelt_scraper.items import Article
+from gdelt_scraper.outcomes import Via
 from gdelt_scraper.store import articles, flags
 from gdelt_scraper.store.database import first_tone
 
@@ -19,7 +20,7 @@ _COPIED = {
     "gdelt_themes": "themes",
     "gdelt_tone": "tone_scores",
 }
-_READ = ("url", "headline", "word_count", "publish_date", "date_source", "tone", "flags", *_COPIED)
+_READ = ("url", "headline", "word_count", "publish_date", "date_source", "tone", "flags", "fetched_via", *_COPIED)
 _BATCH_SIZE = 1000
 
 Cells = Mapping[str, Any] | sqlite3.Row
@@ -31,7 +32,12 @@ def _derived(article: Cells, seed: Cells) -> dict[str, Any]:
     page_date = None if article["date_source"] == "seed" else article["publish_date"]
     if not page_date and cells["seen_at"]:
         cells |= {"publish_date": cells["seen_at"], "date_source": "seed"}
-    own, seeds = (article["headline"], article["word_count"], page_date), (seed["url"], seed["title"])
+    if article["fetched_via"] == Via.NGRAMS:
+        cells["headline"] = seed["title"]
+    own, seeds = (
+        (cells.get("headline", article["headline"]), article["word_count"], page_date),
+        (seed["url"], seed["title"]),
+    )
     signs = flags.flags_of(*own, *seeds, seed["tone_scores"], seed["publish_date"])
     return {**cells, "tone": first_tone(cells["gdelt_tone"]), "flags": flags.with_pages_own(signs, article["flags"])}
 

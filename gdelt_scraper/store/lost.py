@@ -24,11 +24,13 @@ class LostUrls:
 
     reasons: frozenset[Reason] = frozenset()
     paywalled: frozenset[str] = frozenset()
+    # Even their pages that are gone.
+    spares_paywalled_sites: bool = False
 
     def includes(self, url: str, failure: Failure, visits: Visits) -> bool:
         if failure.reason not in self.reasons or failure.http_status in _FOR_SUBSCRIBERS:
             return False
-        return failure.reason in GONE or not self._met_a_paywall(url, failure, visits)
+        return failure.reason in self._always or not self._met_a_paywall(url, failure, visits)
 
     def includes_row(
         self, url: str, reason: str, status: int | None, final_url: str | None, visits: str | None
@@ -45,7 +47,11 @@ class LostUrls:
         # Most rows are settled without a call to Python.
         return f"""status = 'failed' AND reason IN ({_listed(self.reasons)})
             AND coalesce(http_status, 0) NOT IN {_FOR_SUBSCRIBERS}
-            AND (reason IN ({_listed(GONE)}) OR {function}(url, reason, http_status, final_url, visits))"""
+            AND (reason IN ({_listed(self._always)}) OR {function}(url, reason, http_status, final_url, visits))"""
+
+    @property
+    def _always(self) -> frozenset[Reason]:
+        return frozenset() if self.spares_paywalled_sites else GONE
 
     def _met_a_paywall(self, url: str, failure: Failure, visits: Visits) -> bool:
         """Anywhere on the way: a short link may lead to such a site, and that site on to a consent page."""

@@ -2,11 +2,12 @@
 
 import json
 import sqlite3
-from collections.abc import Callable, Collection, Container, Iterable
+from collections.abc import Callable, Collection, Container, Iterable, Iterator
 from itertools import islice
 
 from gdelt_scraper.items import Seed
-from gdelt_scraper.outcomes import Failure, Reason
+from gdelt_scraper.outcomes import Failure, Reason, Via
+from gdelt_scraper.store import ngrams
 from gdelt_scraper.store.lost import LostUrls
 
 _NO_CEILING = 2**63 - 1
@@ -22,7 +23,10 @@ class Queue:
         self, db: sqlite3.Connection, in_shard: Callable[[str], bool] | None, lost: LostUrls | None = None
     ) -> None:
         self.db = db
-        self._lost = unasked_of_archive(db, lost) if lost and lost.reasons else None
+        self._lost = []
+        if lost and lost.reasons:  # a capture is better than a rebuilt text too
+            rebuilt = f"{ngrams.AS_LOST} WHERE archive_checked IS NULL AND {lost.as_sql(db)}"
+            self._lost = [unasked_of_archive(db, lost), rebuilt]
         self.ceiling = _NO_CEILING
         self.in_shard = in_shard or (lambda site: True)
         self.scope = "shuffle <= :ceiling" + (" AND in_shard(site)" if in_shard else "")
@@ -30,7 +34,7 @@ class Queue:
 
     def draw(self, limit: int) -> None:
         """Narrows the run to the URLs with the lowest hashes, which are a fair and repeatable sample."""
-        tables = [_PENDING, self._lost] if self._lost else [_PENDING]
+        tables = [_PENDING, *self._lost]
         candidates = " UNION ALL ".join(f"SELECT shuffle FROM {table} AND {self.scope}" for table in tables)
         query = f"SELECT max(shuffle) FROM ({candidates} ORDER BY 1 LIMIT :limit)"
         highest = self.db.execute(query, {"ceiling": _NO_CEILING, "limit": limit}).fetchone()[0]
@@ -46,21 +50,23 @@ class Queue:
         return next((Seed(url) for url in urls if url not in taken), None)
 
     def count_lost(self) -> int:
-        query = f"SELECT count(*) FROM {self._lost} AND {self.scope}"
-        return self.db.execute(query, {"ceiling": self.ceiling}).fetchone()[0] if self._lost else 0
+        return sum(count for (count,) in self._of_lost("count(*)"))
 
     def next_lost(self, taken: Container[str]) -> tuple[Seed, Failure] | None:
         """A lost URL that the archive has not been asked for."""
-        query = f"SELECT url, publish_date, reason, error_msg FROM {self._lost} AND {self.scope}"
-        for url, date, reason, evidence in self.db.execute(query, {"ceiling": self.ceiling}):
+        for url, date, reason, evidence in self._of_lost("url, publish_date, reason, error_msg"):
             if url not in taken:
                 return Seed(url, publish_date=date), Failure(Reason(reason), evidence or "")
         return None
 
+    def _of_lost(self, columns: str) -> Iterator[sqlite3.Row]:
+        for table in self._lost:
+            yield from self.db.execute(f"SELECT {columns} FROM {table} AND {self.scope}", {"ceiling": self.ceiling})
+
     def answered_sites(self, most: int) -> dict[str, str]:
         """Some sites that answered in earlier runs, with a URL of each. It reads few rows, so starts stay quick."""
         live = """SELECT site, url FROM articles
-            WHERE coalesce(fetched_via, '') NOT IN ('archive', 'import') AND site != '' ORDER BY article_id"""
+            WHERE coalesce(fetched_via, '') NOT IN ('archive', 'import', 'ngrams') AND site != '' ORDER BY article_id"""
         refused = "SELECT site, url FROM urls WHERE status IN ('failed', 'skipped') AND http_status < 500"
         rows = (row for query in (f"{live} DESC", live, refused) for row in self.db.execute(f"{query} LIMIT 500"))
         return dict(islice(dict(map(tuple, rows)).items(), most))
@@ -86,6 +92,10 @@ def reset(db: sqlite3.Connection) -> None:
         WHERE rowid IN (SELECT rowid FROM {_PENDING} AND (site IS NULL OR shuffle IS NULL))""")
 
 
+def mark_pending(db: sqlite3.Connection, url: str) -> None:
+    db.execute(f"UPDATE urls SET {_BACK_TO_PENDING} WHERE url = ?", (url,))
+
+
 def mark_processing(db: sqlite3.Connection, url: str) -> None:
     db.execute("UPDATE urls SET status = 'processing' WHERE url = ? AND status = 'pending'", (url,))
 
@@ -106,13 +116,18 @@ def put_back(db: sqlite3.Connection, urls: Iterable[str]) -> None:
 def requeue(db: sqlite3.Connection, names: Collection[str], is_wanted: Callable[[str], bool]) -> int:
     """Queues again the wanted URLs with these statuses or reasons, and returns how many. They still count as lost."""
     db.create_function("is_wanted", 1, is_wanted)
-    return db.execute(
-        f"""UPDATE urls SET {_BACK_TO_PENDING}, former_reason = coalesce(reason, 'unknown'),
+    rebuilt = f"UPDATE urls SET {_BACK_TO_PENDING} WHERE url IN ({ngrams.REBUILT_URLS}) AND is_wanted(url)"
+    count = db.execute(rebuilt).rowcount if Via.NGRAMS in names else 0
+    return (
+        count
+        + db.execute(
+            f"""UPDATE urls SET {_BACK_TO_PENDING}, former_reason = coalesce(reason, 'unknown'),
             site = site_of(url), shuffle = stable_hash(url)
         WHERE status IN ('failed', 'skipped') AND reason IS NOT 'excluded' AND site_of(url) != '' AND is_wanted(url)
             AND EXISTS (SELECT 1 FROM json_each(?) WHERE value IN (status, reason))""",
-        (json.dumps(list(names)),),
-    ).rowcount
+            (json.dumps(list(names)),),
+        ).rowcount
+    )
 
 
 def note_left_for_their_names(db: sqlite3.Connection, urls: Iterable[str]) -> None:

@@ -30,6 +30,7 @@ _CONDITIONS = {
     # Looking at `site` first only saves time.
     "sites": "(:holding = 'null' OR site IN (SELECT value FROM json_each(:holding))) AND is_at(url, :sites)",
     "languages": "language IN (SELECT value FROM json_each(:languages))",
+    "vias": "fetched_via IN (SELECT value FROM json_each(:vias))",
     "no_flags": "coalesce(flags, '') = ''",
     "match": "article_id IN (SELECT value FROM json_each(:match))",
 }
@@ -62,6 +63,7 @@ class Selection:
     one_per_story: bool = False
     match: str | None = None
     no_flags: bool = False
+    vias: Sequence[str] = ()
 
     @property
     def has_filters(self) -> bool:

@@ -141,6 +141,20 @@ _FILL_IN_FROM_SEEDS = """UPDATE articles SET
 
 _COLUMNS_OF_VERSION_4 = {"urls": ["former_reason TEXT"], "articles": ["kept_pages TEXT"]}
 
+# The last four columns are the URL's ending as its site left it.
+_NGRAM_ANSWERS = """CREATE TABLE ngram_answers (
+    url         TEXT NOT NULL,
+    quarter     TEXT NOT NULL,
+    answer      TEXT NOT NULL,
+    evidence    TEXT NOT NULL,
+    asked_at    TEXT NOT NULL,
+    reason      TEXT,
+    error_msg   TEXT,
+    http_status INTEGER,
+    final_url   TEXT,
+    PRIMARY KEY (url, quarter)
+) WITHOUT ROWID"""
+
 # What a reader sees in a column that an older file lacks, where its default would not do.
 _STAND_INS = {
     ("urls", "site"): "site_of(url)",
@@ -208,6 +222,7 @@ def _extend_articles(db: sqlite3.Connection) -> None:
     for name in own_columns.DECLARED_COLUMNS:
         db.execute(f"ALTER TABLE articles ADD COLUMN {own_columns.free_name(db, name)} TEXT")
     db.execute(_FILL_IN_FROM_SEEDS)
+    db.execute(_NGRAM_ANSWERS)
     # So that a crawl's summary counts the flags without reading every text.
     db.execute("CREATE INDEX IF NOT EXISTS idx_articles_flagged ON articles (flags) WHERE flags NOT NULL")
 

@@ -5,6 +5,7 @@ import doctest
 import re
 import shlex
 
+from demo import ngrams
 from demo.newsroom import open_newsroom
 from tests.harness import QUICK, ROOT
 
@@ -35,6 +36,7 @@ def run_tutorial(project, web):
         words = shlex.split(line.replace(TUTORIALS_PORT, str(web.port)))
         if words[0] == "crawl":
             words += [f"-s{name}={value}" for name, value in (QUICK | {"GDELT_BROWSER_ENABLED": True}).items()]
+            words.append(f"-sGDELT_NGRAMS_URL={web.url(ngrams.FOLDER)}")
         if "--marks" in words:
             write_marks(project)
         yield line, project.run(*words).out
@@ -44,6 +46,8 @@ def test_the_tutorial_leads_to_a_joined_audited_and_verified_data_set(project, p
     for line, output in run_tutorial(project, plain_web):
         if line.startswith(("audit --marks", "export", "verify")):
             assert f"{line}\n{output.replace(f'{project.folder}/', '')}" in TUTORIAL
+        if "ngrams=" in line:
+            assert "held 14 of 14 lost URLs, and 14 gave an article" in output
     with (project.folder / "corpus.csv").open(newline="") as file:
         rows = list(csv.DictReader(file))
     assert {row["EventCode"] for row in rows} == {"010", "020", "043"}

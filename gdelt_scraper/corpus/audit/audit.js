@@ -38,7 +38,7 @@ function show(wanted) {
   place = Math.min(Math.max(wanted, 0), entries.length - 1);
   const entry = entries[place];
   byId("headline").textContent = entry.headline;
-  byId("about").textContent = [entry.url, entry.day, `${entry.words} words`].filter(Boolean).join(" · ");
+  byId("about").textContent = [entry.url, entry.day, `${entry.words} words`, entry.note].filter(Boolean).join(" · ");
   byId("text").textContent = entry.text;
   byId("reading").scrollTop = 0;
   byId("reading").focus();

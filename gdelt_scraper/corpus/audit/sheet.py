@@ -16,6 +16,7 @@ from gdelt_scraper.corpus.web_page import check_name, source_of, write_page
 from gdelt_scraper.errors import UserError
 from gdelt_scraper.extraction.page.decoding import decode
 from gdelt_scraper.items import Page
+from gdelt_scraper.outcomes import REBUILT_TEXT, Via
 from gdelt_scraper.store import database, reading
 from gdelt_scraper.store.kept.reader import PageReader, last_answers
 from gdelt_scraper.text import hash_text
@@ -91,6 +92,7 @@ def _entries(db: sqlite3.Connection, urls: list[str], reader: PageReader) -> Ite
             "text": article["full_text"],
             "day": str(article["publish_date"] or "")[:10],
             "words": article["word_count"],
+            "note": REBUILT_TEXT if article["fetched_via"] == Via.NGRAMS else "",
             "pages": [_inert(one.page) for one in last_answers(reader.of_article(article).found)],
         }
 

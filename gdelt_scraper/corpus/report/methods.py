@@ -8,6 +8,7 @@ from gdelt_scraper.advice import count_of, some_of
 from gdelt_scraper.corpus.audit.error_rate import Audit
 from gdelt_scraper.corpus.report.bias import Comparison
 from gdelt_scraper.corpus.report.history import History, how_fetched, span, what_was_done, where_from
+from gdelt_scraper.ingest.ngrams.tally import Tally
 from gdelt_scraper.outcomes import Via
 
 CITATION = (
@@ -33,7 +34,9 @@ class Counts:
 
 
 def methods(history: History, counts: Counts, audits: list[Audit]) -> str:
-    return " ".join([*_steps(history, counts), *_results(counts), *map(_audited, audits)])
+    return " ".join(
+        [*_steps(history, counts), *_results(counts), *rebuilt_texts(history, counts.vias), *map(_audited, audits)]
+    )
 
 
 def _steps(history: History, counts: Counts) -> Iterator[str]:
@@ -72,6 +75,15 @@ def _results(counts: Counts) -> Iterator[str]:
         yield f"Our grounds for exclusion were {grounds}."
     if counts.pending:
         yield f"Not tried: {count_of(counts.pending, 'URL')}."
+
+
+def rebuilt_texts(history: History, vias: Counter[str]) -> Iterator[str]:
+    if rebuilt := vias[Via.NGRAMS]:
+        yield (
+            f"For {count_of(rebuilt, 'article')} we had no page, and rebuilt the text word for word from GDELT's Web "
+            "NGrams 3.0. Such a text is GDELT's extraction, not ours, and has no paragraphs."
+        )
+        yield Tally.of_all(history.steps).check_in_words
 
 
 def _audited(audit: Audit) -> str:

@@ -14,7 +14,7 @@ from gdelt_scraper.advice import program, recovery_arguments
 from gdelt_scraper.corpus.audit.error_rate import audits_of
 from gdelt_scraper.corpus.report import bias
 from gdelt_scraper.corpus.report.history import History
-from gdelt_scraper.corpus.report.methods import CITATION, UNKNOWN, Counts, methods
+from gdelt_scraper.corpus.report.methods import CITATION, UNKNOWN, Counts, methods, rebuilt_texts
 from gdelt_scraper.corpus.web_page import check_name, write_page
 from gdelt_scraper.items import utc_now
 from gdelt_scraper.outcomes import RULES
@@ -88,6 +88,7 @@ def _gather(db: sqlite3.Connection, path: Path) -> dict[str, Any]:
         "reasons": [_describe_reason(db, path, name, count) for name, count in reasons.most_common()],
         "sample": coverage.sample_of_articles(db, _SAMPLE_SIZE),
         "audits": audits,
+        "rebuilt": " ".join(rebuilt_texts(history, vias)),
         "flagged": flagged.total(),
         "flags": list(_describe_flags(db, flagged)),
         "excluded": exclusions.total(),

@@ -21,7 +21,7 @@ from gdelt_scraper.ingest.saved.following import Follower
 from gdelt_scraper.ingest.saved.inputs import Inputs
 from gdelt_scraper.ingest.saved.storing import ImportCounts, Judged, Storing
 from gdelt_scraper.items import Article, Seed, Verdict, utc_now
-from gdelt_scraper.outcomes import Failure
+from gdelt_scraper.outcomes import Failure, Via
 from gdelt_scraper.store import database, exclusions, lookup, reading, seeds
 from gdelt_scraper.store.kept import pages
 from gdelt_scraper.store.kept.reader import PageReader
@@ -105,6 +105,8 @@ class _Judging:
         urls = tqdm(self.index.urls(), "Extracting", self.index.count_urls(), unit="URL", disable=None, leave=False)
         for url, is_seed in urls:
             stored = reading.article_at(self.db, url)
+            if stored and stored["fetched_via"] == Via.NGRAMS:  # a page is better than a rebuilt text
+                stored = None
             if not (starts := self._captures_to_trust(url, is_seed, stored)):
                 continue
             if stored or exclusions.failure_of(self.db, url):

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from gdelt_scraper.errors import UnusableStoreError
 from gdelt_scraper.ingest import door
 from gdelt_scraper.items import Article, KeptPage, Outcome, Page, Seed, Verdict
-from gdelt_scraper.outcomes import Failure, Reason, Status
+from gdelt_scraper.outcomes import Failure, Reason, Status, Via
 from gdelt_scraper.store import database, lookup, seeds, steps
 from gdelt_scraper.store.kept import pages
 from gdelt_scraper.urls import locate
@@ -63,7 +63,9 @@ class Storing:
     def _store_one(self, url: str, verdict: Verdict | None, its_pages: list[Page]) -> None:
         """A URL that has ended keeps its reason, unless there is an article for it now."""
         row = None if hash(url) in self._new_seeds else lookup.url_row(self.db, url)
-        has_ended = row is not None and row["status"] in (Status.FAILED, Status.SKIPPED)
+        has_ended = row is not None and (
+            row["status"] in (Status.FAILED, Status.SKIPPED) or row["extractor"] == Via.NGRAMS
+        )
         is_lost = isinstance(verdict, Failure) or (isinstance(verdict, Article) and door.refuses(self.db, verdict))
         if (row and verdict is None) or (has_ended and is_lost):
             self.counts.unchanged += 1

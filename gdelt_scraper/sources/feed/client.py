@@ -4,8 +4,8 @@ import logging
 import os
 import random
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import TypeVar
@@ -61,16 +61,23 @@ def _new_client() -> httpx.Client:
         raise UserError(f"Cannot read the root certificates: {error}. Check SSL_CERT_FILE.") from error
 
 
-def _what_to_check(error: Exception) -> str:
+def _what_to_check(error: Exception, setting: str) -> str:
     if "CERTIFICATE_VERIFY_FAILED" in str(error):
         return "Log in to the network or, if it has a root certificate of its own, name that file in SSL_CERT_FILE"
     if isinstance(error, httpx.TransportError) and (names := _variables_set(*_PROXIES)):
-        return f"Check the network, the proxy in {names} and GDELT_BASE_URL"
-    return "Check the network and GDELT_BASE_URL"
+        return f"Check the network, the proxy in {names} and {setting}"
+    return f"Check the network and {setting}"
 
 
 class Feed:
-    def __init__(self, base_url: str, cache: FileCache, sleep: Callable[[float], None] = time.sleep) -> None:
+    def __init__(
+        self,
+        base_url: str,
+        cache: FileCache,
+        sleep: Callable[[float], None] = time.sleep,
+        setting: str = "GDELT_BASE_URL",
+    ) -> None:
+        self.setting = setting
         self.base_url = base_url.rstrip("/") + "/"
         self.cache = cache
         self.sleep = sleep
@@ -93,12 +100,7 @@ class Feed:
         """
         path = self.cache.folder / listing.slot.file_name
         if not self._is_cached(listing, path):
-            try:
-                self._attempt(partial(self._download, listing), patient)
-            except FeedDownError as error:
-                if isinstance(error.__cause__, BadAnswerError):
-                    raise BadDownloadError(f"{error.__cause__}. Try again later.") from error
-                raise
+            self._attempt_file(partial(self._download, listing), patient)
         return [file for file in files_in(path) if file.declared_size()] if path.stat().st_size else []
 
     def fetch_ahead(self, listing: Listing) -> None:
@@ -109,6 +111,23 @@ class Feed:
         if not self._is_cached(listing, self.cache.folder / listing.slot.file_name):
             with suppress(httpx.HTTPError, httpx.InvalidURL, BadAnswerError, OSError):
                 self._download(listing)
+
+    def stream(self, name: str, read: Callable[[Iterator[bytes]], T]) -> T:
+        """What `read` makes of a file that is not kept. It is called afresh for each try."""
+
+        def request() -> T:
+            with self._opened(name) as chunks:
+                return read(chunks)
+
+        return self._attempt_file(request, patient=True)
+
+    def _attempt_file(self, request: Callable[[], T], patient: bool) -> T:
+        try:
+            return self._attempt(request, patient)
+        except FeedDownError as error:
+            if isinstance(error.__cause__, BadAnswerError):
+                raise BadDownloadError(f"{error.__cause__}. Try again later.") from error
+            raise
 
     def _attempt(self, request: Callable[[], T], patient: bool) -> T:
         faults = (httpx.HTTPError, BadAnswerError)
@@ -124,7 +143,7 @@ class Feed:
             return retrying(self.breaker.call, request)
         except (*faults, pybreaker.CircuitBreakerError, httpx.InvalidURL) as error:
             problem = f"GDELT's feed at {self.base_url} failed: {str(error).partition(chr(10))[0]}."
-            advice = f" {_what_to_check(error)}, then run the same command again."
+            advice = f" {_what_to_check(error, self.setting)}, then run the same command again."
             raise FeedDownError(without_credentials(problem) + advice) from error
         except OSError as error:
             raise FeedDownError(f"Cannot write to the cache: {error}. Free space or set GDELT_CACHE_DIR.") from error
@@ -141,17 +160,24 @@ class Feed:
 
     def _download(self, listing: Listing) -> None:
         name = listing.slot.file_name
+        with self._opened(name) as chunks, self.cache.writing(name) as stream:
+            for chunk in chunks:
+                stream.write(chunk)
+                if stream.tell() > MAX_FILE_BYTES:
+                    raise UserError(f"{name} is refused: it is over the limit of 2 GB for a GKG file.")
+            listing.check(stream)
+
+    @contextmanager
+    def _opened(self, name: str) -> Iterator[Iterator[bytes]]:
         with self.client.stream("GET", self.base_url + name) as response:
             if response.status_code == httpx.codes.NOT_FOUND:
                 raise MissingSlotError(name)
-            response.raise_for_status()
-            with self.cache.writing(name) as stream:
-                for chunk in response.iter_bytes():
-                    self.sleep(0)  # lets a crawl that is stopping break off
-                    stream.write(chunk)
-                    if stream.tell() > MAX_FILE_BYTES:
-                        raise UserError(f"{name} is refused: it is over the limit of 2 GB for a GKG file.")
-                listing.check(stream)
+            yield self._chunks(response.raise_for_status())
+
+    def _chunks(self, response: httpx.Response) -> Iterator[bytes]:
+        for chunk in response.iter_bytes():
+            self.sleep(0)  # lets a crawl that is stopping break off
+            yield chunk
 
     @staticmethod
     def _is_cached(listing: Listing, path: Path) -> bool:

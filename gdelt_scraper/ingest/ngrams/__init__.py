@@ -1,0 +1,1 @@
+"""Lost articles, rebuilt from GDELT's Web NGrams."""
