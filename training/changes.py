@@ -129,7 +129,7 @@ def _to_sibling(page: CutPage, draw: random.Random) -> str:
 
 def _to_cousin(page: CutPage, draw: random.Random) -> str:
     first, rest = _halves(page, draw)
-    if draw.random() < 0.3:
+    if draw.random() < 0.5:
         return page.joined(first, cousin=_box(_box(rest, draw), draw))
     between = page.box[1] + page.parent[1] + _interruption(draw)
     if draw.random() < 0.5:

@@ -11,7 +11,7 @@ from training.changes import TRAINED
 from training.pages import FOLDS, Sample
 
 MADE_UP = "made up"
-_HARDEST_CHANGES = ["folded away", "the end in a cousin", "names hashed", "names removed"]
+_HARDEST_CHANGES = ["folded away", "the end in a cousin", "the end in a cousin", "names hashed", "names removed"]
 _BODY_NAMES = [
     "",
     "",
@@ -104,6 +104,8 @@ class _Maker:
         body, lines = self._body(lines)
         byline = self._maybe(0.35, "<p class=byline>By News Desk</p><time datetime=2024-03-01>1 March 2024</time>")
         figure = self._maybe(0.15, f"<figure><img src=a><figcaption>{self._other()[0]}</figcaption></figure>")
+        body += self._maybe(0.15, self._box(_ADVERT_NAMES, 1))
+        body += self._maybe(0.2 if len(lines) < 4 else 0, self._cards(draw.randint(8, 24)))
         body = draw.choice(["{}"] * 5 + ["<article>{}</article>"]).format(body + self._after(0.1))
         story = self._maybe(0.85, f"<h1>{title}</h1>") + byline + figure + body
         wrapper = draw.choice(["<article>{}</article>", "<article>{}</article>", "<div>{}</div>", "{}", "{}"])

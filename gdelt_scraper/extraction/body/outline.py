@@ -43,7 +43,8 @@ class Outline:
             for box, marks in zip(boxes, self.box_marks, strict=True)
         ]
         is_prose = self.sum_by_box(self.prose) > 0.6 * self.sum_by_box(self.length)
-        is_plain = is_prose & (np.array(self._own_bits) & _SETS_APART == 0)
+        opens_with_link = np.append(self.linked, 0)[self.box_start] > 0.8
+        is_plain = is_prose & ~opens_with_link & (np.array(self._own_bits) & _SETS_APART == 0)
         self._is_idle = self._idle_wrappers(is_plain)
         box_flow = self._unwrapped(is_plain)
         self.container = self._unwrapped(self._is_idle)[[_container(block.box).index for block in blocks]]
