@@ -13,6 +13,7 @@ from gdelt_scraper.extraction.learned import FILE_NAME
 from gdelt_scraper.extraction.learned.forest import Forest
 from tests.harness import ROOT
 from training.learners import fit_forest
+from training.scores import text_score
 
 
 def test_our_forest_gives_what_lightgbm_does():
@@ -30,6 +31,11 @@ def test_the_models_are_small_plain_data():
     assert set(json.loads(gzip.decompress(packed))) == {"blocks", "page"}
 
 
+def test_each_chinese_character_counts_as_a_word():
+    precision, recall = text_score({"text": "渡轮将于下周恢复运营票价下调"}, "渡轮将于下周恢复运营")
+    assert (precision, recall) == (1, 7 / 11)
+
+
 def test_one_seeded_command_trains_and_scores(project):
     (folder := project.folder / "set" / "pages").mkdir(parents=True)
     with (folder.parent / "gold.jsonl").open("w") as answers:
@@ -44,6 +50,8 @@ def test_one_seeded_command_trains_and_scores(project):
         env = project.env | {"OMP_NUM_THREADS": "1"}
         return subprocess.run(command, cwd=ROOT, env=env, capture_output=True, text=True, check=True).stdout
 
-    assert "no article: 0 of 20 stored" in train("first")
+    scores = train("first")
+    assert "no article: 0 of 20 stored" in scores and "texts: 40 of 40 right" in scores
+    assert "folded away: 0 of" in scores
     train("second", "--no-scores")
     assert (project.folder / "first").read_bytes() == (project.folder / "second").read_bytes()

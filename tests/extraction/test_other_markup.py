@@ -6,7 +6,11 @@ import pytest
 
 from demo import pages
 from demo.pages import as_html, markup, page, story
-from tests.extraction.test_extraction import BODY, OTHERS, STORY, TITLE, article, found
+from gdelt_scraper.extraction.extract import Reading
+from gdelt_scraper.extraction.learned.models import shipped_models
+from gdelt_scraper.extraction.options import Options
+from gdelt_scraper.items import Page
+from tests.extraction.test_extraction import BODY, OTHERS, STORY, TITLE, URL, article, found
 from training.changes import TRAINED, UNSEEN, cut_up
 
 CHANGES = TRAINED | UNSEEN
@@ -86,3 +90,30 @@ def test_another_storys_declared_body_is_never_taken(shown, headline):
     other = "The young violinist played three sonatas from memory, and the jury gave her its highest prize. " * 20
     verdict = article(as_html(STORY[:shown]), markup(headline, articleBody=other))
     assert getattr(verdict, "full_text", "") == "\n\n".join(STORY[:shown])
+
+
+REPLIES = "".join(
+    f"<div class=wpis><div><b>ola{n}</b> 02.03.2024 14:1{n}</div><p>{story(n)[0]}</p></div>" for n in range(2, 8)
+)
+
+
+@pytest.mark.parametrize(
+    "main",
+    [
+        f"<div>{BODY}</div><div class=opinie>{REPLIES}</div>",
+        f"<div>{BODY}</div><div><h1>Bakers warn of dearer bread</h1><div>2 March 2024</div>{as_html(story(2))}</div>",
+        f"<div>{BODY}<p>Sæktu appið frá Póstinum (<a href=/ios>iOS</a>, <a href=/android>Android</a>) í símann "
+        "þinn og fáðu fréttirnar fyrst.</p></div>",
+    ],
+    ids=["comments", "a further story", "an advert for an app"],
+)
+def test_junk_with_no_known_word_or_name_is_known_by_its_form(main):
+    assert article(main, title=f"{TITLE} | Póstinum").full_text == TEXT
+
+
+def test_the_blocks_of_a_folded_story_say_that_they_are_hidden():
+    html = page(TITLE, f"<h1>{TITLE}</h1><div>{FIRST}<button>Lue lisää</button><span hidden>{REST}</span></div>")
+    body, _ = Reading(Page(URL, URL, html.encode(), "text/html; charset=utf-8")).body(shipped_models(), Options())
+    assert [(block.text, block.box.is_hidden) for block in body.blocks] == [
+        (text, n >= 3) for n, text in enumerate(STORY)
+    ]
