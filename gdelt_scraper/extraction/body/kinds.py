@@ -1,5 +1,7 @@
 """Two kinds of page that are too rare to learn: live blogs, and pages that run further stories under their own."""
 
+import re
+
 import numpy as np
 
 from gdelt_scraper.extraction.body.extractors import found_in
@@ -10,6 +12,7 @@ from gdelt_scraper.extraction.page.document import Document, parse_html
 
 _FEWEST_UPDATES = 3
 _SHORTEST_STORY = 200
+_DAY_AND_YEAR = re.compile(r"\b\d\d?\b.*\b20\d\d\b|20\d\d\D{1,2}\d")
 
 
 def live_updates(document: Document, outline: Outline) -> list[Block]:
@@ -51,13 +54,19 @@ def _timed_updates(outline: Outline, prose: list[Block]) -> list[Block]:
 
 
 def start_of_next_story(outline: Outline, chosen: list[Block]) -> int:
-    """The number of the first further story's headline: an h1 that is linked, or heads an article of its own."""
+    """The number of the first further story's headline: an h1 with a link, a date or an article of its own."""
     heading = outline.heading
     for block in outline.blocks[heading.index + 1 :] if heading else ():
         if block.box.tag == "h1" and heading and block.text != heading.text:
             is_apart = any(box.tag == "article" and not box.holds(heading) for box in block.box.lineage())
             leads_away = block.is_link and not (block.href or "").startswith("#")
             before = sum(own.length for own in chosen if own.index < block.index)
-            if (is_apart or leads_away) and before >= _SHORTEST_STORY:
+            is_dated = any(map(_is_dateline, outline.blocks[block.index + 1 : block.index + 3]))
+            if (is_apart or leads_away or is_dated) and before >= _SHORTEST_STORY:
                 return block.index
     return len(outline.blocks)
+
+
+def _is_dateline(block: Block) -> bool:
+    is_line = block.length < PROSE_LENGTH and block.tag != "li" and not block.is_heading
+    return is_line and _DAY_AND_YEAR.search(block.text) is not None
