@@ -17,7 +17,7 @@ from gdelt_scraper.extraction.page.blocks import Block
 from gdelt_scraper.extraction.page.document import Document
 
 # A block is story above this chance.
-_STORY = 0.45
+_STORY = 0.5
 # The share of the story's length that the model expects to have wrong.
 _MOST_DOUBT = 0.45
 # An extractor tips the blocks whose chance is within this of that.
