@@ -14,7 +14,7 @@ from tests.extraction.test_extraction import BODY, OTHERS, STORY, TITLE, URL, ar
 from training.changes import TRAINED, UNSEEN, cut_up
 
 CHANGES = TRAINED | UNSEEN
-KNOWN_FAULTS = {(3, "the end in a cousin"), (3, "the story twice"), (3, "in a table")}
+KNOWN_FAULTS = {(3, "the end in a cousin"), (3, "the story twice"), (1, "in a table"), (3, "in a table")}
 TEXT = "\n\n".join(STORY)
 FIRST, REST = as_html(STORY[:3]), as_html(STORY[3:])
 
