@@ -10,6 +10,8 @@ from gdelt_scraper.urls import Address
 # Fewer sites than this, or further apart, may be chance: a large network has thousands at one address.
 FEWEST_SITES = 5
 _TOGETHER_SECONDS = 10
+# So may a few refusals among many good answers.
+_MOST_ANSWERS_PER_SITE = 5
 _FIRST_GAP_SECONDS = 0.25
 _SHORTEST_GAP_SECONDS = 0.01
 _LONGEST_GAP_SECONDS = 16
@@ -23,7 +25,9 @@ _APART_SECONDS = 600
 class SharedLimit:
     """One address. Its gap is kept between the visits to all its sites that have refused us."""
 
-    refused_at: dict[str, float] = field(default_factory=dict)
+    # For each site that refused lately: when, and how many other answers the address had given by then.
+    refusals: dict[str, tuple[float, int]] = field(default_factory=dict)
+    answers: int = 0
     # Zero while the sites are not paced together.
     gap: float = 0.0
     due_at: float = -math.inf
@@ -39,10 +43,11 @@ class SharedLimit:
             self.gap = 0
 
     def note_refusal(self, site: str, wait: float | None, began_at: float, now: float) -> None:
-        self.refused_at[site] = now
         if not self.gap:
-            self.refused_at = {name: at for name, at in self.refused_at.items() if at >= now - _TOGETHER_SECONDS}
-            if len(self.refused_at) >= FEWEST_SITES and now >= self.apart_until:
+            self.refusals = {name: one for name, one in self.refusals.items() if one[0] >= now - _TOGETHER_SECONDS}
+            self.refusals.setdefault(site, (now, self.answers))
+            sites, answers_between = len(self.refusals), self.answers - min(self.refusals.values())[1]
+            if sites >= FEWEST_SITES and answers_between <= sites * _MOST_ANSWERS_PER_SITE and now >= self.apart_until:
                 self._slow_to(_FIRST_GAP_SECONDS, wait, now)
         elif began_at <= self.slowed_at:
             return  # it left before we last slowed down
@@ -72,10 +77,14 @@ class SharedLimits:
 
     def note(self, site: str, result: Result, began_at: float, now: float) -> None:
         """Through a proxy no address is known, so each site keeps its own pace."""
-        if result.fault == Reason.RATE_LIMITED and result.route.addresses and result.visit.via is not Via.ARCHIVE:
-            # A name server gives a name's addresses in any order.
-            address = min(result.route.addresses, key=str)
+        if not result.route.addresses or result.contact is not Contact.ANSWER or result.visit.via is Via.ARCHIVE:
+            return
+        # A name server gives a name's addresses in any order.
+        address = min(result.route.addresses, key=int)
+        if result.fault == Reason.RATE_LIMITED:
             limit = self._by_site[site] = self._by_address.setdefault(address, SharedLimit())
             limit.note_refusal(site, result.wait, began_at, now)
-        elif site in self._by_site and result.contact is Contact.ANSWER:
-            self._by_site[site].note_answer()
+        elif address in self._by_address:
+            self._by_address[address].answers += 1
+            if site in self._by_site:
+                self._by_site[site].note_answer()

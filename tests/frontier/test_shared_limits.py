@@ -85,6 +85,16 @@ def test_sites_that_may_share_nothing_keep_their_own_pace(crawl, count, addresse
     assert len({time for time, *_ in log}) == 2
 
 
+def test_a_few_refusals_among_many_answers_from_one_address_are_no_shared_limit(crawl):
+    def every_twentieth_at_first(site, now):
+        return now < 1001 and next(counter) % 20 == 0
+
+    counter = iter(range(1000))
+    log = crawl(sites(100, 1), every_twentieth_at_first)
+    assert sum(is_refused for *_, is_refused in log) == FEWEST_SITES
+    assert len({time for time, *_ in log}) == 2
+
+
 def test_sites_that_refuse_at_any_pace_do_not_hold_each_other_up_for_long(crawl):
     log = crawl(sites(60, 1), lambda site, now: True)
     their_own_pauses = 10 + 20 + 40 + 80
