@@ -23,6 +23,13 @@ class Seed(NamedTuple):
     themes: str | None = None
     tone_scores: str | None = None
     title: str | None = None
+    # Names split by `;`.
+    gdelt_persons: str | None = None
+    gdelt_organisations: str | None = None
+    gdelt_places: str | None = None
+    seed_language: str | None = None
+    # The ISO code that the seed gives as its outlet's country.
+    seed_country: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,7 +83,7 @@ class Refresh:
 
 @dataclass(slots=True)
 class Article:
-    """An article. Extraction fills the first and the last group of fields, and the store the second."""
+    """An article. Extraction fills the first and the third group of fields, and the store the others."""
 
     url: str
     final_url: str
@@ -107,6 +114,13 @@ class Article:
     section: str | None = None
     tags: list[str] = field(default_factory=list)
     canonical_url: str | None = None
+
+    outlet: str | None = None
+    outlet_country: str | None = None
+    seed_language: str | None = None
+    gdelt_persons: str | None = None
+    gdelt_organisations: str | None = None
+    gdelt_places: str | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,7 +9,7 @@ from typing import Any
 from gdelt_scraper.ingest import door
 from gdelt_scraper.items import KeptPage, Outcome, Verdict
 from gdelt_scraper.outcomes import Failure, Reason
-from gdelt_scraper.store import articles, database, walls
+from gdelt_scraper.store import articles, database, own_columns, walls
 from gdelt_scraper.store.kept import pages
 from gdelt_scraper.store.schema import columns_of, quoted
 
@@ -23,7 +23,7 @@ def lay_out(db: sqlite3.Connection, urls: Rows) -> None:
     names = [name for name in columns_of(db, "urls") if name not in ("attempt_count", "visits", "reason")]
     insert = f"INSERT INTO urls ({', '.join(map(quoted, names))}) VALUES ({', '.join('?' * len(names))})"
     with database.transaction(db):
-        db.executemany(insert, ([row[name] for name in names] for row in urls))
+        db.executemany(insert, ([row[name] for name in names] for row in map(own_columns.our_cells, urls)))
 
 
 def gather(db: sqlite3.Connection) -> dict[str, Rows]:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from gdelt_scraper.items import Article, Outcome, Verdict
 from gdelt_scraper.outcomes import Failure, Reason, Status, Via
-from gdelt_scraper.store import articles, derived, endings, exclusions, former_texts, lookup, ngrams, walls
+from gdelt_scraper.store import articles, derived, endings, exclusions, former_texts, lookup, ngrams, outlets, walls
 from gdelt_scraper.store.database import is_store_fault, savepoint
 from gdelt_scraper.store.kept import pages
 from gdelt_scraper.urls import correlation_id
@@ -143,4 +143,5 @@ def admit(db: sqlite3.Connection, urls: Collection[str]) -> None:
     """The same rules for articles whose rows were copied in whole, by a merge or from an exclusion."""
     for wall in walls.among(db, urls):
         learn_wall(db, wall)
+    outlets.refresh_urls(db, urls)
     derived.refresh(db, urls)

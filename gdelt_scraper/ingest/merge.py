@@ -21,6 +21,7 @@ from gdelt_scraper.store import (
     endings,
     exclusions,
     ngrams,
+    outlets,
     own_columns,
     queue,
     reading,
@@ -75,9 +76,9 @@ class _Source:
         names = [quoted(name) for name in columns_of(target, table) if name in theirs and name not in left_out]
         return ", ".join(names), ", ".join("?" * len(names))
 
-    def article_columns(self, target: sqlite3.Connection) -> Mapping[str, str]:
+    def paired_columns(self, target: sqlite3.Connection, table: str) -> Mapping[str, str]:
         """Those that both sides have, each with its name in the target."""
-        return own_columns.counterparts(columns_of(self.db, "articles"), columns_of(target, "articles"))
+        return own_columns.counterparts(table, columns_of(self.db, table), columns_of(target, table))
 
 
 def merge(target: Path, sources: list[Path], warc_dir: str | None = None) -> Merged:
@@ -107,6 +108,7 @@ def _merge_source(db: sqlite3.Connection, source: _Source, folder: Path) -> Merg
     _merge_pages(db, source, folder, merged)
     _merge_runs(db, source)
     merged.exclusions = _merge_exclusions(db, source)
+    outlets.add_listed(db, source.rows("SELECT domain, origin, country, listed_at FROM outlet_countries"))
     _merge_seeds(db, source)
     for wall in source.rows("SELECT site, text_hash FROM repeated_texts"):
         door.learn_wall(db, walls.Wall(*wall))
@@ -118,6 +120,7 @@ def _merge_source(db: sqlite3.Connection, source: _Source, folder: Path) -> Merg
         _make_way_for_pages(db, source)
         merged.urls += _merge_urls(db, source, refused)
         merged.articles += _merge_articles(db, source, refused)
+    outlets.refresh(db)
     merged.audit_marks = _merge_marks(db, source)
     _merge_steps(db, source)
     _add_rows(db, source, "slots")
@@ -183,7 +186,8 @@ def _merge_runs(db: sqlite3.Connection, source: _Source) -> None:
 def _merge_seeds(db: sqlite3.Connection, source: _Source) -> None:
     """What both sides know of one URL is joined as when seeds are loaded again."""
     if seeds.count_urls(db):
-        theirs = map(Seed._make, source.rows(f"SELECT {', '.join(Seed._fields)} FROM urls"))
+        columns = own_columns.selecting(source.db, Seed._fields, "urls")
+        theirs = map(Seed._make, source.rows(f"SELECT {columns} FROM urls"))
         seeds.add_seeds(db, (seed for seed in theirs if reading.is_loaded(db, seed.url)), lambda: None)
 
 
@@ -214,11 +218,13 @@ def _make_way_for_pages(db: sqlite3.Connection, source: _Source) -> None:
 
 
 def _merge_urls(db: sqlite3.Connection, source: _Source, refused: str) -> int:
-    columns, marks = source.shared_columns(db, "urls", "status")
+    names = {a: b for a, b in source.paired_columns(db, "urls").items() if a != "status"}
+    theirs, columns = (", ".join(map(quoted, side)) for side in (names, names.values()))
+    marks = ", ".join("?" * len(names))
     upsert = f"""INSERT INTO urls ({columns}, status) VALUES ({marks}, ?)
         ON CONFLICT (url) DO UPDATE SET {", ".join(f"{name} = excluded.{name}" for name in _OUTCOME)}
         WHERE ({_IS_BETTER}) AND urls.url NOT IN (SELECT url FROM exclusions)"""
-    rows = source.rows(f"SELECT {columns}, {_INCOMING_STATUS} FROM urls WHERE {_NOT_AMONG}", refused)
+    rows = source.rows(f"SELECT {theirs}, {_INCOMING_STATUS} FROM urls WHERE {_NOT_AMONG}", refused)
     return db.executemany(upsert, rows).rowcount
 
 
@@ -230,7 +236,9 @@ def _merge_articles(db: sqlite3.Connection, source: _Source, refused: str) -> in
     new = [url for (url,) in db.execute(absent, (json.dumps([url for (url,) in urls]),))]
     is_new, listed = "url IN (SELECT value FROM json_each(?))", json.dumps(new)
     # A story's id means something only in the database that gave it.
-    names = {a: b for a, b in source.article_columns(db).items() if a not in ("article_id", "run_id", "story_id")}
+    names = {
+        a: b for a, b in source.paired_columns(db, "articles").items() if a not in ("article_id", "run_id", "story_id")
+    }
     theirs, columns = (", ".join(map(quoted, side)) for side in (names, names.values()))
     marks = ", ".join("?" * len(names))
     query = f"""SELECT {theirs}, (SELECT uid FROM runs WHERE runs.run_id = articles.run_id), url
@@ -246,7 +254,7 @@ def _merge_articles(db: sqlite3.Connection, source: _Source, refused: str) -> in
 
 def _merge_exclusions(db: sqlite3.Connection, source: _Source) -> int:
     """A URL that either side excluded is excluded."""
-    count, names = 0, source.article_columns(db)
+    count, names, url_names = 0, source.paired_columns(db, "articles"), source.paired_columns(db, "urls")
     for row in source.rows("SELECT url, why, excluded_at, former FROM exclusions"):
         former = json.loads(row["former"] or "{}")
         if article := former.get("article"):
@@ -254,6 +262,8 @@ def _merge_exclusions(db: sqlite3.Connection, source: _Source) -> int:
             (run_id,) = db.execute("SELECT (SELECT run_id FROM runs WHERE uid = ?)", (uid,)).fetchone()
             article.update(article_id=None, story_id=None, run_id=run_id)
             former["article"] = {names[name]: cell for name, cell in article.items() if name in names}
+        if cells := former.get("url"):
+            former["url"] = {url_names[name]: cell for name, cell in cells.items() if name in url_names}
         count += exclusions.exclude(db, row["url"], row["why"], row["excluded_at"], former)
     return count
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from gdelt_scraper.items import Article, KeptPage
 from gdelt_scraper.store.kept import pages
-from gdelt_scraper.store.own_columns import DECLARED_COLUMNS, stored_name
+from gdelt_scraper.store.own_columns import DECLARED_COLUMNS, name_in, our_cells, stored_name
 
 # The id that a URL's article had before it was removed. NULL makes SQLite give a new one.
 FORMER_ID = "SELECT article_id FROM former_ids WHERE url = ? AND article_id NOT IN (SELECT article_id FROM articles)"
@@ -42,12 +42,12 @@ def write(db: sqlite3.Connection, article: Article, its_pages: Sequence[KeptPage
 
 def update(db: sqlite3.Connection, row: sqlite3.Row, cells: Mapping[str, object]) -> set[str]:
     """Writes only the cells that differ from the row, and returns their names. A new text has no story yet."""
-    columns = row.keys()
-    changed = {name: cell for name, cell in cells.items() if cell != row[stored_name(name, columns)]}
+    old = our_cells(row)
+    changed = {name: cell for name, cell in cells.items() if cell != old[name]}
     if "full_text" in changed:
         changed["story_id"] = None
     if changed:
-        assignments = ", ".join(f"{stored_name(name, columns)} = ?" for name in changed)
+        assignments = ", ".join(f"{name_in(db, 'articles', name)} = ?" for name in changed)
         db.execute(f"UPDATE articles SET {assignments} WHERE url = ?", (*changed.values(), row["url"]))
     return set(changed)
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from gdelt_scraper.items import Article
 from gdelt_scraper.outcomes import Via
-from gdelt_scraper.store import articles, flags
+from gdelt_scraper.store import articles, flags, own_columns
 from gdelt_scraper.store.database import first_tone
 
 # Each column of `articles`, and the column of `urls` that it copies.
@@ -19,6 +19,7 @@ _COPIED = {
     "seen_at": "publish_date",
     "gdelt_themes": "themes",
     "gdelt_tone": "tone_scores",
+    **{name: name for name in own_columns.SEED_COLUMNS},
 }
 _READ = ("url", "headline", "word_count", "publish_date", "date_source", "tone", "flags", "fetched_via", *_COPIED)
 _BATCH_SIZE = 1000
@@ -26,9 +27,11 @@ _BATCH_SIZE = 1000
 Cells = Mapping[str, Any] | sqlite3.Row
 
 
-def _derived(article: Cells, seed: Cells) -> dict[str, Any]:
+def _derived(article: Cells, seed_row: sqlite3.Row) -> dict[str, Any]:
+    seed = own_columns.our_cells(seed_row)
     # An earlier script's article may know what its seed does not.
     cells = {ours: article[ours] if seed[theirs] is None else seed[theirs] for ours, theirs in _COPIED.items()}
+    cells["outlet_country"] = seed["outlet_country"]
     page_date = None if article["date_source"] == "seed" else article["publish_date"]
     if not page_date and cells["seen_at"]:
         cells |= {"publish_date": cells["seen_at"], "date_source": "seed"}
@@ -54,9 +57,9 @@ def refresh(db: sqlite3.Connection, urls: Iterable[str]) -> None:
     if not db.execute("SELECT 1 FROM articles LIMIT 1").fetchone():
         return
     listed = "url IN (SELECT value FROM json_each(?))"
-    remaining = iter(urls)
+    columns, remaining = own_columns.selecting(db, _READ), iter(urls)
     while batch := list(islice(remaining, _BATCH_SIZE)):
-        found = db.execute(f"SELECT {', '.join(_READ)} FROM articles WHERE {listed}", (json.dumps(batch),))
+        found = db.execute(f"SELECT {columns} FROM articles WHERE {listed}", (json.dumps(batch),))
         rows = {row["url"]: row for row in found}
         for seed in db.execute(f"SELECT * FROM urls WHERE {listed}", (json.dumps(list(rows)),)).fetchall():
             row = rows[seed["url"]]

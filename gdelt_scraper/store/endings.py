@@ -5,6 +5,7 @@ import sqlite3
 
 from gdelt_scraper.items import Article, Outcome, utc_now
 from gdelt_scraper.outcomes import Failure, Via
+from gdelt_scraper.store import own_columns
 
 _MOST_VISITS_KEPT = 30
 HAS_ARTICLE = "EXISTS (SELECT 1 FROM articles WHERE articles.url = urls.url)"
@@ -52,10 +53,12 @@ def reconcile(db: sqlite3.Connection) -> None:
     """Makes the two tables agree where a user's edit or the first release left them at odds. No text is lost."""
     db.execute(f"""UPDATE urls SET {_BACK_TO_SUCCESS}, error_msg = NULL
         WHERE status IN ('failed', 'skipped') AND {HAS_ARTICLE}""")
-    db.execute("""
-        INSERT INTO urls (url, source, site, shuffle, publish_date, themes, tone_scores, status, http_status, final_url)
+    copied = ", ".join(own_columns.name_in(db, "urls", name) for name in own_columns.SEED_COLUMNS)
+    db.execute(f"""
+        INSERT INTO urls (url, source, site, shuffle, publish_date, themes, tone_scores, status, http_status, final_url,
+            {copied})
         SELECT url, coalesce(source, ''), site_of(url), stable_hash(url), seen_at, gdelt_themes, gdelt_tone,
-            'success', 200, final_url
+            'success', 200, final_url, {own_columns.selecting(db, own_columns.SEED_COLUMNS)}
         FROM articles WHERE article_id IN (SELECT article_id FROM articles WHERE url NOT IN (SELECT url FROM urls))""")
     db.execute(f"""UPDATE urls SET status = 'pending', extractor = NULL, error_msg = NULL, http_status = NULL,
         final_url = NULL WHERE status = 'success' AND NOT {HAS_ARTICLE}""")

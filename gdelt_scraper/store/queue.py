@@ -7,7 +7,7 @@ from itertools import islice
 
 from gdelt_scraper.items import Seed
 from gdelt_scraper.outcomes import Failure, Reason, Via
-from gdelt_scraper.store import ngrams
+from gdelt_scraper.store import ngrams, outlets
 from gdelt_scraper.store.lost import LostUrls
 
 _NO_CEILING = 2**63 - 1
@@ -88,8 +88,10 @@ def unasked_of_archive(db: sqlite3.Connection, lost: LostUrls) -> str:
 def reset(db: sqlite3.Connection) -> None:
     """Takes back URLs that a run had in hand, and readies rows that other programs inserted."""
     db.execute("UPDATE urls SET status = 'pending' WHERE status = 'processing'")
-    db.execute(f"""UPDATE urls SET site = site_of(url), shuffle = stable_hash(url)
+    inserted = db.execute(f"""UPDATE urls SET site = site_of(url), shuffle = stable_hash(url)
         WHERE rowid IN (SELECT rowid FROM {_PENDING} AND (site IS NULL OR shuffle IS NULL))""")
+    if inserted.rowcount:
+        outlets.fill_in(db)
 
 
 def mark_pending(db: sqlite3.Connection, url: str) -> None:

@@ -38,7 +38,7 @@ _CONDITIONS = {
 _FILTERS_OF_SEEDS = ("since", "until", "sites")
 _LOST = """SELECT url, source, site, publish_date AS seen_at, themes AS gdelt_themes, tone_scores AS gdelt_tone,
     first_tone(tone_scores) AS tone, final_url, status,
-    coalesce(reason, iif(status = 'failed', NULL, former_reason)) AS reason
+    coalesce(reason, iif(status = 'failed', NULL, former_reason)) AS reason, {}
     FROM urls WHERE NOT EXISTS (SELECT 1 FROM articles WHERE articles.url = urls.url)"""
 # A year, a month or a day counts as its last second, so that a vague date does not win over an exact one within it.
 _PUBLISHED_BY = """CASE length(publish_date)
@@ -84,7 +84,8 @@ class Selected:
         self._values["among"] = json.dumps(among)
         self._where = "true" if among is None else "article_id IN (SELECT value FROM json_each(:among))"
         self._after_filter = {}
-        self._lost = " AND ".join([_LOST, *(_CONDITIONS[n] for n in _FILTERS_OF_SEEDS if getattr(selection, n))])
+        lost = _LOST.format(own_columns.selecting(db, own_columns.SEED_COLUMNS, "urls"))
+        self._lost = " AND ".join([lost, *(_CONDITIONS[n] for n in _FILTERS_OF_SEEDS if getattr(selection, n))])
         for name, condition in _CONDITIONS.items():
             if getattr(selection, name):
                 self._where = self._after_filter[name] = f"{self._where} AND {condition}"

@@ -155,6 +155,16 @@ _NGRAM_ANSWERS = """CREATE TABLE ngram_answers (
     PRIMARY KEY (url, quarter)
 ) WITHOUT ROWID"""
 
+_OUTLET_COUNTRIES = """CREATE TABLE outlet_countries (
+    domain    TEXT,
+    origin    TEXT,
+    country   TEXT NOT NULL,
+    listed_at TEXT NOT NULL,
+    PRIMARY KEY (domain, origin)
+) WITHOUT ROWID"""
+# All that is known of outlets in a file that has no list, and whose seeds' countries were not kept.
+_OUTLETS_FROM_URLS = {"outlet": "outlet_of(url)", "outlet_country": "country_by_ending(outlet_of(url))"}
+
 # What a reader sees in a column that an older file lacks, where its default would not do.
 _STAND_INS = {
     ("urls", "site"): "site_of(url)",
@@ -164,6 +174,7 @@ _STAND_INS = {
     ("articles", "tone"): "first_tone(gdelt_tone)",
     ("articles", "seen_at"): "(SELECT publish_date FROM main.urls WHERE urls.url = articles.url)",
     ("articles", "flags"): _FLAGS.format(title="NULL", page_date="articles.publish_date"),
+    **{(table, name): value for table in ("urls", "articles") for name, value in _OUTLETS_FROM_URLS.items()},
 }
 
 
@@ -219,8 +230,12 @@ def _extend_articles(db: sqlite3.Connection) -> None:
     for table, definitions in _COLUMNS_OF_VERSION_4.items():
         for definition in definitions:
             db.execute(f"ALTER TABLE {table} ADD COLUMN {definition}")
-    for name in own_columns.DECLARED_COLUMNS:
-        db.execute(f"ALTER TABLE articles ADD COLUMN {own_columns.free_name(db, name)} TEXT")
+    for table, names in own_columns.LATER_COLUMNS.items():
+        for name in names:
+            db.execute(f"ALTER TABLE {table} ADD COLUMN {own_columns.free_name(db, table, name)} TEXT")
+        cells = (f"{own_columns.name_in(db, table, name)} = {value}" for name, value in _OUTLETS_FROM_URLS.items())
+        db.execute(f"UPDATE {table} SET {', '.join(cells)}")
+    db.execute(_OUTLET_COUNTRIES)
     db.execute(_FILL_IN_FROM_SEEDS)
     db.execute(_NGRAM_ANSWERS)
     # So that a crawl's summary counts the flags without reading every text.
@@ -257,14 +272,15 @@ def show_as_current(db: sqlite3.Connection, blank: sqlite3.Connection) -> None:
     for (table,) in tables.fetchall():
         present = columns_of(db, table)
         defaults = blank.execute("SELECT name, coalesce(dflt_value, 'NULL') FROM pragma_table_info(?)", (table,))
-        missing = {name: default for name, default in defaults if name not in present}
-        if table == "articles":
-            missing = {name: value for name, value in missing.items() if name not in own_columns.DECLARED_COLUMNS}
-            missing |= {own_columns.free_name(db, name): "NULL" for name in own_columns.DECLARED_COLUMNS}
+        missing = {}
+        for name, default in defaults:
+            if name in own_columns.LATER_COLUMNS.get(table, ()):
+                missing[own_columns.free_name(db, table, name)] = _STAND_INS.get((table, name), default)
+            elif name not in present:
+                missing[name] = _STAND_INS.get((table, name), default)
         if not present:
             cells = ", ".join(f"NULL AS {quoted(name)}" for name in missing)
             db.execute(f"CREATE TEMP VIEW {table} AS SELECT {cells} WHERE false")
         elif missing:
-            values = {name: _STAND_INS.get((table, name), default) for name, default in missing.items()}
-            cells = ", ".join(f"{value} AS {quoted(name)}" for name, value in values.items())
+            cells = ", ".join(f"{value} AS {quoted(name)}" for name, value in missing.items())
             db.execute(f"CREATE TEMP VIEW {table} AS SELECT *, {cells} FROM main.{table}")

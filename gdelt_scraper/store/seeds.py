@@ -2,11 +2,14 @@
 
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
 from itertools import chain, islice
 
 from gdelt_scraper.items import Seed
 from gdelt_scraper.outcomes import Reason, Status
-from gdelt_scraper.store import derived
+from gdelt_scraper.outlets import outlet_at
+from gdelt_scraper.store import derived, outlets, own_columns
+from gdelt_scraper.store.schema import columns_of
 from gdelt_scraper.urls import MAX_URL_BYTES, locate, stable_hash
 
 BATCH_SIZE = 1000
@@ -22,24 +25,30 @@ _IS_EARLIER = """(publish_date IS NULL AND excluded.publish_date IS NOT NULL
 # A seed with no source of its own has its host's name there.
 _HAS_FIRST_SOURCE = "(source != excluded.source AND source IN ('', source_of(url)))"
 
-_UPSERT = f"""
-    INSERT INTO urls (url, source, publish_date, themes, tone_scores, title, site, shuffle, status, reason, error_msg)
-    VALUES {{rows}}
-    ON CONFLICT (url) DO UPDATE SET
-        source = iif({_HAS_FIRST_SOURCE}, excluded.source, source),
-        publish_date = iif({_IS_EARLIER}, excluded.publish_date, publish_date),
-        themes = coalesce(iif({_IS_EARLIER}, excluded.themes, NULL), themes, excluded.themes),
-        tone_scores = coalesce(iif({_IS_EARLIER}, excluded.tone_scores, NULL), tone_scores, excluded.tone_scores),
-        title = coalesce(iif({_IS_EARLIER}, excluded.title, NULL), title, excluded.title)
-    WHERE {_IS_EARLIER} OR {_HAS_FIRST_SOURCE}
-        OR themes IS NULL AND excluded.themes IS NOT NULL
-        OR tone_scores IS NULL AND excluded.tone_scores IS NOT NULL
-        OR title IS NULL AND excluded.title IS NOT NULL
-    RETURNING url
-"""
+_NAMES = ("gdelt_persons", "gdelt_organisations", "gdelt_places")
+_COLUMNS = (*Seed._fields, "outlet", "outlet_country", "site", "shuffle", "status", "reason", "error_msg")
+# What a column becomes when a URL comes again. A name in braces is one that a user's own column may have taken.
+_JOINED = {
+    "source": f"iif({_HAS_FIRST_SOURCE}, excluded.source, source)",
+    "publish_date": f"iif({_IS_EARLIER}, excluded.publish_date, publish_date)",
+    **{
+        name: f"coalesce(iif({_IS_EARLIER}, excluded.{name}, NULL), {name}, excluded.{name})"
+        for name in ("themes", "tone_scores", "title", *(f"{{{name}}}" for name in _NAMES))
+    },
+    # GDELT takes for English whatever it did not translate, so another language is the better evidence.
+    "{seed_language}": """coalesce(min(nullif({seed_language}, 'en'), nullif(excluded.{seed_language}, 'en')),
+        nullif({seed_language}, 'en'), nullif(excluded.{seed_language}, 'en'),
+        {seed_language}, excluded.{seed_language})""",
+    "{seed_country}": f"""iif({{seed_country}} != excluded.{{seed_country}}, '{outlets.DISPUTED}',
+        coalesce({{seed_country}}, excluded.{{seed_country}}))""",
+}
+_UPSERT = f"""INSERT INTO urls ({{columns}}) VALUES {{rows}}
+    ON CONFLICT (url) DO UPDATE SET {", ".join(f"{name} = {value}" for name, value in _JOINED.items())}
+    WHERE {" OR ".join(f"{name} IS NOT {value}" for name, value in _JOINED.items())}
+    RETURNING url, {{outlet}}, {{seed_country}}, {{outlet_country}}"""
 
 
-def _row(seed: Seed) -> tuple[object, ...]:
+def _row(seed: Seed, countries: outlets.Countries) -> tuple[object, ...]:
     place = locate(seed.url)
     host, site = place or ("", "")
     ending: tuple[str | None, ...] = (Status.PENDING.value, None, None)
@@ -47,25 +56,36 @@ def _row(seed: Seed) -> tuple[object, ...]:
         is_long = len(seed.url.encode()) > MAX_URL_BYTES
         evidence = "over the limit of 8 KB for a URL" if is_long else "not an http or https URL"
         ending = (Status.FAILED.value, Reason.INVALID_URL.value, evidence)
-    source = seed.source or host.removeprefix("www.")
-    return (seed.url, source, *seed[2:], site, stable_hash(seed.url), *ending)
+    source, outlet = seed.source or host.removeprefix("www."), outlet_at(host, site) or None
+    country = countries.of(outlet, seed.seed_country)
+    return (seed.url, source, *seed[2:], outlet, country, site, stable_hash(seed.url), *ending)
 
 
-def _upsert(db: sqlite3.Connection, rows: list[tuple[object, ...]]) -> list[str]:
-    """Returns the URLs that were added or changed."""
-    placeholders, changed = f"({', '.join('?' * len(rows[0]))})", []
+@lru_cache(maxsize=2 * _ROWS_PER_STATEMENT)
+def _statement(columns: tuple[str, ...], row_count: int) -> str:
+    rows = ", ".join([f"({', '.join('?' * len(columns))})"] * row_count)
+    return _UPSERT.format(columns=", ".join(columns), rows=rows, **dict(zip(_COLUMNS, columns, strict=True)))
+
+
+def _upsert(db: sqlite3.Connection, columns: tuple[str, ...], rows: list[tuple[object, ...]]) -> list[sqlite3.Row]:
+    """Returns the rows that were added or changed."""
+    changed: list[sqlite3.Row] = []
     for start in range(0, len(rows), _ROWS_PER_STATEMENT):
         group = rows[start : start + _ROWS_PER_STATEMENT]
-        statement = _UPSERT.format(rows=", ".join([placeholders] * len(group)))
-        changed += [url for (url,) in db.execute(statement, list(chain.from_iterable(group)))]
+        changed += db.execute(_statement(columns, len(group)), list(chain.from_iterable(group)))
     return changed
 
 
 def add_seeds(db: sqlite3.Connection, seeds: Iterable[Seed], between_batches: Callable[[], None]) -> int:
     """Returns how many seeds were read, new or not."""
-    rows, count = map(_row, seeds), 0
+    present, countries = columns_of(db, "urls"), outlets.Countries(db)
+    columns = tuple(own_columns.stored_name(name, present) for name in _COLUMNS)
+    rows, count = (_row(seed, countries) for seed in seeds), 0
     while batch := list(islice(rows, BATCH_SIZE)):
-        derived.refresh(db, _upsert(db, batch))
+        changed = _upsert(db, columns, batch)
+        if outdated := [url for url, outlet, seeds, country in changed if country != countries.of(outlet, seeds)]:
+            outlets.refresh_urls(db, outdated)
+        derived.refresh(db, (row[0] for row in changed))
         count += len(batch)
         between_batches()
     return count

@@ -101,8 +101,8 @@ def test_a_merge_pairs_ours_with_ours_and_theirs_with_theirs(tmp_path, is_exclud
 
 def test_they_come_last_in_an_export_and_a_frame(tmp_path):
     store(path := tmp_path / "a.db")
-    assert list(exported(path, include_lost=True)[0])[-7:] == ["flags", "status", "reason", *DECLARED]
-    assert Corpus(path).to_pandas().iloc[0, -4:].to_dict() == DECLARED
+    assert list(exported(path, include_lost=True)[0])[23:30] == ["flags", "status", "reason", *DECLARED]
+    assert Corpus(path).to_pandas().iloc[0, 24:28].to_dict() == DECLARED
     export(path, tmp_path / "a.parquet", Selection())
     assert pytest.importorskip("pyarrow.parquet").read_table(tmp_path / "a.parquet")["tags"].to_pylist() == [["a", "ü"]]
 

@@ -21,7 +21,7 @@ from gdelt_scraper.errors import OverLimitError, UserError
 from gdelt_scraper.outcomes import Status
 from gdelt_scraper.sources.tables.whole_rows import WholeRows
 from gdelt_scraper.store import database, reading
-from gdelt_scraper.store.own_columns import DECLARED_COLUMNS, our_cells
+from gdelt_scraper.store.own_columns import DECLARED_COLUMNS, SEED_COLUMNS, our_cells
 from gdelt_scraper.text import count_words
 from gdelt_scraper.urls import is_at
 
@@ -31,7 +31,7 @@ Cells = dict[str, Any]
 _EARLIER_COLUMNS = """article_id url source site headline authors publish_date date_source full_text word_count language
     story_id tone gdelt_tone gdelt_themes seen_at final_url fetched_via captured_at extraction_ts text_hash run_id
     publish_day flags""".split()
-COLUMNS = [*_EARLIER_COLUMNS, *DECLARED_COLUMNS]
+COLUMNS = [*_EARLIER_COLUMNS, *DECLARED_COLUMNS, *SEED_COLUMNS]
 _STORED_COLUMNS = [name for name in COLUMNS if name != "publish_day"]
 # A description is often the story's first paragraph.
 _TEXTS = ("full_text", "description")

@@ -35,7 +35,7 @@ class Rehearsal:
 
     def _copy(self, table: str, where: str, *values: object) -> None:
         columns, marks = ", ".join(self._columns[table]), ", ".join("?" * len(self._columns[table]))
-        read = own_columns.selecting(self._corpus, self._columns[table]) if table == "articles" else columns
+        read = own_columns.selecting(self._corpus, self._columns[table], table)
         rows = self._corpus.execute(f"SELECT {read} FROM {table} WHERE {where}", values)
         self.db.executemany(f"INSERT INTO {table} ({columns}) VALUES ({marks})", rows)
 
