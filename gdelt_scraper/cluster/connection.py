@@ -28,10 +28,10 @@ def connected(address: str) -> Iterator[Client]:
         client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except Exception as error:  # Dask has no one error for an address that leads nowhere
         cause = str(error).rstrip(".") or "what listens there does not answer as one"
-        raise UserError(
-            f"Cannot reach a Dask scheduler at {address}: {cause}. "
-            "Start one with `dask scheduler`, and give the address that it prints."
-        ) from error
+        fix = "Start one with `dask scheduler`, and give the address that it prints."
+        if address.startswith("tls://"):
+            fix += " For tls://, this command needs the cluster's certificate too: see docs/cluster.md."
+        raise UserError(f"Cannot reach a Dask scheduler at {address}: {cause}. {fix}") from error
     try:
         _check_scheduler(client, address)
         yield client
