@@ -156,6 +156,7 @@ class ExtractionPool:
             worker = self._workers[threading.get_ident()] = _Worker(self.options)
         verdict, traceback = worker.extract(page, self.seconds)
         is_our_fault = isinstance(verdict, Failure) and verdict.reason is Reason.INTERNAL_ERROR
-        if is_our_fault and page.url and not self._closed.is_set():
+        # Where memory ran out, the traceback shows no fault in the code.
+        if is_our_fault and page.url and not self._closed.is_set() and "MemoryError" not in (traceback or ""):
             logger.error("[%s] %s: %s", correlation_id(page.url), page.url, traceback or "its worker died")
         return verdict

@@ -16,6 +16,7 @@ from demo.web import Reply
 from gdelt_scraper.items import Seed
 from gdelt_scraper.store import database, seeds
 from gdelt_scraper.store.kept import pages as kept
+from tests.crawls.test_login_pages import Network
 from tests.dask_cluster import Cluster
 from tests.harness import ROOT, assert_never_early, children, free_port, gaps, is_gone, wait_until
 from tests.proxy import Proxy
@@ -283,6 +284,14 @@ def test_a_worker_with_no_network_blames_no_url(project, cluster, web, articles)
     cluster.add_workers()
     cluster.crawl()
     assert project.endings() == dict.fromkeys(urls, "success") | {dead: "dead_host"}
+
+
+def test_a_login_page_in_a_batch_never_reaches_the_corpus(project, cluster, plain_web):
+    network = Network(plain_web, during=range(10, 10**6), sites=4, each=3)
+    load(project, network.urls)
+    cluster.add_workers()
+    assert "answer in place of the sites" in cluster.crawl(status=1).err
+    network.assert_only_the_sites_spoke(project)
 
 
 def test_a_worker_with_another_version_gets_one_line_and_no_work(project, cluster, articles):

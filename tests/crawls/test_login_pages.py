@@ -99,6 +99,14 @@ def test_what_a_login_page_spoilt_before_it_went_away_is_fetched_again(project, 
     assert not any(TERMS[3:60] in text for text in project.texts().values())
 
 
+def test_a_login_page_over_http_does_not_vouch_for_a_network_that_blocks_https(project, plain_web):
+    network = Network(plain_web, during=range(10**6), sites=3, each=2)
+    with Web(Authority().context_for_any_name()) as forged:
+        secure = [forged.url(f"secure{n}.example/a") for n in range(2)]
+        project.crawl(project.seeds(network.urls + secure), status=1)
+    assert set(project.endings().values()) == {"pending"}
+
+
 def test_a_network_whose_root_we_trust_can_show_its_page_over_https(project, web):
     network = Network(web, during=range(20, 10**6))
     project.crawl(project.seeds(network.urls), status=1, DOWNLOAD_DELAY=0.1)
