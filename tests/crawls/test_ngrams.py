@@ -7,6 +7,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+import gdelt_scraper
 from demo import ngrams, pages
 from demo.web import Reply
 from gdelt_scraper.corpus.audit.sheet import write_sheet
@@ -210,3 +211,12 @@ def test_the_archive_goes_first_and_a_later_page_replaces_a_rebuilt_text(project
     assert "Queued again: 1 URL" in project.crawl("retry=ngrams").out
     assert vias() == ["archive", "archive", "http"]
     assert project.sql("SELECT url, article_id FROM articles ORDER BY url") == ids
+
+
+def test_the_python_api_takes_the_argument_and_the_filter(project, gdelt):
+    urls = gdelt.lose("story", 2)
+    corpus = gdelt_scraper.crawl(
+        db=project.db, ngrams=True, settings={**gdelt.settings, "GDELT_BROWSER_ENABLED": False}
+    )
+    assert sorted(corpus.to_pandas(via="ngrams")["url"]) == urls
+    assert corpus.to_pandas(via=["http", "archive"]).empty

@@ -42,7 +42,8 @@ class Trial:
         self.rebuilt += len(texts) - len(errors)
         self.first_line = self.first_line or haul.first_line
         self.last_error = errors[-1] if errors else self.last_error
-        self.is_passed = self._can_rebuild and self.found >= max(1, _LEAST_FOUND * self.expected)
+        # None is expected where an earlier run has read the likeliest files.
+        self.is_passed = self._can_rebuild and self.found >= _LEAST_FOUND * self.expected
         has_seen_enough = self.quarters >= _ENOUGH_QUARTERS and self.expected >= _ENOUGH_URLS
         if has_seen_enough or (self.quarters_with_files >= _ENOUGH_QUARTERS and not self._can_rebuild):
             self.conclude()

@@ -109,7 +109,7 @@ def _blocks(chunks: Iterable[bytes]) -> Iterator[bytes]:
     """Each is some whole lines."""
     size = 0
     try:
-        with igzip.open(_Stream(chunks)) as file:  # type: ignore[no-untyped-call]
+        with igzip.open(_Stream(chunks)) as file:
             while block := file.read(_BLOCK_BYTES):
                 yield b"".join([block, file.readline(_LONGEST_LINE), b"\n"])
                 size += len(block)
@@ -117,7 +117,7 @@ def _blocks(chunks: Iterable[bytes]) -> Iterator[bytes]:
                     raise BadAnswerError("the file is over the limit of 8 GB when it is unzipped")
             if not size:
                 raise BadAnswerError("the file is empty")
-    except (EOFError, igzip.BadGzipFile, isal_zlib.error) as error:
+    except (EOFError, igzip.BadGzipFile, isal_zlib.error) as error:  # type: ignore[misc]
         raise BadAnswerError(f"the file is not a whole gzip file ({error})") from error
 
 
