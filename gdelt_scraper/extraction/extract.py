@@ -8,6 +8,7 @@ from gdelt_scraper.extraction.body import choice, ruled
 from gdelt_scraper.extraction.body.embedded import embedded_body
 from gdelt_scraper.extraction.body.features import find_candidates
 from gdelt_scraper.extraction.body.outline import Outline
+from gdelt_scraper.extraction.body.repeats import second_copy
 from gdelt_scraper.extraction.body.text import Body
 from gdelt_scraper.extraction.learned.forest import Floats
 from gdelt_scraper.extraction.learned.models import Model, Models, shipped_models
@@ -54,7 +55,8 @@ class Reading:
         self.layout = read_layout(self.document.tree)
         self.metadata = read_metadata(self.document, self.layout)
         self.removed = ruled.removed_by(rule, self.document) if rule else frozenset()
-        remaining = read_layout(self.document.tree, self.removed) if self.removed else self.layout
+        self._left_out = self.removed or second_copy(self.layout)
+        remaining = read_layout(self.document.tree, self._left_out) if self._left_out else self.layout
         self.outline = Outline(self.document, remaining)
         self.candidates = find_candidates(self.document, self.outline)
 
@@ -84,7 +86,7 @@ class Reading:
             chances, extractor = choice.with_opinions(self.outline, self.candidates, chances, language, options)
         headline = self.metadata.headline
         body = choice.story_of(self.document, self.outline, self.candidates, chances, headline, extractor)
-        return ruled.placed_in(self.layout, body) if self.removed else body, chance
+        return ruled.placed_in(self.layout, body) if self._left_out else body, chance
 
 
 def extract(page: Page, options: Options, models: Models | None = None) -> Finding:

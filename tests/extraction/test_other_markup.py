@@ -120,3 +120,17 @@ def test_the_blocks_of_a_folded_story_say_that_they_are_hidden():
     assert [(block.text, block.box.is_hidden) for block in body.blocks] == [
         (text, n >= 3) for n, text in enumerate(STORY)
     ]
+
+
+def test_nor_is_that_of_another_story_on_the_same_subject():
+    head = markup("Council plants oaks", articleBody=" ".join(story(5, 30)))
+    assert article(FIRST, head).full_text == "\n\n".join(STORY[:3])
+
+
+@pytest.mark.parametrize("length", [4, 10, 25])
+@pytest.mark.parametrize(("first", "second"), [("class=m", "class=d"), ("hidden", ""), ("", "hidden")])
+def test_a_story_that_stands_twice_is_whole(length, first, second):
+    paragraphs = story(1, length)
+    main = f"<article><div {first}>{as_html(paragraphs)}</div><div {second}>{as_html(paragraphs)}</div></article>"
+    verdict = article(main)
+    assert (verdict.full_text, verdict.flags) == ("\n\n".join(paragraphs), None)

@@ -237,6 +237,11 @@ def test_a_folded_story_is_no_teaser(button):
     assert ending(6, folded, "<aside>Already a subscriber? <a href='/in'>Log in</a></aside>") == "whole"
 
 
+def test_an_opening_is_a_teaser_though_a_hidden_box_repeats_it_with_the_rest():
+    whole = f"<div hidden>{as_html(story(1, 4) + story(2, 3))}</div>"
+    assert ending([], f"<div>{as_html(story(1, 4))}</div>{GATE}{whole}", **PAID) == "paywall"
+
+
 def test_a_hidden_copy_of_a_whole_story_holds_nothing_back():
     assert ending(10, f"<div class='paywall' hidden><p>{' '.join(story(1, 10))}</p></div>", **PAID) == "whole"
 

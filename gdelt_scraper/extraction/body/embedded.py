@@ -85,10 +85,11 @@ def _is_this_story(document: Document, body: Body, shown: Body, min_length: int)
     letters = key(body.text)
     if any(key(text)[:60] in letters for text in shown.paragraphs if fair_length(text) >= 80):
         return True
-    if shown.length >= min_length:  # a summary in other words still shares many with its story
-        return _share_of_words(shown.text, body.text) > 0.5
     headline = plain(document.article.get("headline"))
     titles = " ".join([document.title, document.meta("og:title"), *map(text_of, document.tree.css("h1"))])
+    if shown.length >= min_length:
+        # A summary in other words shares many with its story, but so does another story on the same subject.
+        return _share_of_words(shown.text, body.text) > 0.5 and _share_of_words(headline, titles) > 0.5
     # A shell that has yet to be filled bears only the site's name.
     is_untitled = fair_length(document.title) < 2 * _SHORTEST_HEADLINE and document.tree.css_first("h1") is None
     return not headline or is_untitled or _share_of_words(titles, f"{headline} {body.text}") > 0.3

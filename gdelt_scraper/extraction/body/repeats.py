@@ -1,8 +1,9 @@
 """Templates show some of a story twice: its headline, its lead, a pull quote, or all of it for another screen."""
 
+from collections import Counter
 from itertools import islice
 
-from gdelt_scraper.extraction.page.blocks import Block
+from gdelt_scraper.extraction.page.blocks import Block, Layout
 from gdelt_scraper.extraction.page.document import key
 
 # A story may well say a shorter line twice, such as a table's row or a speaker's name.
@@ -13,7 +14,25 @@ _PIECE, _SHARE_OF_PIECES = 12, 0.75
 _LONGEST_EXCERPT = 500
 # Each block is looked for in all the others, which would take too long in a very long text.
 _MOST_BLOCKS = 400
+_FEWEST_IN_COPY, _SHORTEST_IN_COPY = 3, 150
 _NAMES_OF_EXCERPTS = ("quote", "zitat", "lead", "summary", "standfirst", "intro", "excerpt", "highlight")
+
+
+def second_copy(layout: Layout) -> frozenset[int]:
+    """The `mem_id` of a box that holds the story once more. The model would take text that stands twice for junk."""
+    long = [block for block in layout.blocks if block.length >= _SHORTEST_IN_COPY and not block.is_link]
+    counts = Counter(block.text for block in long)
+    repeated = [block for block in long if counts[block.text] == 2]
+    if len(repeated) < max(2 * _FEWEST_IN_COPY, len(long) / 2):
+        return frozenset()
+    first, second = repeated[: len(repeated) // 2], repeated[len(repeated) // 2 :]
+    if [block.text for block in first] != [block.text for block in second]:
+        return frozenset()
+    boxes = [next(box for box in copy[0].box.lineage() if box.holds(copy[-1])) for copy in (first, second)]
+    # If one box holds more, the other is only the story's opening, and may be all that a paywall shows.
+    if any(sum(map(box.holds, long)) > len(first) for box in boxes):
+        return frozenset()
+    return frozenset([boxes[0 if boxes[0].is_hidden else 1].node.mem_id])
 
 
 def without_repeats(blocks: list[Block], headline: str) -> list[Block]:

@@ -46,14 +46,24 @@ class Weighing(NamedTuple):
 
 def weigh(clues: Clues) -> Weighing:
     """The first question that settles it decides."""
-    ending, length = Ending(clues), clues.body.length
+    ending = Ending(clues)
     if proof := next(filter(None, (sign(ending) for sign in _PROOFS)), None):
-        return Weighing(Wholeness.TEASER, f"{length} characters, {proof}")
+        return Weighing(Wholeness.TEASER, f"{clues.body.length} characters, {proof}")
     if matches_word_count(ending):
-        # Some sites count only the words that they show, and some hide words that they count.
-        is_gated = gate_phrase(ending) or gate_box(ending) or (ending.is_paid and (ellipsis(ending) or ending.veiled))
-        return Weighing(Wholeness.IN_DOUBT if is_gated else Wholeness.WHOLE)
+        return Weighing(Wholeness.IN_DOUBT if _belies_word_count(ending) else Wholeness.WHOLE)
+    weighing = _by_points(ending)
+    if weighing.wholeness is Wholeness.WHOLE and not clues.is_one_of_several_pages and has_grounds_for_doubt(ending):
+        return Weighing(Wholeness.IN_DOUBT)
+    return weighing
 
+
+def _belies_word_count(ending: Ending) -> bool:
+    """Some sites count only the words that they show, and some hide words that they count."""
+    return bool(gate_phrase(ending) or gate_box(ending) or (ending.is_paid and (ellipsis(ending) or ending.veiled)))
+
+
+def _by_points(ending: Ending) -> Weighing:
+    clues, length = ending.clues, ending.clues.body.length
     offers, breaks, paid = (_strongest(signs, ending) for signs in (_OFFERS, _BREAKS, _PAYMENT))
     # One page of several is short, and far shorter than the story that it declares.
     if clues.is_one_of_several_pages and not (offers or breaks):
@@ -69,7 +79,6 @@ def weigh(clues: Clues) -> Weighing:
         )
     # However long the story, a gate's own words leave a doubt.
     is_in_doubt = points >= _POINTS_TO_DOUBT or _OFFERS[gate_phrase] in offers.values()
-    is_in_doubt = is_in_doubt or (not clues.is_one_of_several_pages and has_grounds_for_doubt(ending))
     return Weighing(Wholeness.IN_DOUBT if is_in_doubt else Wholeness.WHOLE)
 
 
