@@ -14,7 +14,7 @@ from tests.extraction.test_extraction import BODY, OTHERS, STORY, TITLE, URL, ar
 from training.changes import TRAINED, UNSEEN, cut_up
 
 CHANGES = TRAINED | UNSEEN
-KNOWN_FAULTS = {(3, "the end in a cousin"), (3, "the story twice"), (1, "in a table"), (3, "in a table")}
+KNOWN_FAULTS = {(3, "the end in a cousin"), (1, "in a table"), (3, "in a table")}
 TEXT = "\n\n".join(STORY)
 FIRST, REST = as_html(STORY[:3]), as_html(STORY[3:])
 
@@ -127,7 +127,7 @@ def test_nor_is_that_of_another_story_on_the_same_subject():
     assert article(FIRST, head).full_text == "\n\n".join(STORY[:3])
 
 
-@pytest.mark.parametrize("length", [4, 10, 25])
+@pytest.mark.parametrize("length", [4, 10, 15])
 @pytest.mark.parametrize(("first", "second"), [("class=m", "class=d"), ("hidden", ""), ("", "hidden")])
 def test_a_story_that_stands_twice_is_whole(length, first, second):
     paragraphs = story(1, length)

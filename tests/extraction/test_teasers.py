@@ -234,7 +234,8 @@ def test_what_a_paywall_hides_is_never_taken(free, after):
 @pytest.mark.parametrize("button", ["Read more", "Continue reading"])
 def test_a_folded_story_is_no_teaser(button):
     folded = f"<div><button>{button}</button></div><div style='display: none'>{REST}</div>"
-    assert ending(6, folded, "<aside>Already a subscriber? <a href='/in'>Log in</a></aside>") == "whole"
+    found = read(6, folded, "<aside>Already a subscriber? <a href='/in'>Log in</a></aside>")
+    assert (found.flags, found.full_text.split("\n\n")) == (None, story(1, 6) + story(2, 8))
 
 
 def test_an_opening_is_a_teaser_though_a_hidden_box_repeats_it_with_the_rest():

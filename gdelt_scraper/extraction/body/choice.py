@@ -6,6 +6,7 @@ from gdelt_scraper.extraction.body import features
 from gdelt_scraper.extraction.body.asides import is_caption, is_pointer
 from gdelt_scraper.extraction.body.extractors import chosen_by
 from gdelt_scraper.extraction.body.features import Candidates
+from gdelt_scraper.extraction.body.fold import folded_rest
 from gdelt_scraper.extraction.body.kinds import live_updates, start_of_next_story
 from gdelt_scraper.extraction.body.outline import Outline
 from gdelt_scraper.extraction.body.repeats import without_repeats
@@ -60,7 +61,9 @@ def with_opinions(
         opinion = chances
         if name != MODEL:
             votes = np.array(chosen_by(name, html, blocks, language), float)
-            tipped = chances + (2 * votes - 1) * _WEIGHT_OF_OPINION
+            # The extractors skip hidden text, so leaving it out is no opinion of theirs.
+            has_opinion = np.maximum(votes, [not block.box.is_hidden for block in blocks])
+            tipped = chances + (2 * votes - 1) * has_opinion * _WEIGHT_OF_OPINION
             opinion = tipped if first == MODEL else votes * (chances > _LEAST_CHANCE)
         if length[opinion > _STORY].sum() >= options.min_length:
             has_only_agreed = first == MODEL and np.array_equal(opinion > _STORY, chances > _STORY)
@@ -85,7 +88,8 @@ def story_of(
     chosen = [outline.blocks[number] for number in candidates.numbers[chances > _STORY]]
     updates = live_updates(document, outline)
     end = len(outline.blocks) if updates else start_of_next_story(outline, chosen)
-    blocks = sorted({*chosen, *updates}, key=lambda block: block.index)
+    rated = dict(zip((outline.blocks[number] for number in candidates.numbers.tolist()), chances.tolist(), strict=True))
+    blocks = sorted({*chosen, *folded_rest(chosen, rated, outline.blocks), *updates}, key=lambda block: block.index)
     blocks = [block for block in blocks if block.index < end and not is_pointer(block)]
     uncaptioned = [block for block in blocks if not is_caption(block)]
     is_picture_story = _length(uncaptioned) < _length(blocks) / 2
