@@ -121,6 +121,7 @@ class Article:
     gdelt_persons: str | None = None
     gdelt_organisations: str | None = None
     gdelt_places: str | None = None
+    sample_weight: float | None = None
 
 
 @dataclass(frozen=True, slots=True)

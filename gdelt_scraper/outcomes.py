@@ -53,10 +53,12 @@ class Reason(StrEnum):
     ROBOTS = auto()
     PAYWALL = auto()
     EXCLUDED = auto()
+    NOT_SAMPLED = auto()
 
     @property
     def status(self) -> Status:
-        return Status.SKIPPED if self in (Reason.ROBOTS, Reason.PAYWALL, Reason.EXCLUDED) else Status.FAILED
+        on_purpose = (Reason.ROBOTS, Reason.PAYWALL, Reason.EXCLUDED, Reason.NOT_SAMPLED)
+        return Status.SKIPPED if self in on_purpose else Status.FAILED
 
     def allows(self, remedy: Remedy) -> bool:
         return remedy in RULES[self].remedies
@@ -95,6 +97,7 @@ RULES = {
     Reason.ROBOTS: Rule("robots.txt forbids it", Remedy.NONE, 4),
     Reason.PAYWALL: Rule("a paywall hid all or most of the article", Remedy.NONE, 4),
     Reason.EXCLUDED: Rule("taken out with the exclude command", Remedy.NONE, 4),
+    Reason.NOT_SAMPLED: Rule("not drawn for the sample, and so no loss", Remedy.NONE, 0),
 }
 
 

@@ -56,6 +56,7 @@ class Corpus:
         no_flags: bool = False,
         no_boilerplate: bool = False,
         via: Names | None = None,
+        in_sample: bool = False,
     ) -> "pandas.DataFrame":
         """The articles that pass these filters, which are `export`'s, with `export`'s columns."""
         try:
@@ -74,6 +75,7 @@ class Corpus:
             one_per_story=one_per_story,
             no_flags=no_flags,
             via=via,
+            in_sample=in_sample,
         )
         return frame_of(selected_articles(self.path, selection, with_boilerplate=not no_boilerplate))
 

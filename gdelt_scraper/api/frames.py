@@ -12,7 +12,7 @@ _TYPES = {
     **dict.fromkeys(("article_id", "word_count", "story_id", "run_id"), "Int64"),
     **dict.fromkeys(_TIMES, "datetime64[us, UTC]"),
     "publish_day": "datetime64[us]",
-    "tone": "float64",
+    **dict.fromkeys(("tone", "sample_weight"), "float64"),
     "authors": "object",
     "tags": "object",
 }

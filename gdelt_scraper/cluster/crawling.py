@@ -22,6 +22,7 @@ from gdelt_scraper.extensions import console, summary
 from gdelt_scraper.extensions.bar import Bar
 from gdelt_scraper.ingest import last_reading
 from gdelt_scraper.run.ledger import RunCounts
+from gdelt_scraper.run.plan import plan_lines
 from gdelt_scraper.store.kept.pages import folder_for
 from gdelt_scraper.store.runs import Ending
 
@@ -37,10 +38,9 @@ def crawl_on_cluster(address: str, path: Path, settings: BaseSettings, batch_sec
     config, most_seconds = read_config(settings), read_time_limit(settings)
     run_settings = settings_for_workers(settings, config)
     with opened_job(path, folder_for(path, config.warc_dir)) as job, connected(address) as client:
-        urls, sites = count_of(job.tally.planned, "URL"), count_of(len(job.pending), "site")
         recorded = settings_for_record(settings, config)
         warning = last_reading.warning(job.db, recorded)
-        say(*warning, f"Database: {path}", f"Plan: {urls} on {sites}")
+        say(*warning, f"Database: {path}", *plan_lines(job.db, path, job.pending, config.delays))
         if job.seconds_to_wait:
             say(f"Waiting {job.seconds_to_wait:.0f} s, until the workers have stopped the last run's batches.")
         planner = Planner(job.pending, config.delays, batch_seconds)

@@ -56,6 +56,8 @@ class Command(command_base.SelectingCommand):
         )
         yield from _filters(tally)
         yield from tally.notes
+        if tally.not_sampled:
+            yield f"Left out because the sample did not draw them: {count_of(tally.not_sampled, 'row')}"
         if opts.join:
             yield from _rows_left_out(tally)
         if opts.include_lost:

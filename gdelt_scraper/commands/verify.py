@@ -6,7 +6,7 @@ from scrapy.exceptions import UsageError
 
 from gdelt_scraper import command_base
 
-_KINDS = ("identical", "changed", "missing", "differing")
+_KINDS = ("identical", "changed", "missing", "not_sampled", "differing")
 
 
 class Command(command_base.CorpusCommand):
@@ -46,6 +46,8 @@ class Command(command_base.CorpusCommand):
             counts[comparison] += 1
             if comparison in listed:
                 listed[comparison].append(url)
+        if not counts[Comparison.NOT_SAMPLED]:
+            del counts[Comparison.NOT_SAMPLED]
         if opts.json:
             yield json.dumps({**counts, "urls": listed} if listed else counts, indent=2)
             return

@@ -1,5 +1,6 @@
 """How long each site is left alone between two visits."""
 
+import heapq
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -17,5 +18,9 @@ class Delays:
 
     def least_time(self, urls_by_site: Mapping[str, int]) -> tuple[str, float]:
         """The site whose queue takes longest, and its seconds."""
-        seconds, _, site = max(((urls - 1) * self.of(site), urls, site) for site, urls in urls_by_site.items())
-        return site, seconds
+        (site,) = self.slowest(urls_by_site, 1)
+        return site, (urls_by_site[site] - 1) * self.of(site)
+
+    def slowest(self, urls_by_site: Mapping[str, int], most: int) -> list[str]:
+        queues = (((urls - 1) * self.of(site), urls, site) for site, urls in urls_by_site.items())
+        return [site for _, _, site in heapq.nlargest(most, queues)]

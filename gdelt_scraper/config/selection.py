@@ -91,6 +91,7 @@ FILTERS = {
         "language", Takes.A_LIST, "codes such as en, or English names, split by commas", "LANGUAGE", _parse_languages
     ),
     "vias": Filter("via", Takes.A_LIST, f"how the text came: {', '.join(Via)}; split by commas", "WAY", _parse_vias),
+    "in_sample": Filter("in_sample", Takes.NOTHING, "only the URLs that `sample` drew, which have a sample_weight"),
     "no_flags": Filter("no_flags", Takes.NOTHING, "only the articles that have no flag, such as maybe_teaser"),
     "one_per_story": Filter("one_per_story", Takes.NOTHING, "only the earliest copy of each story"),
 }

@@ -11,7 +11,7 @@ from gdelt_scraper.advice import count_of, some_of
 from gdelt_scraper.corpus.files import table_at
 from gdelt_scraper.errors import UserError
 from gdelt_scraper.ingest import door
-from gdelt_scraper.store import database, exclusions, lookup, reading
+from gdelt_scraper.store import database, exclusions, lookup, reading, samples
 from gdelt_scraper.store.steps import record_step
 
 
@@ -46,6 +46,8 @@ def choose_selected(path: Path, selection: reading.Selection) -> Choice:
         raise UserError("--one-per-story would exclude the very copies that you want to keep. Use it with export.")
     if selection.no_flags and not replace(selection, no_flags=False).has_filters:
         raise UserError("--no-flags alone would exclude every article that has no flag. Use it with export.")
+    if selection.in_sample and not replace(selection, in_sample=False, no_flags=False).has_filters:
+        raise UserError("--in-sample alone would exclude the whole sample. Use it with export.")
     with database.read_only(path) as db:
         selected, total = reading.Selected(db, selection), reading.count_articles(db)
         urls = [url for (url,) in selected.rows(["url"])]
@@ -93,6 +95,7 @@ def undo(path: Path, names: Sequence[str]) -> dict[str, bool]:
     with database.opened(path) as db, database.transaction(db):
         done = {url: exclusions.undo(db, url) for url in urls}
         if back := [url for url in urls if done[url]]:
+            samples.refresh(db, back)
             door.admit(db, back)
             record_step(db, "undo_exclude", {"urls": len(back), "articles": _count_articles(db, back)})
     return done

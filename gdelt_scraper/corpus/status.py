@@ -2,6 +2,7 @@
 
 import sqlite3
 import time
+from collections import Counter
 from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -9,7 +10,7 @@ from typing import Any
 
 from gdelt_scraper.advice import count_of, duration
 from gdelt_scraper.config.delays import Delays
-from gdelt_scraper.outcomes import Status
+from gdelt_scraper.outcomes import Reason, Status
 from gdelt_scraper.store import coverage, database, presence, runs
 
 _MOST_SITES = 10
@@ -23,11 +24,12 @@ def status(path: Path, default_delays: Callable[[], Delays]) -> dict[str, Any]:
     is_running = presence.is_crawling(path)
     with database.read_only(path) as db:
         statuses = coverage.count_by_status(db)
+        reasons = coverage.count_by_reason(db) + Counter({Reason.NOT_SAMPLED.value: coverage.count_not_sampled(db)})
         return {
             "database": str(path),
             "urls": statuses.total(),
             "statuses": {name.value: statuses[name] for name in Status},
-            "reasons": dict(coverage.count_by_reason(db).most_common()),
+            "reasons": dict(reasons.most_common()),
             "sites_losing_most": coverage.sites_losing_most(db, _MOST_SITES),
             "seconds_left": round(_seconds_left(db, default_delays)),
             "running": is_running,
@@ -44,22 +46,27 @@ def _seconds_left(db: sqlite3.Connection, default_delays: Callable[[], Delays]) 
     at_rate = 0.0
     if history:
         last = history[-1]
-        delays = Delays(float(last["settings"]["DOWNLOAD_DELAY"]), last["settings"]["GDELT_DOMAIN_DELAYS"])
         if not last["ending"] and time.time() - (last["last_visit"] or 0) < _LONGEST_IDLE_SECONDS:
             now = datetime.now(UTC)
             since = max(datetime.fromisoformat(last["started_at"]), now - _RECENT)
             ended = coverage.count_ended_since(db, since.strftime("%Y-%m-%dT%H:%M:%SZ"))
             at_rate = sum(waiting.values()) * (now - since).total_seconds() / ended if ended else 0
-    else:
-        delays = default_delays()
-    return max(delays.least_time(waiting)[1], at_rate)
+    return max((last_delays(db) or default_delays()).least_time(waiting)[1], at_rate)
+
+
+def last_delays(db: sqlite3.Connection) -> Delays | None:
+    if not (history := runs.all_runs(db)):
+        return None
+    return Delays(float(history[-1]["settings"]["DOWNLOAD_DELAY"]), history[-1]["settings"]["GDELT_DOMAIN_DELAYS"])
 
 
 def describe(facts: dict[str, Any]) -> list[str]:
     lines = [f"{facts['database']}: {count_of(facts['urls'], 'URL')}"]
     lines += [f"{count:>9,}  {name}" for name, count in facts["statuses"].items() if count]
     if facts["reasons"]:
-        lines += ["Reasons:", *(f"{count:>9,}  {name}" for name, count in facts["reasons"].items())]
+        lines.append("Reasons:")
+    for name, count in facts["reasons"].items():
+        lines.append(f"{count:>9,}  {name}" + " (no loss)" * (name == Reason.NOT_SAMPLED))
     if queued := facts["queued_again"]:
         lines.append("Pending URLs that count as lost until they are tried again:")
         lines += [f"{count:>9,}  {name}" for name, count in queued.items()]

@@ -14,6 +14,7 @@ from gdelt_scraper.errors import UserError
 from gdelt_scraper.outcomes import REBUILT_TEXT, RULES, Reason, Status, Via
 from gdelt_scraper.store import database, flags, lookup, lost, ngrams, reading
 from gdelt_scraper.store.kept.reader import Found, PageReader, PagesOfUrl
+from gdelt_scraper.store.own_columns import our_cells
 
 _MISREAD = (Reason.TOO_SHORT, Reason.NOT_ARTICLE, Reason.REPEATED_TEXT)
 _WITHOUT_A_CRAWL = {
@@ -127,6 +128,9 @@ def _next_steps(row: sqlite3.Row, db_name: str | None, paywalled: frozenset[str]
     )
     if reason == Reason.EXCLUDED:
         return [f"To put it back: {program()} exclude {url}{db} --undo"]
+    cells = our_cells(row)
+    if cells["sample_group"] and not cells["sample_weight"] and row["status"] != Status.SUCCESS:
+        return [f"No crawl fetches it, since it was not drawn. Draw a larger sample, or: {program()} sample{db} --undo"]
     if row["status"] == Status.SUCCESS:
         steps = [f"If the text is cut or polluted, {by_rule}"] if has_page else []
         if row["extractor"] == Via.NGRAMS:

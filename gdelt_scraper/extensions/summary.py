@@ -6,11 +6,12 @@ from collections.abc import Mapping
 from itertools import islice
 from pathlib import Path
 
-from gdelt_scraper.advice import advice, count_of, duration
+from gdelt_scraper.advice import advice, count_of
 from gdelt_scraper.items import MAYBE_TEASER
 from gdelt_scraper.outcomes import RULES, Reason, Status, Via
+from gdelt_scraper.run.plan import plan_lines
 from gdelt_scraper.run.run import Run
-from gdelt_scraper.store import coverage, lost
+from gdelt_scraper.store import coverage, lost, samples
 from gdelt_scraper.store.kept.pages import TYPICAL_PAGE_BYTES
 from gdelt_scraper.store.runs import Ending
 
@@ -28,14 +29,12 @@ def plan(run: Run, counts: dict[str, int]) -> list[str]:
     if arguments.retry:
         queued = count_of(run.backlog.queued_again, "URL")
         lines.append(f"Queued again: {queued}. Each counts as lost until it is tried.")
-    lines.append(f"Plan: {count_of(total, 'URL')} on {count_of(len(counts), 'site')}")
-    if counts:
-        busiest, seconds = delays.least_time(counts)
-        lines.append(f"  Busiest site: {busiest}, {count_of(counts[busiest], 'URL')}, {delays.of(busiest):g} s apart")
-        lines.append(f"  Least possible time: {duration(seconds)}")
-        if run.config.keep_pages:
-            megabytes = max(1, round(total * TYPICAL_PAGE_BYTES / 1e6))
-            lines.append(f"  Kept pages: about {megabytes:,} MB of disk space, in {run.job.pages_folder}")
+        if samples.exists(run.job.reader):
+            lines.append("  URLs that were not drawn for the sample are not tried again.")
+    lines += plan_lines(run.job.reader, arguments.db, counts, delays)
+    if counts and run.config.keep_pages:
+        megabytes = max(1, round(total * TYPICAL_PAGE_BYTES / 1e6))
+        lines.append(f"  Kept pages: about {megabytes:,} MB of disk space, in {run.job.pages_folder}")
     return lines
 
 
@@ -77,6 +76,8 @@ def standing(
     for name, count in reasons.most_common():
         meaning = RULES[Reason(name)].meaning if name in RULES else ""
         lines.append(f"{count:>9,}  {name:<16} {meaning}")
+    if not_sampled := coverage.count_not_sampled(db):
+        lines.append(f"{not_sampled:>9,}  {Reason.NOT_SAMPLED:<16} {RULES[Reason.NOT_SAMPLED].meaning}")
     if pending:
         queued = coverage.count_queued_again(db).total()
         lines.append(f"{pending:>9,}  pending" + (f", of which {queued:,} were lost before" if queued else ""))

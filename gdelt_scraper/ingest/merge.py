@@ -10,7 +10,7 @@ from dataclasses import asdict, astuple, dataclass
 from pathlib import Path
 from typing import Any
 
-from gdelt_scraper.advice import program
+from gdelt_scraper.advice import count_of, program
 from gdelt_scraper.errors import UserError
 from gdelt_scraper.ingest import door, last_reading
 from gdelt_scraper.items import Seed
@@ -25,6 +25,7 @@ from gdelt_scraper.store import (
     own_columns,
     queue,
     reading,
+    samples,
     seeds,
     steps,
     walls,
@@ -40,7 +41,8 @@ _OUTCOME = (
     *("status", "extractor", "attempt_count", "last_attempt", "error_msg", "reason"),
     *("http_status", "final_url", "archive_checked", "visits", "former_reason"),
 )
-_RANK = """CASE WHEN {0}.status = 'success' THEN 2 WHEN {0}.status IN ('failed', 'skipped') THEN 1
+_RANK = """CASE WHEN {0}.status = 'success' THEN 2
+    WHEN {0}.status IN ('failed', 'skipped') AND {0}.reason IS NOT 'not_sampled' THEN 1
     WHEN {0}.former_reason NOT NULL THEN 0 ELSE -1 END"""
 _IS_BETTER = f"""{_RANK.format("excluded")} > {_RANK.format("urls")}
     OR {_RANK.format("excluded")} = 1 AND {_RANK.format("urls")} = 1 AND excluded.last_attempt > urls.last_attempt"""
@@ -103,7 +105,8 @@ def merge(target: Path, sources: list[Path], warc_dir: str | None = None) -> Mer
 
 
 def _merge_source(db: sqlite3.Connection, source: _Source, folder: Path) -> Merged:
-    merged = Merged()
+    merged, was_unsampled = Merged(), seeds.count_urls(db) > 0 and not samples.exists(db)
+    _check_samples(db, source)
     _compare_readings(db, source)
     _merge_pages(db, source, folder, merged)
     _merge_runs(db, source)
@@ -121,10 +124,35 @@ def _merge_source(db: sqlite3.Connection, source: _Source, folder: Path) -> Merg
         merged.urls += _merge_urls(db, source, refused)
         merged.articles += _merge_articles(db, source, refused)
     outlets.refresh(db)
+    _merge_samples(db, source, was_unsampled)
     merged.audit_marks = _merge_marks(db, source)
     _merge_steps(db, source)
     _add_rows(db, source, "slots")
     return merged
+
+
+def _check_samples(db: sqlite3.Connection, source: _Source) -> None:
+    if url := samples.first_clash(db, source.db):
+        raise UserError(
+            f"{source.path} and the database that it is merged into have different samples of some of the same URLs, "
+            f"such as {url}, so no weights would be right. Run `{program()} sample --undo` on the one whose sample "
+            "should go, and merge again. Its articles stay."
+        )
+
+
+def _merge_samples(db: sqlite3.Connection, source: _Source, was_unsampled: bool) -> None:
+    samples.take_over(db, source.db)
+    if was_unsampled and samples.exists(db):
+        logger.warning(
+            "%s brings its sample with it, so crawls will leave out the URLs that were not drawn.", source.path
+        )
+    if later := samples.count_loaded_later(db):
+        logger.warning(
+            "After merging %s, the sample was not drawn from %s. They have no weight until you run `%s sample`.",
+            source.path,
+            count_of(later, "URL"),
+            program(),
+        )
 
 
 def _compare_readings(db: sqlite3.Connection, source: _Source) -> None:

@@ -29,6 +29,8 @@ class Backlog:
             names, may_retry = self.arguments.retry, self.arguments.may_retry
             if Reason.EXCLUDED in names:
                 logger.warning("retry= leaves excluded URLs out. Put one back with: %s exclude URL --undo", program())
+            if Reason.NOT_SAMPLED in names:
+                logger.warning("retry= keeps to the sample. Draw a larger one, or run: %s sample --undo", program())
             self.queued_again = await self.writer.write_alone(lambda db: queue.requeue(db, names, may_retry))
         return self._refill()
 

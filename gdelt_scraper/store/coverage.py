@@ -13,7 +13,8 @@ from gdelt_scraper.store.queue import unasked_of_archive
 _WAITS = "status IN ('pending', 'processing')"
 _IS_KEPT = f"(status = 'success' OR {_WAITS} AND {HAS_ARTICLE})"
 _IS_QUEUED_AGAIN = f"({_WAITS} AND coalesce(reason, former_reason) NOT NULL AND NOT {HAS_ARTICLE})"
-_IS_LOST = f"(status IN ('failed', 'skipped') OR {_IS_QUEUED_AGAIN})"
+_ENDED_AS_LOST = "(status IN ('failed', 'skipped') AND reason IS NOT 'not_sampled')"
+_IS_LOST = f"({_ENDED_AS_LOST} OR {_IS_QUEUED_AGAIN})"
 # An adopted database's failures have no reason.
 _REASON = f"coalesce(reason, iif({_WAITS}, former_reason, NULL), 'unknown')"
 
@@ -23,8 +24,14 @@ def count_by_status(db: sqlite3.Connection) -> Counter[str]:
 
 
 def count_by_reason(db: sqlite3.Connection) -> Counter[str]:
-    """Of the URLs whose status is `failed` or `skipped`."""
-    return _count_reasons(db, "status IN ('failed', 'skipped')")
+    """Of the URLs whose status is `failed` or `skipped`, less those that are `not_sampled`, which are no losses."""
+    return _count_reasons(db, _ENDED_AS_LOST)
+
+
+def count_not_sampled(db: sqlite3.Connection) -> int:
+    return int(
+        db.execute("SELECT count(*) FROM urls WHERE status = 'skipped' AND reason = 'not_sampled'").fetchone()[0]
+    )
 
 
 def count_queued_again(db: sqlite3.Connection) -> Counter[str]:
@@ -52,7 +59,7 @@ def count_waiting_by_site(db: sqlite3.Connection) -> dict[str, int]:
 
 def sites_losing_most(db: sqlite3.Connection, limit: int) -> list[dict[str, Any]]:
     query = f"""SELECT site, sum({_IS_LOST}) AS lost, count(*) AS urls FROM urls
-        WHERE site != '' GROUP BY site HAVING lost ORDER BY lost DESC, site LIMIT ?"""
+        WHERE site != '' AND reason IS NOT 'not_sampled' GROUP BY site HAVING lost ORDER BY lost DESC, site LIMIT ?"""
     reason = f"SELECT {_REASON} FROM urls WHERE site = ? AND {_IS_LOST} GROUP BY 1 ORDER BY count(*) DESC LIMIT 1"
     rows = db.execute(query, (limit,)).fetchall()
     return [{**row, "main_reason": db.execute(reason, (row["site"],)).fetchone()[0]} for row in rows]

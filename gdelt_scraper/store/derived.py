@@ -31,7 +31,7 @@ def _derived(article: Cells, seed_row: sqlite3.Row) -> dict[str, Any]:
     seed = own_columns.our_cells(seed_row)
     # An earlier script's article may know what its seed does not.
     cells = {ours: article[ours] if seed[theirs] is None else seed[theirs] for ours, theirs in _COPIED.items()}
-    cells["outlet_country"] = seed["outlet_country"]
+    cells |= {name: seed[name] for name in ("outlet_country", "sample_weight")}
     page_date = None if article["date_source"] == "seed" else article["publish_date"]
     if not page_date and cells["seen_at"]:
         cells |= {"publish_date": cells["seen_at"], "date_source": "seed"}

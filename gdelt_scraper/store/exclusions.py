@@ -24,7 +24,8 @@ def exclude(db: sqlite3.Connection, url: str, why: str, at: str | None = None, e
     if failure_of(db, url):
         return False
     former = {"article": _row(db, "articles", url), "url": _row(db, "urls", url)}
-    has_own = former["article"] or (former["url"] and former["url"]["status"] in ("failed", "skipped"))
+    row = former["url"] or {}
+    has_own = row.get("status") in ("failed", "skipped") and row["reason"] != Reason.NOT_SAMPLED
     if elsewhere and not former["article"] and (elsewhere.get("article") or not has_own):
         former = elsewhere
     db.execute(

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from gdelt_scraper.outcomes import Failure, Reason, Remedy, reasons_for
+from gdelt_scraper.store import samples
 from gdelt_scraper.urls import is_at
 
 # These are always looked for.
@@ -46,7 +47,7 @@ class LostUrls:
         db.create_function(function, 5, self.includes_row)
         # Most rows are settled without a call to Python.
         return f"""status = 'failed' AND reason IN ({_listed(self.reasons)})
-            AND coalesce(http_status, 0) NOT IN {_FOR_SUBSCRIBERS}
+            AND coalesce(http_status, 0) NOT IN {_FOR_SUBSCRIBERS} AND {samples.may_be_fetched(db)}
             AND (reason IN ({_listed(self._always)}) OR {function}(url, reason, http_status, final_url, visits))"""
 
     @property

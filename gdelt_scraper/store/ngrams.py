@@ -7,16 +7,21 @@ from dataclasses import replace
 from gdelt_scraper.items import NgramsAnswer, utc_now
 from gdelt_scraper.outcomes import Failure, Reason, Via
 from gdelt_scraper.store.lost import LostUrls
+from gdelt_scraper.store.own_columns import name_in
 
 ABSENT, REFUSED, REBUILT = "absent", "refused", "rebuilt"
 # The URLs whose article is a rebuilt text. The answers come first, which spares reading every article.
 REBUILT_URLS = f"""SELECT url FROM ngram_answers CROSS JOIN articles USING (url)
     WHERE answer = '{REBUILT}' AND fetched_via = '{Via.NGRAMS}'"""
-# Their rows of `urls`, as their sites left them.
-AS_LOST = f"""(SELECT url, site, shuffle, publish_date, visits, archive_checked, 'failed' AS status,
-        answers.reason, answers.error_msg, answers.http_status, answers.final_url
-    FROM ngram_answers AS answers CROSS JOIN urls USING (url)
-    WHERE answer = '{REBUILT}' AND urls.status = 'success' AND urls.extractor = '{Via.NGRAMS}' GROUP BY url)"""
+
+
+def as_lost(db: sqlite3.Connection) -> str:
+    """A table of the URLs whose article is a rebuilt text, with their rows as their sites left them."""
+    sample = ", ".join(name_in(db, "urls", name) for name in ("sample_group", "sample_weight"))
+    return f"""(SELECT url, site, shuffle, publish_date, visits, archive_checked, {sample}, 'failed' AS status,
+            answers.reason, answers.error_msg, answers.http_status, answers.final_url
+        FROM ngram_answers AS answers CROSS JOIN urls USING (url)
+        WHERE answer = '{REBUILT}' AND urls.status = 'success' AND urls.extractor = '{Via.NGRAMS}' GROUP BY url)"""
 
 
 def lost_urls(db: sqlite3.Connection, lost: LostUrls) -> Iterator[sqlite3.Row]:

@@ -6,9 +6,20 @@ from typing import Any
 
 DECLARED_COLUMNS = ("description", "section", "tags", "canonical_url")
 # An article copies these from its URL, under the same names.
-SEED_COLUMNS = ("outlet", "outlet_country", "seed_language", "gdelt_persons", "gdelt_organisations", "gdelt_places")
+SEED_COLUMNS = (
+    "outlet",
+    "outlet_country",
+    "seed_language",
+    "gdelt_persons",
+    "gdelt_organisations",
+    "gdelt_places",
+    "sample_weight",
+)
 # The columns that came after users could add their own. In SQL, get their names from `name_in` or `selecting`.
-LATER_COLUMNS = {"urls": (*SEED_COLUMNS, "seed_country"), "articles": (*DECLARED_COLUMNS, *SEED_COLUMNS)}
+LATER_COLUMNS = {
+    "urls": (*SEED_COLUMNS, "seed_country", "sample_group"),
+    "articles": (*DECLARED_COLUMNS, *SEED_COLUMNS),
+}
 _LATER_NAMES = frozenset(name for names in LATER_COLUMNS.values() for name in names)
 _PREFIX = "gdelt_scraper_"
 
@@ -27,6 +38,12 @@ def stored_name(name: str, columns: Collection[str]) -> str:
 def name_in(db: sqlite3.Connection, table: str, name: str) -> str:
     """What a column of ours is called in this file."""
     return stored_name(name, _columns(db, table))
+
+
+def names_in(db: sqlite3.Connection, table: str) -> dict[str, str]:
+    """The same for all of a table's later columns, to fill in SQL that has their usual names in braces."""
+    columns = _columns(db, table)
+    return {name: stored_name(name, columns) for name in LATER_COLUMNS[table]}
 
 
 def selecting(db: sqlite3.Connection, names: Iterable[str], table: str = "articles") -> str:

@@ -7,7 +7,7 @@ from itertools import islice
 
 from gdelt_scraper.items import Seed
 from gdelt_scraper.outcomes import Failure, Reason, Via
-from gdelt_scraper.store import ngrams, outlets
+from gdelt_scraper.store import ngrams, outlets, samples
 from gdelt_scraper.store.lost import LostUrls
 
 _NO_CEILING = 2**63 - 1
@@ -25,7 +25,7 @@ class Queue:
         self.db = db
         self._lost = []
         if lost and lost.reasons:  # a capture is better than a rebuilt text too
-            rebuilt = f"{ngrams.AS_LOST} WHERE archive_checked IS NULL AND {lost.as_sql(db)}"
+            rebuilt = f"{ngrams.as_lost(db)} WHERE archive_checked IS NULL AND {lost.as_sql(db)}"
             self._lost = [unasked_of_archive(db, lost), rebuilt]
         self.ceiling = _NO_CEILING
         self.in_shard = in_shard or (lambda site: True)
@@ -92,6 +92,7 @@ def reset(db: sqlite3.Connection) -> None:
         WHERE rowid IN (SELECT rowid FROM {_PENDING} AND (site IS NULL OR shuffle IS NULL))""")
     if inserted.rowcount:
         outlets.fill_in(db)
+    samples.hold_back(db)
 
 
 def mark_pending(db: sqlite3.Connection, url: str) -> None:
@@ -118,14 +119,15 @@ def put_back(db: sqlite3.Connection, urls: Iterable[str]) -> None:
 def requeue(db: sqlite3.Connection, names: Collection[str], is_wanted: Callable[[str], bool]) -> int:
     """Queues again the wanted URLs with these statuses or reasons, and returns how many. They still count as lost."""
     db.create_function("is_wanted", 1, is_wanted)
-    rebuilt = f"UPDATE urls SET {_BACK_TO_PENDING} WHERE url IN ({ngrams.REBUILT_URLS}) AND is_wanted(url)"
+    wanted = f"{samples.may_be_fetched(db)} AND is_wanted(url)"
+    rebuilt = f"UPDATE urls SET {_BACK_TO_PENDING} WHERE url IN ({ngrams.REBUILT_URLS}) AND {wanted}"
     count = db.execute(rebuilt).rowcount if Via.NGRAMS in names else 0
     return (
         count
         + db.execute(
             f"""UPDATE urls SET {_BACK_TO_PENDING}, former_reason = coalesce(reason, 'unknown'),
             site = site_of(url), shuffle = stable_hash(url)
-        WHERE status IN ('failed', 'skipped') AND reason IS NOT 'excluded' AND site_of(url) != '' AND is_wanted(url)
+        WHERE status IN ('failed', 'skipped') AND reason IS NOT 'excluded' AND {wanted} AND site_of(url) != ''
             AND EXISTS (SELECT 1 FROM json_each(?) WHERE value IN (status, reason))""",
             (json.dumps(list(names)),),
         ).rowcount

@@ -8,9 +8,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
-from gdelt_scraper.advice import program
+from gdelt_scraper.advice import count_of, program
 from gdelt_scraper.errors import UserError
-from gdelt_scraper.store import own_columns
+from gdelt_scraper.store import own_columns, samples
 from gdelt_scraper.store.database import transaction
 from gdelt_scraper.store.search.matching import matching_ids
 from gdelt_scraper.topics.query import Query
@@ -25,6 +25,7 @@ _IN_PERIOD = """iif({limit} LIKE '%Z' AND length(publish_date) > 10, julianday(p
     replace(substr(publish_date, 1, length({limit})), ' ', 'T') {sign} substr({limit}, 1, length(publish_date)))"""
 # By the field of `Selection`, in the order in which they apply. Each gets its field's value, a list as JSON.
 _CONDITIONS = {
+    "in_sample": "{sample_weight} NOT NULL",
     "since": _IN_PERIOD.format(limit=":since", sign=">="),
     "until": _IN_PERIOD.format(limit=":until", sign="<="),
     # Looking at `site` first only saves time.
@@ -35,7 +36,7 @@ _CONDITIONS = {
     "match": "article_id IN (SELECT value FROM json_each(:match))",
 }
 # What can be asked of a URL that has no text. Its `publish_date` is the seed's.
-_FILTERS_OF_SEEDS = ("since", "until", "sites")
+_FILTERS_OF_SEEDS = ("in_sample", "since", "until", "sites")
 _LOST = """SELECT url, source, site, publish_date AS seen_at, themes AS gdelt_themes, tone_scores AS gdelt_tone,
     first_tone(tone_scores) AS tone, final_url, status,
     coalesce(reason, iif(status = 'failed', NULL, former_reason)) AS reason, {}
@@ -63,6 +64,7 @@ class Selection:
     one_per_story: bool = False
     match: str | None = None
     no_flags: bool = False
+    in_sample: bool = False
     vias: Sequence[str] = ()
 
     @property
@@ -76,6 +78,8 @@ class Selected:
     def __init__(self, db: sqlite3.Connection, selection: Selection, among: Sequence[int] | None = None) -> None:
         """With `among`, it chooses only from the articles that have these ids."""
         self._db = db
+        if selection.in_sample:
+            _check_sample(db)
         if selection.one_per_story:
             _check_stories(db)
         ids = [] if selection.match is None else matching_ids(db, Query(selection.match))
@@ -86,9 +90,11 @@ class Selected:
         self._after_filter = {}
         lost = _LOST.format(own_columns.selecting(db, own_columns.SEED_COLUMNS, "urls"))
         self._lost = " AND ".join([lost, *(_CONDITIONS[n] for n in _FILTERS_OF_SEEDS if getattr(selection, n))])
+        self._lost = self._lost.format_map(own_columns.names_in(db, "urls"))
+        ours = own_columns.names_in(db, "articles")
         for name, condition in _CONDITIONS.items():
             if getattr(selection, name):
-                self._where = self._after_filter[name] = f"{self._where} AND {condition}"
+                self._where = self._after_filter[name] = f"{self._where} AND {condition.format_map(ours)}"
         if selection.one_per_story:
             self._where = self._after_filter["one_per_story"] = _EARLIEST_COPIES.format(self._where)
 
@@ -109,6 +115,14 @@ class Selected:
             name: self._db.execute(f"SELECT count(*) FROM articles WHERE {where}", self._values).fetchone()[0]
             for name, where in self._after_filter.items()
         }
+
+
+def _check_sample(db: sqlite3.Connection) -> None:
+    if not samples.exists(db):
+        raise UserError(f"The database has no sample. Draw one with `{program()} sample`, or leave the filter out.")
+    if later := samples.count_loaded_later(db):
+        advice = f"Run `{program()} sample` again to draw from them"
+        logger.warning("Left out, since they were loaded after the sample: %s. %s.", count_of(later, "URL"), advice)
 
 
 def _check_stories(db: sqlite3.Connection) -> None:

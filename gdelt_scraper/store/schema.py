@@ -162,6 +162,16 @@ _OUTLET_COUNTRIES = """CREATE TABLE outlet_countries (
     listed_at TEXT NOT NULL,
     PRIMARY KEY (domain, origin)
 ) WITHOUT ROWID"""
+_SAMPLE_GROUPS = """CREATE TABLE sample_groups (
+    sample_group TEXT PRIMARY KEY,
+    label        TEXT NOT NULL,
+    seed         INTEGER NOT NULL,
+    grouped_by   TEXT NOT NULL,
+    asked        INTEGER NOT NULL,
+    urls         INTEGER NOT NULL,
+    drawn        INTEGER NOT NULL,
+    highest_rank INTEGER NOT NULL
+) WITHOUT ROWID"""
 # All that is known of outlets in a file that has no list, and whose seeds' countries were not kept.
 _OUTLETS_FROM_URLS = {"outlet": "outlet_of(url)", "outlet_country": "country_by_ending(outlet_of(url))"}
 
@@ -232,10 +242,12 @@ def _extend_articles(db: sqlite3.Connection) -> None:
             db.execute(f"ALTER TABLE {table} ADD COLUMN {definition}")
     for table, names in own_columns.LATER_COLUMNS.items():
         for name in names:
-            db.execute(f"ALTER TABLE {table} ADD COLUMN {own_columns.free_name(db, table, name)} TEXT")
+            kind = "REAL" if name == "sample_weight" else "TEXT"
+            db.execute(f"ALTER TABLE {table} ADD COLUMN {own_columns.free_name(db, table, name)} {kind}")
         cells = (f"{own_columns.name_in(db, table, name)} = {value}" for name, value in _OUTLETS_FROM_URLS.items())
         db.execute(f"UPDATE {table} SET {', '.join(cells)}")
     db.execute(_OUTLET_COUNTRIES)
+    db.execute(_SAMPLE_GROUPS)
     db.execute(_FILL_IN_FROM_SEEDS)
     db.execute(_NGRAM_ANSWERS)
     # So that a crawl's summary counts the flags without reading every text.

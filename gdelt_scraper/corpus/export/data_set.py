@@ -18,7 +18,7 @@ from gdelt_scraper.corpus.export import workbook
 from gdelt_scraper.corpus.export.formats import Header, writer_for
 from gdelt_scraper.corpus.files import files_at, replacing
 from gdelt_scraper.errors import OverLimitError, UserError
-from gdelt_scraper.outcomes import Status
+from gdelt_scraper.outcomes import Reason, Status
 from gdelt_scraper.sources.tables.whole_rows import WholeRows
 from gdelt_scraper.store import database, reading
 from gdelt_scraper.store.own_columns import DECLARED_COLUMNS, SEED_COLUMNS, our_cells
@@ -52,6 +52,7 @@ class ExportCounts:
     lost_left_out: int = 0
     unselected: int = 0
     absent: int = 0
+    not_sampled: int = 0
     # What the format could not hold, and what was left out of the texts.
     notes: list[str] = field(default_factory=list)
 
@@ -158,7 +159,7 @@ class _Rows:
         self, db: sqlite3.Connection, selection: reading.Selection, columns: list[str], include_lost: bool
     ) -> None:
         self._db = db
-        self._sites = frozenset(selection.sites)
+        self._sites, self._in_sample = frozenset(selection.sites), selection.in_sample
         self._selected = reading.Selected(db, selection)
         self._columns = columns
         self._include_lost = include_lost
@@ -174,8 +175,11 @@ class _Rows:
             self.tally.with_article += 1
             yield {}, _article(row)
         for row in self._selected.lost() if self._include_lost else ():
-            self.tally.lost += 1
-            yield {}, dict(row)
+            if row["reason"] == Reason.NOT_SAMPLED:
+                self.tally.not_sampled += 1
+            else:
+                self.tally.lost += 1
+                yield {}, dict(row)
 
     def _joined(self, table: WholeRows) -> Iterator[tuple[Cells, Cells]]:
         ids = {row[0] for row in self._selected.rows(["article_id"])}
@@ -189,6 +193,8 @@ class _Rows:
             elif self._include_lost:
                 self.tally.lost += 1
                 yield own, lost
+            elif lost["reason"] == Reason.NOT_SAMPLED:
+                self.tally.not_sampled += 1
             else:
                 self.tally.lost_left_out += 1
 
@@ -196,7 +202,7 @@ class _Rows:
         """None if a filter rules the URL out."""
         if url and reading.is_loaded(self._db, url):
             return next(map(dict, self._selected.lost(url)), None)
-        if self._sites and not is_at(url or "", self._sites):
+        if self._in_sample or (self._sites and not is_at(url or "", self._sites)):
             return None
         self.tally.absent += bool(url)
         return {"url": url, "status": ABSENT, "reason": "not_loaded" if url else "no_url"}

@@ -90,7 +90,7 @@ def _write_parquet(header: Header, rows: Rows, path: Path) -> None:
         **dict.fromkeys(("article_id", "word_count", "story_id", "run_id"), pyarrow.int64()),
         **dict.fromkeys(times, pyarrow.timestamp("ms", "UTC")),
         **dict.fromkeys(("authors", "tags"), pyarrow.list_(pyarrow.string())),
-        "tone": pyarrow.float64(),
+        **dict.fromkeys(("tone", "sample_weight"), pyarrow.float64()),
         "publish_day": pyarrow.date32(),
     }
     conversions: dict[str | None, Callable[[Any], object]] = {None: _text, **dict.fromkeys(times, utc_time)}

@@ -10,7 +10,7 @@ from gdelt_scraper.corpus.export.data_set import is_column
 from gdelt_scraper.corpus.files import table_at
 from gdelt_scraper.errors import UserError
 from gdelt_scraper.sources.tables.rows import value_in
-from gdelt_scraper.store import database, reading
+from gdelt_scraper.store import database, reading, samples
 from gdelt_scraper.text import hash_text
 from gdelt_scraper.urls import stable_hash
 
@@ -22,6 +22,7 @@ class Comparison(StrEnum):
     IDENTICAL = auto()
     CHANGED = auto()
     MISSING = auto()
+    NOT_SAMPLED = auto()
 
 
 def verify(path: Path, manifest: str, encoding: str | None = None) -> Iterator[tuple[str, Comparison]]:
@@ -29,7 +30,7 @@ def verify(path: Path, manifest: str, encoding: str | None = None) -> Iterator[t
     with database.read_only(path) as db:
         for url, text_hash in _texts(manifest, encoding):
             if not (article := reading.article_at(db, url)):
-                yield url, Comparison.MISSING
+                yield url, Comparison.NOT_SAMPLED if samples.is_left_out(db, url) else Comparison.MISSING
             else:
                 yield url, Comparison.IDENTICAL if hash_text(article["full_text"]) == text_hash else Comparison.CHANGED
 

@@ -186,6 +186,14 @@ def _grouped(steps: list[Step]) -> str:
     return f"we grouped {count_of(last['articles'], 'article')} into {stories} by the overlap of their texts"
 
 
+def _sampled(steps: list[Step]) -> str:
+    last = steps[-1].details
+    each = f", at most {last['size']:,} of each {' and '.join(last['by'])}" if last["by"] else ""
+    urls = count_of(last["urls"], "URL")
+    groups = f" in {last['groups']:,} groups" if last["groups"] > 1 else ""
+    return f"we drew a random sample of {last['drawn']:,} from {urls}{groups}{each} (seed {last['seed']})"
+
+
 _SENTENCES: dict[str, Callable[[list[Step]], str]] = {
     "reextract": _reextracted,
     "import": _imported,
@@ -193,4 +201,6 @@ _SENTENCES: dict[str, Callable[[list[Step]], str]] = {
     "exclude": lambda steps: f"we excluded {count_of(_total(steps, 'urls'), 'URL')}",
     "undo_exclude": lambda steps: f"we brought back {count_of(_total(steps, 'urls'), 'excluded URL')}",
     "stories": _grouped,
+    "sample": _sampled,
+    "undo_sample": lambda steps: "we gave up that sample",
 }

@@ -59,7 +59,7 @@ def _describe_flags(db: sqlite3.Connection, by_cell: Counter[str]) -> Iterator[d
 def _gather(db: sqlite3.Connection, path: Path) -> dict[str, Any]:
     reasons = coverage.count_by_reason(db) + coverage.count_queued_again(db)
     comparison = bias.compare(coverage.ended_urls(db))
-    pending = seeds.count_urls(db) - comparison.overall.total
+    pending = seeds.count_urls(db) - comparison.overall.total - coverage.count_not_sampled(db)
     vias, languages, lengths = Counter[str](), Counter[str](), Counter[str]()
     for via, language, words in reading.select_articles(
         db, ("fetched_via", "language", "word_count"), reading.Selection()
