@@ -3,10 +3,11 @@
 import re
 from functools import lru_cache
 
-from gdelt_scraper.urls import domain_splitter, literal_address, locate
+from gdelt_scraper.urls import domain_splitter, host_of, is_tracking, literal_address, locate
 
 # Parts of a host that name a way of reading it, and not an edition.
-_SAME_OUTLET = re.compile(r"www?\d+|www|m|mobile?|mobi|movil|amp|wap|touch")
+_SAME_OUTLET = re.compile(r"www\d*|m|mobile?|mobi|movil|amp|wap|touch")
+_OTHER_VERSION = re.compile(r"[/._?&=-](?:amp|amphtml|print|mobile)(?:[/.?&=]|$)", re.IGNORECASE)
 # Anyone can publish under these, whatever the ending. The public suffix list knows many more.
 _PLATFORMS = frozenset(
     """blogspot wordpress substack medium tumblr livejournal typepad weebly wixsite over-blog canalblog blogfa
@@ -73,3 +74,12 @@ def _platform_of(host: str) -> str | None:
     if parts.is_private:
         return parts.suffix
     return parts.top_domain_under_public_suffix if parts.domain in _PLATFORMS else None
+
+
+def clutter_in(url: str) -> int:
+    """How far a URL is from a story's plain address: a mobile host, an AMP or print version, a query, a fragment."""
+    host, outlet = host_of(url), outlet_of(url)
+    address, has_fragment, _ = url.partition("#")
+    parameters = address.partition("?")[2].split("&")
+    signs = (host not in (outlet, f"www.{outlet}"), _OTHER_VERSION.search(address.partition(host)[2]), has_fragment)
+    return sum(map(bool, (*signs, any(parameters), any(map(is_tracking, parameters)))))

@@ -40,6 +40,10 @@ FAKEUSERAGENT_PROVIDERS = ["gdelt_scraper.middlewares.agents.DesktopAgents"]
 # GDELT's feed
 GDELT_BASE_URL = "http://data.gdeltproject.org/gdeltv2/"
 GDELT_NGRAMS_URL = "https://data.gdeltproject.org/gdeltv3/webngrams/"
+GDELT_OUTLETS_URL = (
+    "https://data.gdeltproject.org/blog/2018-news-outlets-by-country-may2018-update/"
+    "MASTER-GDELTDOMAINSBYCOUNTRY-MAY2018.TXT"
+)
 GDELT_CACHE_DIR = None
 GDELT_REDIS_URL = None
 GDELT_API_TOKEN = None

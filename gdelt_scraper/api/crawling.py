@@ -23,6 +23,7 @@ class SpiderArguments(TypedDict, total=False):
     encoding: str | None
     translated: bool | None
     country: Names | None
+    outlet_country: Names | None
     theme: Names | None
     title: str | None
     domain: Names | None

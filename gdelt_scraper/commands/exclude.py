@@ -49,6 +49,7 @@ class Command(command_base.SelectingCommand):
         from gdelt_scraper.corpus.exclude import choose_excluded, choose_named, choose_selected
 
         refuse_empty("--site", opts.site)
+        refuse_empty("--outlet-country", opts.outlet_country)
         refuse_empty("--language", opts.language)
         refuse_empty("--via", opts.via)
         selection = self.selection(opts)

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from gdelt_scraper.errors import UserError
 from gdelt_scraper.outcomes import Reason, Status, Via
-from gdelt_scraper.sources.countries import Country, find_country
+from gdelt_scraper.sources.countries import Country, country_of, describe_iso, find_countries, find_iso_code
 from gdelt_scraper.sources.dates import iso_date
 from gdelt_scraper.sources.filters import SeedFilter, Shard
 from gdelt_scraper.store import lost
@@ -20,7 +20,7 @@ from gdelt_scraper.urls import is_at, locate, site_of
 logger = logging.getLogger(__name__)
 
 DEFAULT_DB = "articles.db"
-_FILTERS = ("country", "theme", "title", "domain", "since", "until")
+_FILTERS = ("country", "outlet_country", "theme", "title", "domain", "since", "until")
 # Every argument, with its line in `crawl -h`.
 HELP = {
     "csv": "a table of URLs (CSV, JSON, .xlsx or .parquet): a path, glob or folder",
@@ -28,6 +28,7 @@ HELP = {
     "encoding": "the encoding of files that are not UTF-8, such as gbk",
     "translated": "yes also loads the feed's news in languages other than English",
     "country": "load only URLs that mention one of these countries, split by commas",
+    "outlet_country": "load only URLs whose outlet is in one of these countries",
     "theme": "load only URLs with one of these GDELT themes, such as ECON_*",
     "title": "load only URLs whose title matches a query, such as flood* NOT sport",
     "domain": "load only URLs on these domains; with retry=, try only these again",
@@ -44,7 +45,9 @@ NAMES = tuple(HELP)
 # Given twice, these would seem to add up.
 _HOW_TO_COMBINE = {
     **dict.fromkeys(("csv", "gkg"), "give a pattern such as 'seeds/*.csv', or load one after the other with limit=0"),
-    **dict.fromkeys(("country", "theme", "domain", "retry"), "give it once, with commas between the values"),
+    **dict.fromkeys(
+        ("country", "outlet_country", "theme", "domain", "retry"), "give it once, with commas between the values"
+    ),
     "title": "give one query, with OR between its parts",
 }
 _ANSWERS = dict.fromkeys(("yes", "true", "on", "1"), True) | dict.fromkeys(("no", "false", "off", "0"), False)
@@ -78,12 +81,13 @@ def parse_arguments(raw: Mapping[str, object]) -> Arguments:
     # scrapyd adds arguments of its own, such as _job.
     given = {name: str(value).strip() for name, value in raw.items() if not name.startswith("_")}
     _check_names(given)
-    countries = [find_country(name) for name in split_list(given.get("country"))]
+    countries = find_countries(split_list(given.get("country")))
     since, until = (parse_date(f"{name}=", given.get(name)) for name in ("since", "until"))
     if since and until and since[: len(until)] > until:
         raise UserError(f"since={since} is later than until={until}. Swap them.")
     wanted = SeedFilter(
         countries=frozenset(country.code for country in countries),
+        outlet_countries=frozenset(parse_outlet_countries("outlet_country=", split_list(given.get("outlet_country")))),
         themes=frozenset(theme.upper() for theme in split_list(given.get("theme"))),
         domains=frozenset(parse_domains("domain=", split_list(given.get("domain")), parse_domain)),
         since=since,
@@ -155,6 +159,15 @@ def parse_domains(name: str, texts: list[str], parse: Callable[[str, str], str] 
         if path or (host.startswith("www.") and not domain.startswith("www.")):
             logger.warning("%s%s stands for all of %s, with its subdomains.", name, text, domain)
     return domains
+
+
+def parse_outlet_countries(name: str, texts: list[str]) -> list[str]:
+    """As ISO codes. It says so where a code would mean another country to GDELT."""
+    codes = [find_iso_code(text) for text in texts]
+    for text, code in zip(texts, codes, strict=True):
+        if (other := country_of(text)) and other.iso != code:
+            logger.warning("%s%s is read as %s, and not as %s.", name, text, describe_iso(code), other)
+    return codes
 
 
 def _check_names(given: dict[str, str]) -> None:

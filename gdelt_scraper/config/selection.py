@@ -6,9 +6,9 @@ from datetime import datetime
 from enum import Enum, auto
 from typing import Any, NamedTuple
 
-from gdelt_scraper.config.arguments import parse_date, parse_domains, split_list
-from gdelt_scraper.config.languages import parse_language
+from gdelt_scraper.config.arguments import parse_date, parse_domains, parse_outlet_countries, split_list
 from gdelt_scraper.errors import UserError
+from gdelt_scraper.languages import code_of_language
 from gdelt_scraper.outcomes import Via
 from gdelt_scraper.store.reading import Selection
 
@@ -45,7 +45,17 @@ def parse_selection(values: Mapping[str, Any], *, as_options: bool) -> Selection
 
 
 def _parse_languages(name: str, values: Iterable[str]) -> list[str]:
-    return [parse_language(name, entry) for entry in _entries(name, values)]
+    return [_parse_language(name, entry) for entry in _entries(name, values)]
+
+
+def _parse_language(name: str, text: str) -> str:
+    if code := code_of_language(text):
+        return code
+    raise UserError(f"{name}{text} is not a language that we know. Give a two-letter code such as en, or a name.")
+
+
+def _parse_outlet_countries(name: str, values: Iterable[str]) -> list[str]:
+    return parse_outlet_countries(name, _entries(name, values))
 
 
 def _parse_vias(name: str, values: Iterable[str]) -> list[str]:
@@ -87,11 +97,15 @@ FILTERS = {
     "since": Filter("since", Takes.ONE_VALUE, "published on or after this day", "DATE", _limit_of_period),
     "until": Filter("until", Takes.ONE_VALUE, "published on or before this day", "DATE", _limit_of_period),
     "sites": Filter("site", Takes.A_LIST, "domains with their subdomains, split by commas", "SITE", parse_sites),
+    "outlet_countries": Filter(
+        "outlet_country", Takes.A_LIST, "names or ISO codes, split by commas", "COUNTRY", _parse_outlet_countries
+    ),
     "languages": Filter(
         "language", Takes.A_LIST, "codes such as en, or English names, split by commas", "LANGUAGE", _parse_languages
     ),
     "vias": Filter("via", Takes.A_LIST, f"how the text came: {', '.join(Via)}; split by commas", "WAY", _parse_vias),
     "in_sample": Filter("in_sample", Takes.NOTHING, "only the URLs that `sample` drew, which have a sample_weight"),
     "no_flags": Filter("no_flags", Takes.NOTHING, "only the articles that have no flag, such as maybe_teaser"),
+    "one_per_outlet": Filter("one_per_outlet", Takes.NOTHING, "only one copy of each story for each outlet"),
     "one_per_story": Filter("one_per_story", Takes.NOTHING, "only the earliest copy of each story"),
 }

@@ -42,8 +42,9 @@ def choose_named(path: Path, names: Sequence[str], encoding: str | None = None) 
 
 def choose_selected(path: Path, selection: reading.Selection) -> Choice:
     """The articles that `export` would write."""
-    if selection.one_per_story:
-        raise UserError("--one-per-story would exclude the very copies that you want to keep. Use it with export.")
+    if selection.one_per_story or selection.one_per_outlet:
+        option = "--one-per-story" if selection.one_per_story else "--one-per-outlet"
+        raise UserError(f"{option} would exclude the very copies that you want to keep. Use it with export.")
     if selection.no_flags and not replace(selection, no_flags=False).has_filters:
         raise UserError("--no-flags alone would exclude every article that has no flag. Use it with export.")
     if selection.in_sample and not replace(selection, in_sample=False, no_flags=False).has_filters:

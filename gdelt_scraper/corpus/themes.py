@@ -12,7 +12,8 @@ from gdelt_scraper.sources.feed.client import Feed
 from gdelt_scraper.sources.feed.listing import Listing, MissingSlotError
 from gdelt_scraper.sources.feed.slots import Period, parse_period, size_in_words
 from gdelt_scraper.sources.files import SeedFile, find_files
-from gdelt_scraper.sources.filters import SeedFilter, theme_names
+from gdelt_scraper.sources.filters import SeedFilter
+from gdelt_scraper.sources.names import names_in_list
 from gdelt_scraper.sources.tables.seeds import read_table
 from gdelt_scraper.sources.themes import containing, names_in, suggestion
 from gdelt_scraper.store import database, seeds
@@ -29,7 +30,7 @@ class ThemeCounts:
 def themes_of_corpus(path: Path) -> ThemeCounts:
     with database.read_only(path) as db:
         # An adopted database may still have GKG's offsets in its lists.
-        return _count((theme_names(str(cell or "")) for cell in seeds.themes_of_urls(db)), str(path))
+        return _count((names_in_list(str(cell or "")) for cell in seeds.themes_of_urls(db)), str(path))
 
 
 def themes_of_gkg(places: list[str], feed: Feed, encoding: str | None = None) -> ThemeCounts:

@@ -11,6 +11,9 @@ from gdelt_scraper.items import MAYBE_TEASER
 from gdelt_scraper.outcomes import RULES, Reason, Status, Via
 from gdelt_scraper.run.plan import plan_lines
 from gdelt_scraper.run.run import Run
+from gdelt_scraper.sources.countries import describe_iso
+from gdelt_scraper.sources.places import ALSO_TAKEN
+from gdelt_scraper.sources.tables.columns import OUTLETS_COUNTRY
 from gdelt_scraper.store import coverage, lost, samples
 from gdelt_scraper.store.kept.pages import TYPICAL_PAGE_BYTES
 from gdelt_scraper.store.runs import Ending
@@ -22,7 +25,11 @@ def plan(run: Run, counts: dict[str, int]) -> list[str]:
     arguments, delays, total = run.arguments, run.config.delays, sum(counts.values())
     lines = [*run.reading_warning, f"Database: {arguments.db}"]
     if arguments.countries:
-        lines.append(f"Countries: {', '.join(map(str, arguments.countries))}")
+        meaning = arguments.wanted.misses.meaning_of_country()
+        lines.append(f"Countries: {', '.join(map(str, arguments.countries))}, taken as {meaning}")
+        lines += [f"  {ALSO_TAKEN[country.code]}" for country in arguments.countries if country.code in ALSO_TAKEN]
+    if codes := sorted(arguments.wanted.outlet_countries):
+        lines.append(f"Countries: {', '.join(map(describe_iso, codes))}, taken as {OUTLETS_COUNTRY}")
     if arguments.csv or arguments.gkg:
         lines.append(f"Seeds: {count_of(run.loader.seeds_read, 'row')} taken")
         lines += [f"  {miss}" for miss in arguments.wanted.misses.in_words()]

@@ -28,8 +28,9 @@ from gdelt_scraper.sources.files import SeedFile, find_files
 from gdelt_scraper.sources.filters import SeedFilter
 from gdelt_scraper.sources.gkg.records import read_seeds
 from gdelt_scraper.sources.origin import DateSpan, filters_in, sha256_of
+from gdelt_scraper.sources.places import ALSO_TAKEN
 from gdelt_scraper.sources.tables.seeds import gdelt_table_of, read_gkg, read_table
-from gdelt_scraper.store import seeds
+from gdelt_scraper.store import outlets, seeds
 from gdelt_scraper.store.steps import record_step
 from gdelt_scraper.store.writer import Writer
 
@@ -70,6 +71,7 @@ class Loader:
             raise UserError("encoding= says how your own files are read. Name them with csv= or gkg=, or leave it out.")
         self.gaps: dict[Slot, str] = {}
         self.seeds_read = 0
+        self._slots_key = self.wanted.key
         self._hashes: dict[Path, Future[str]] = {}
         self._has_good_slot = False
         self._stopped = threading.Event()
@@ -94,6 +96,7 @@ class Loader:
         return kinds
 
     async def load(self, writer: Writer) -> None:
+        self._slots_key = await writer.write_alone(self._key_of_slots)
         refused = []
         for file, reader in self.files:
             try:
@@ -109,6 +112,12 @@ class Loader:
             raise UserError(
                 f"The feed's file {min(self.gaps_by_kind()[UNREADABLE]).file_name} cannot be read. Try other slots."
             )
+
+    def _key_of_slots(self, db: sqlite3.Connection) -> str:
+        """A slot is loaded again once the same filters would take more of it."""
+        versions = sorted(self.wanted.countries & ALSO_TAKEN.keys())
+        versions += [outlets.lists_version(db)] if self.wanted.outlet_countries else []
+        return seeds.BEFORE_VERSION.join([self.wanted.key, *versions])
 
     async def poll(self, writer: Writer) -> bool:
         """Waits, then loads the slots that have appeared. Returns whether they held any seeds."""
@@ -129,7 +138,7 @@ class Loader:
             await self._load_newest(writer, await in_background(partial(self.feed.latest, translated)))
 
     async def _load_range(self, writer: Writer, slots: list[Slot]) -> None:
-        loaded = await writer.write_alone(lambda db: seeds.loaded_slots(db, self.wanted.key))
+        loaded = await writer.write_alone(lambda db: seeds.loaded_slots(db, self._slots_key))
         new = [slot for slot in slots if (slot.translated, slot.stamp) not in loaded]
         earlier = len(slots) - len(new)
         self._has_good_slot = earlier > 0
@@ -156,13 +165,13 @@ class Loader:
 
     async def _load_slot(self, writer: Writer, listing: Listing, download: Future[None] | None = None) -> None:
         slot = listing.slot
-        key = (self.wanted.key, slot.translated, slot.stamp)
+        key = (self._slots_key, slot.translated, slot.stamp)
         if self.gaps.get(slot) == UNREADABLE:
             return
 
         def add(db: sqlite3.Connection, files: list[SeedFile]) -> int:
             seeds.mark_loaded(db, *key, followed=self.follows)
-            count = sum(self._add(read_seeds(file, self.wanted), db) for file in files)
+            count = sum(self._add(self._read(read_seeds, file, db), db) for file in files)
             if files:
                 details = {"file": slot.file_name, "sha256": sha256_of(files[0].path), "translated": slot.translated}
                 record_step(db, "slot", {**details, "filters": filters_in(self.arguments.given), "seeds": count})
@@ -197,7 +206,7 @@ class Loader:
         if file.path not in self._hashes:  # a zip's members share one
             self._hashes[file.path] = started(partial(sha256_of, file.path))
         dates = DateSpan()
-        count = self._add(dates.watching(reader(file, self.wanted)), db)
+        count = self._add(dates.watching(self._read(reader, file, db)), db)
         details = {
             "file": file.path.name,
             "member": file.member,
@@ -210,6 +219,10 @@ class Loader:
         }
         record_step(db, "seeds", details)
         return count
+
+    def _read(self, reader: Reader, file: SeedFile, db: sqlite3.Connection) -> Iterator[Seed]:
+        found = reader(file, self.wanted)
+        return self.wanted.from_outlets(found, outlets.Countries(db).of) if self.wanted.outlet_countries else found
 
     def _add(self, found: Iterator[Seed], db: sqlite3.Connection) -> int:
         return seeds.add_seeds(db, found, partial(self._pause, 0))

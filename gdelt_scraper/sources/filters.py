@@ -1,35 +1,17 @@
 """Which seeds are loaded."""
 
-import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
 from gdelt_scraper.errors import UserError
 from gdelt_scraper.items import Seed
-from gdelt_scraper.sources.countries import code_of
+from gdelt_scraper.outlets import outlet_of
 from gdelt_scraper.sources.misses import Misses
 from gdelt_scraper.sources.tables.columns import Columns
 from gdelt_scraper.sources.themes import is_listed
 from gdelt_scraper.topics.query import Query
 from gdelt_scraper.urls import is_at, site_of, stable_hash
-
-_OFFSET = re.compile(r",\d+")
-_PLACE_COUNTRY = re.compile(r"(?:^|;)\d#[^#]*#([A-Z]{2})#")
-
-
-def theme_names(cell: str) -> str | None:
-    """Distinct names split by `;`, from either of GKG's spellings."""
-    names = map(str.strip, _OFFSET.sub("", cell).split(";"))
-    return ";".join(dict.fromkeys(filter(None, names))) or None
-
-
-def countries_in(cell: str) -> Iterator[str]:
-    """FIPS codes, from GKG's list of places or from a cell with one code or name."""
-    if "#" in cell:
-        yield from _PLACE_COUNTRY.findall(cell)
-    elif code := code_of(cell):
-        yield code
 
 
 @dataclass(frozen=True)
@@ -50,6 +32,8 @@ class SeedFilter:
     until: str | None = None
     shard: Shard | None = None
     title: Query | None = None
+    # ISO codes. `accepts` leaves them to `from_outlets`, which needs the database's lists.
+    outlet_countries: frozenset[str] = frozenset()
 
     @cached_property
     def misses(self) -> Misses:
@@ -62,7 +46,8 @@ class SeedFilter:
         lists = (",".join(sorted(names)) for names in (self.countries, self.themes, self.domains))
         shard = f"{self.shard.number}/{self.shard.count}" if self.shard else ""
         title = [self.title.text] if self.title else []
-        return "|".join([*lists, self.since or "", self.until or "", shard, *title])
+        outlets = [f"outlets in {','.join(sorted(self.outlet_countries))}"] if self.outlet_countries else []
+        return "|".join([*lists, self.since or "", self.until or "", shard, *title, *outlets])
 
     def check_columns(self, found: Columns, file: object) -> None:
         needs = {
@@ -71,6 +56,7 @@ class SeedFilter:
             "title=": (self.title, found.title or found.extras, "titles"),
             "since= or until=": (self.since or self.until, found.date, "dates"),
         }
+        self.misses.note_meaning_of_country(found.meaning_of_places, file)
         for argument, (asked, column, content) in needs.items():
             if asked and not column:
                 raise UserError(f"{file} has no column of {content} for {argument}. Leave that filter out.")
@@ -85,6 +71,16 @@ class SeedFilter:
             and (not self.shard or self.shard.holds(site_of(seed.url)))
             and (not self.title or self._has_title(self.title, seed.title))
         )
+
+    def from_outlets(
+        self, seeds: Iterable[Seed], country_of: Callable[[str | None, str | None], str | None]
+    ) -> Iterator[Seed]:
+        """`country_of` is given an outlet, and the country that its seed names."""
+        for seed in seeds:
+            country = country_of(outlet_of(seed.url), seed.seed_country)
+            self.misses.note_outlet_country(country)
+            if country in self.outlet_countries:
+                yield seed
 
     def _has_title(self, query: Query, title: str | None) -> bool:
         matches = bool(title and query.matches(title))

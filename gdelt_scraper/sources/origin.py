@@ -10,7 +10,7 @@ from gdelt_scraper.sources.files import naming_errors
 
 # The hash runs beside the reading, and must wait for the interpreter after each chunk. So chunks are large.
 _CHUNK_BYTES = 2**23
-_FILTERS = ("country", "theme", "title", "domain", "since", "until", "shard")
+_FILTERS = ("country", "outlet_country", "theme", "title", "domain", "since", "until", "shard")
 
 
 def filters_in(arguments: Mapping[str, object]) -> dict[str, object]:

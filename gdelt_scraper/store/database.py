@@ -11,7 +11,7 @@ from pathlib import Path
 import filelock
 
 from gdelt_scraper.errors import UnusableStoreError, UserError
-from gdelt_scraper.outlets import country_by_ending, outlet_of
+from gdelt_scraper.outlets import clutter_in, country_by_ending, outlet_of
 from gdelt_scraper.store import access, flags, schema
 from gdelt_scraper.text import hash_text
 from gdelt_scraper.urls import is_at, site_of, source_of, stable_hash
@@ -161,7 +161,7 @@ def _open(name: str) -> sqlite3.Connection:
     _require_recent_sqlite()
     db = sqlite3.connect(name, timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False, uri=True)
     db.row_factory = sqlite3.Row
-    for function in (site_of, source_of, outlet_of, country_by_ending, stable_hash, hash_text, first_tone):
+    for function in (site_of, source_of, outlet_of, country_by_ending, clutter_in, stable_hash, hash_text, first_tone):
         db.create_function(function.__name__, 1, function, deterministic=True)
     db.create_function("is_at", 2, lambda url, domains: is_at(url or "", _set_in(domains)), deterministic=True)
     db.create_function("flags_of", -1, flags.flags_of, deterministic=True)

@@ -2,9 +2,11 @@
 
 import json
 import sqlite3
+from collections import Counter
 from collections.abc import Iterable
 from enum import StrEnum, auto
 from functools import lru_cache
+from typing import NamedTuple
 
 from gdelt_scraper.outlets import country_by_ending, names_to_look_up, outlet_of
 from gdelt_scraper.store import own_columns
@@ -79,3 +81,51 @@ def add_listed(db: sqlite3.Connection, rows: Iterable[tuple[str, str, str, str]]
         ON CONFLICT DO UPDATE SET country = excluded.country, listed_at = excluded.listed_at
         WHERE (excluded.listed_at, excluded.country) > (listed_at, country)"""
     db.executemany(upsert, rows)
+
+
+class Taken(NamedTuple):
+    domains: int
+    # The domains to which the table gave several countries.
+    disputed: list[str]
+    # Whether it said anything that the database did not hold already.
+    is_news: bool
+
+
+def take_table(db: sqlite3.Connection, rows: Iterable[tuple[str, str, bool]], origin: Origin, now: str) -> Taken:
+    """Each row has an outlet, a country, and whether it names the outlet plainly. Such rows outrank the others."""
+    db.execute("""CREATE TEMP TABLE incoming (domain, country, is_plain,
+        PRIMARY KEY (domain, is_plain, country)) WITHOUT ROWID""")
+    db.executemany("INSERT OR IGNORE INTO incoming VALUES (?, ?, ?)", rows)
+    db.execute(
+        "DELETE FROM incoming AS i WHERE NOT is_plain AND (domain, 1) IN (SELECT domain, is_plain FROM incoming)"
+    )
+    disputed = [domain for (domain,) in db.execute("SELECT domain FROM incoming GROUP BY 1 HAVING count(*) > 1")]
+    db.executemany("DELETE FROM incoming WHERE domain = ?", zip(disputed))
+    counts = """SELECT count(*), total(NOT EXISTS (SELECT 1 FROM outlet_countries
+        WHERE (domain, origin, country) = (incoming.domain, ?, incoming.country))) FROM incoming"""
+    domains, new = db.execute(counts, (origin,)).fetchone()
+    db.execute("INSERT OR REPLACE INTO outlet_countries SELECT domain, ?, country, ? FROM incoming", (origin, now))
+    db.execute("DROP TABLE incoming")
+    return Taken(domains, disputed, bool(new))
+
+
+def has_list(db: sqlite3.Connection, origin: Origin) -> bool:
+    return db.execute("SELECT 1 FROM outlet_countries WHERE origin = ?", (origin,)).fetchone() is not None
+
+
+def lists_version(db: sqlite3.Connection) -> str:
+    """It changes when a list does."""
+    return "{} {}".format(*db.execute("SELECT count(*), max(listed_at) FROM outlet_countries").fetchone())
+
+
+def count_by_country(db: sqlite3.Connection) -> dict[str | None, int]:
+    """Of URLs, largest first. They are counted here, since SQLite would sort them all in memory."""
+    rows = db.execute(f"SELECT {own_columns.name_in(db, 'urls', 'outlet_country')} FROM urls")
+    return dict(Counter(country for (country,) in rows).most_common())
+
+
+def largest_unknown(db: sqlite3.Connection, most: int) -> dict[str, int]:
+    """The outlets with the most URLs of no known country."""
+    outlet, country = (own_columns.name_in(db, "urls", name) for name in ("outlet", "outlet_country"))
+    rows = db.execute(f"SELECT {outlet} FROM urls WHERE {country} IS NULL AND {outlet} NOT NULL")
+    return dict(Counter(name for (name,) in rows).most_common(most))

@@ -30,13 +30,14 @@ _CONDITIONS = {
     "until": _IN_PERIOD.format(limit=":until", sign="<="),
     # Looking at `site` first only saves time.
     "sites": "(:holding = 'null' OR site IN (SELECT value FROM json_each(:holding))) AND is_at(url, :sites)",
+    "outlet_countries": "{outlet_country} IN (SELECT value FROM json_each(:outlet_countries))",
     "languages": "language IN (SELECT value FROM json_each(:languages))",
     "vias": "fetched_via IN (SELECT value FROM json_each(:vias))",
     "no_flags": "coalesce(flags, '') = ''",
     "match": "article_id IN (SELECT value FROM json_each(:match))",
 }
 # What can be asked of a URL that has no text. Its `publish_date` is the seed's.
-_FILTERS_OF_SEEDS = ("in_sample", "since", "until", "sites")
+_FILTERS_OF_SEEDS = ("in_sample", "since", "until", "sites", "outlet_countries")
 _LOST = """SELECT url, source, site, publish_date AS seen_at, themes AS gdelt_themes, tone_scores AS gdelt_tone,
     first_tone(tone_scores) AS tone, final_url, status,
     coalesce(reason, iif(status = 'failed', NULL, former_reason)) AS reason, {}
@@ -51,6 +52,11 @@ _EARLIEST_COPIES = f"""article_id IN (SELECT article_id FROM (
     SELECT article_id, row_number() OVER (
         PARTITION BY coalesce(story_id, -article_id) ORDER BY {_PUBLISHED_BY} NULLS LAST, article_id
     ) AS place FROM articles WHERE {{}}) WHERE place = 1)"""
+_CLEANEST_COPIES = """article_id IN (SELECT article_id FROM (
+    SELECT article_id, row_number() OVER (
+        PARTITION BY coalesce(story_id, -article_id), {outlet}
+        ORDER BY clutter_in(url), url IS NOT {canonical_url}, length(url) - (url LIKE 'https:%'), url DESC
+    ) AS place FROM articles WHERE {where}) WHERE place = 1)"""
 
 
 @dataclass(frozen=True)
@@ -66,6 +72,8 @@ class Selection:
     no_flags: bool = False
     in_sample: bool = False
     vias: Sequence[str] = ()
+    outlet_countries: Sequence[str] = ()
+    one_per_outlet: bool = False
 
     @property
     def has_filters(self) -> bool:
@@ -80,8 +88,10 @@ class Selected:
         self._db = db
         if selection.in_sample:
             _check_sample(db)
-        if selection.one_per_story:
+        if selection.one_per_story or selection.one_per_outlet:
             _check_stories(db)
+        if selection.outlet_countries:
+            _check_countries(db)
         ids = [] if selection.match is None else matching_ids(db, Query(selection.match))
         values = {**vars(selection), "match": ids, "holding": json.dumps(sites_holding(selection.sites))}
         self._values = {name: json.dumps(v) if isinstance(v, list | tuple) else v for name, v in values.items()}
@@ -95,6 +105,8 @@ class Selected:
         for name, condition in _CONDITIONS.items():
             if getattr(selection, name):
                 self._where = self._after_filter[name] = f"{self._where} AND {condition.format_map(ours)}"
+        if selection.one_per_outlet:
+            self._where = self._after_filter["one_per_outlet"] = _CLEANEST_COPIES.format(where=self._where, **ours)
         if selection.one_per_story:
             self._where = self._after_filter["one_per_story"] = _EARLIEST_COPIES.format(self._where)
 
@@ -131,6 +143,14 @@ def _check_stories(db: sqlite3.Connection) -> None:
         raise UserError(f"No article has a story_id yet. Run `{program()} stories` first.")
     if unknown:
         logger.warning("%d articles have no story_id, and are all kept. Run `%s stories` again.", unknown, program())
+
+
+def _check_countries(db: sqlite3.Connection) -> None:
+    query = f"SELECT count(*) FROM articles WHERE {own_columns.name_in(db, 'articles', 'outlet_country')} IS NULL"
+    if unknown := db.execute(query).fetchone()[0]:
+        share = f"{unknown:,} of {count_of(count_articles(db), 'article')}"
+        advice = f"`{program()} outlets` finds more countries"
+        logger.warning("The outlet's country is not known for %s, and the filter leaves those out. %s.", share, advice)
 
 
 def select_articles(db: sqlite3.Connection, columns: Sequence[str], selection: Selection) -> Iterator[sqlite3.Row]:

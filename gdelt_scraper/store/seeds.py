@@ -13,6 +13,8 @@ from gdelt_scraper.store.schema import columns_of
 from gdelt_scraper.urls import MAX_URL_BYTES, locate, stable_hash
 
 BATCH_SIZE = 1000
+# In a slot's `filters`, what follows this says how the filters were understood at the time.
+BEFORE_VERSION = "\x1f"
 # `urls` has a trigger, so SQLite journals each statement, and a statement for each row takes twice as long.
 # Many more would fill memory: sqlite3 caches a statement of each length, with its last values.
 _ROWS_PER_STATEMENT = 25
@@ -114,9 +116,9 @@ def mark_loaded(db: sqlite3.Connection, filters: str, translated: bool, stamp: s
 
 
 def followed_span(db: sqlite3.Connection, filters: str, translated: bool) -> tuple[str, str] | None:
-    """The first and the last slot that `gkg=follow` loaded with these filters."""
-    query = "SELECT min(slot), max(slot) FROM slots WHERE filters = ? AND translated = ? AND followed"
-    first, last = db.execute(query, (filters, translated)).fetchone()
+    """The first and the last slot that `gkg=follow` loaded with these filters, in any version."""
+    query = "SELECT min(slot), max(slot) FROM slots WHERE instr(filters || ?, ?) = 1 AND translated = ? AND followed"
+    first, last = db.execute(query, (BEFORE_VERSION, filters + BEFORE_VERSION, translated)).fetchone()
     return (first, last) if first else None
 
 

@@ -1,12 +1,12 @@
 """The language of a story, as ISO 639-1."""
 
-import re
 from dataclasses import dataclass
 from functools import cached_property
 
 from gdelt_scraper.extraction.metadata.detector import SAMPLE_LENGTH, guess_language
 from gdelt_scraper.extraction.page.blocks import Block
 from gdelt_scraper.extraction.page.document import Document, plain
+from gdelt_scraper.languages import code_of_tag
 from gdelt_scraper.text import tokens
 
 _SHORT_SAMPLE_LENGTH = 400
@@ -15,8 +15,6 @@ _SHORTEST_PROSE = 150
 _COMMON_IN_ENGLISH = frozenset(
     "the The and of that with from this have has been were which their they said would you your it its are".split()
 )
-# Old codes, and Norwegian's two written forms, which pages and the detector label at random.
-_SAME_AS = {"iw": "he", "jw": "jv", "in": "id", "fil": "tl", "nb": "no", "nn": "no"}
 # The detector confuses these, so within a group the page's own word counts.
 _NEIGHBOURS = ({"no", "da"}, {"sr", "hr", "bs"}, {"id", "ms"}, {"gl", "pt", "es"}, {"cs", "sk"})
 # Everyday words that tell apart what the detector cannot. It knows Serbian only in Cyrillic letters.
@@ -31,12 +29,6 @@ _TELLING_WORDS = (
         "bs": "sedmice sedmicu saopćeno saopćenju historije",
     },
 )
-
-
-def code_of_tag(tag: str) -> str | None:
-    code = re.split("[-_,; ]", tag.strip().lower())[0]
-    code = _SAME_AS.get(code, code)
-    return code if re.fullmatch("[a-z]{2}", code) and code not in ("un", "xx") else None
 
 
 def declared_language(document: Document) -> str | None:

@@ -15,10 +15,14 @@ from typing import NamedTuple
 
 from gdelt_scraper.errors import OverLimitError, UserError
 from gdelt_scraper.items import Seed
+from gdelt_scraper.languages import code_of_language
 from gdelt_scraper.sources.dates import iso_date
 from gdelt_scraper.sources.decoding import byte_lines, decode_line, text_of
 from gdelt_scraper.sources.files import BINARY_TABLES, MAX_ROW_CHARS, SeedFile, naming_errors
-from gdelt_scraper.sources.filters import SeedFilter, countries_in, theme_names
+from gdelt_scraper.sources.filters import SeedFilter
+from gdelt_scraper.sources.names import names_in_list, place_names
+from gdelt_scraper.sources.places import countries_in
+from gdelt_scraper.sources.tables.columns import MENTIONED_COUNTRY
 
 logger = logging.getLogger(__name__)
 
@@ -28,6 +32,7 @@ _MOST_WARNINGS = 20
 _WIDTH, _VERSION_1_WIDTH = 27, 11
 _WEB = b"1"
 _ROW_START = re.compile(rb"\d{14}-T?\d+\t|(?:\d{8}|DATE)\t(?:\d+|NUMARTS)\t(?:[^\t]*\t){8}[^\t]*$")
+_SOURCE_LANGUAGE = re.compile(r"srclc: ?(\w+)")
 _TITLE = re.compile("<PAGE_TITLE>(.*?)</PAGE_TITLE>")
 
 
@@ -96,6 +101,11 @@ class Record:
         return title_in(self._text(-1))
 
     @property
+    def language(self) -> str | None:
+        """GKG 1.0, whose rows have no id, does not say."""
+        return language_in(self._text(25), self._text(0)) if self.cells[0] else None
+
+    @property
     def themes(self) -> list[Theme]:
         pairs = (entry.partition(",") for entry in self._list(8) or self._list(7))
         return [Theme(name, _whole_number(offset)) for name, _, offset in pairs]
@@ -134,9 +144,19 @@ class Record:
         url = self.url
         if not url:
             return None
-        themes = theme_names(self._text(8) or self._text(7))
+        themes = names_in_list(self._text(8) or self._text(7))
         tone = self._text(15) if _tone(self.cells[15]) else None
-        return Seed(url, self._text(3) or None, self.date, themes, tone, self.title)
+        persons = names_in_list(self._text(12) or self._text(11))
+        organisations = names_in_list(self._text(14) or self._text(13))
+        names = persons, organisations, place_names(self._text(10) or self._text(9))
+        return Seed(url, self._text(3) or None, self.date, themes, tone, self.title, *names, self.language)
+
+
+def language_in(translation: str, record_id: str = "") -> str | None:
+    """GDELT leaves the cell empty for what it read as English. A translated row's id has a T."""
+    if match := _SOURCE_LANGUAGE.search(translation):
+        return code_of_language(match[1])
+    return None if translation or "-T" in record_id else "en"
 
 
 def title_in(extras: str) -> str | None:
@@ -248,6 +268,7 @@ def read_records(file: SeedFile) -> Iterator[Record]:
 
 
 def read_seeds(file: SeedFile, wanted: SeedFilter) -> Iterator[Seed]:
+    wanted.misses.note_meaning_of_country(MENTIONED_COUNTRY, file)
     for record in read_records(file):
         seed = record.seed()
         if seed and wanted.accepts(seed, record.countries()):

@@ -19,13 +19,24 @@ _DATE = """seenat publishdate mentiontimedate dateadded datedocument seendate pu
 _SOURCE = "sourcecommonname v2sourcecommonname mentionsourcename source domain outlet sourcename publisher"
 _THEMES = "v2themes v2enhancedthemes themes v1themes gdeltthemes theme"
 _TONE = "tonescores v2tone v15tone mentiondoctone avgtone gdelttone tone"
-_PLACES = """v2locations v2enhancedlocations locations v1locations actiongeocountrycode actor1geocountrycode
-    actor2geocountrycode countrycode country"""
-_OUTLET_COUNTRY = "sourcecountry"
+_LOCATIONS = "v2locations v2enhancedlocations locations v1locations"
+_PLACES = f"{_LOCATIONS} actiongeocountrycode actor1geocountrycode actor2geocountrycode"
+_ANY_COUNTRY = "countrycode country"
+_PLACE_NAMES = "actor1geofullname actor2geofullname actiongeofullname"
+_PERSONS = "v2persons v2enhancedpersons persons v1persons gdeltpersons"
+_ORGANISATIONS = """v2organizations v2enhancedorganizations organizations v1organizations organisations
+    gdeltorganisations"""
+_OUTLET_COUNTRY = "outletcountry sourcecountry outletcountryiso outletcountryfips"
+_TRANSLATION = "translationinfo v21translationinfo v2translationinfo mentiondoctranslationinfo"
+_LANGUAGE = "language sourcelanguage sourcelang lang"
 _COLLECTION = "sourcecollectionidentifier v2sourcecollectionidentifier mentiontype"
 _TITLE = "pagetitle title articletitle"
 _EXTRAS = "extras v2extrasxml extrasxml"
 _NOT_THE_ARTICLE = re.compile("image|img|mobile|video|embed|thumb|photo|logo|icon|extras|^amp|amp$")
+
+# What `country=` is compared with, as the plan says it.
+MENTIONED_COUNTRY, OUTLETS_COUNTRY = "a country that the article mentions", "the outlet's country"
+_SOME_COUNTRY = "the country in the table's own column, whatever that stands for"
 
 EVENTS, MENTIONS, GKG, DOC_API = "Events table", "Mentions table", "Global Knowledge Graph", "DOC API"
 # Headers that show which of GDELT's tables a file comes from. A join goes by the table that gives its URLs.
@@ -50,6 +61,16 @@ class Columns:
     collection: tuple[int, ...] = ()
     title: tuple[int, ...] = ()
     extras: tuple[int, ...] = ()
+    persons: tuple[int, ...] = ()
+    organisations: tuple[int, ...] = ()
+    locations: tuple[int, ...] = ()
+    # An event's places. All of these count, and not only the first.
+    place_names: tuple[int, ...] = ()
+    translation: tuple[int, ...] = ()
+    record_id: tuple[int, ...] = ()
+    language: tuple[int, ...] = ()
+    outlet_country: tuple[int, ...] = ()
+    meaning_of_places: str = MENTIONED_COUNTRY
     table: str | None = None
 
     def shifted(self, offset: int) -> "Columns":
@@ -60,8 +81,8 @@ class Columns:
 
 # GDELT's own files have no header, and are known by their width.
 RAW_LAYOUTS = {
-    61: Columns(url=60, date=(59, 1), tone=(34,), places=(37, 45, 53), table=EVENTS),
-    58: Columns(url=57, date=(56, 1), tone=(34,), places=(37, 44, 51), table=EVENTS),
+    61: Columns(url=60, date=(59, 1), tone=(34,), places=(37, 45, 53), place_names=(36, 44, 52), table=EVENTS),
+    58: Columns(url=57, date=(56, 1), tone=(34,), places=(37, 44, 51), place_names=(36, 43, 50), table=EVENTS),
     27: Columns(
         url=4,
         date=(1,),
@@ -71,9 +92,14 @@ RAW_LAYOUTS = {
         places=(10, 9),
         collection=(2,),
         extras=(26,),
+        persons=(12, 11),
+        organisations=(14, 13),
+        locations=(10, 9),
+        translation=(25,),
+        record_id=(0,),
         table=GKG,
     ),
-    16: Columns(url=5, date=(2,), source=(4,), tone=(13,), collection=(3,), table=MENTIONS),
+    16: Columns(url=5, date=(2,), source=(4,), tone=(13,), collection=(3,), translation=(14,), table=MENTIONS),
 }
 
 
@@ -82,13 +108,13 @@ def is_url(cell: str) -> bool:
     return "/" in cell and locate(cell) is not None
 
 
-def _find(header: Row, names: str) -> tuple[int, ...]:
+def find_named(header: Row, names: str) -> tuple[int, ...]:
     keys = [re.sub(r"[\W_]", "", cell).lower() for cell in header]
     return tuple(keys.index(name) for name in names.split() if name in keys)
 
 
 def named_url_column(header: Row) -> int | None:
-    return next(iter(_find(header, _URL)), None)
+    return next(iter(find_named(header, _URL)), None)
 
 
 def columns_with_urls(header: Row, rows: Sequence[Row]) -> list[int]:
@@ -103,25 +129,36 @@ def columns_with_urls(header: Row, rows: Sequence[Row]) -> list[int]:
 
 def from_header(header: Row, url: int) -> Columns:
     def find(names: str) -> tuple[int, ...]:
-        return tuple(index for index in _find(header, names) if index != url)
+        return tuple(index for index in find_named(header, names) if index != url)
 
+    is_our_export = bool(find("texthash"))
+    mentioned, unexplained = find(_PLACES), find(_ANY_COUNTRY)
     return Columns(
         url=url,
         date=find(_DATE),
         source=find(_SOURCE),
         themes=find(_THEMES),
         tone=find(_TONE),
-        places=find(_PLACES) or find(_OUTLET_COUNTRY),
+        places=mentioned + unexplained or find("sourcecountry"),
+        meaning_of_places=MENTIONED_COUNTRY if mentioned else _SOME_COUNTRY if unexplained else OUTLETS_COUNTRY,
         collection=find(_COLLECTION),
-        # In our own exports, `headline` is what we read on the page, so it is no evidence of what GDELT saw.
-        title=find(_TITLE if find("texthash") else f"{_TITLE} headline"),
+        # In our own exports, `headline` and `language` are the page's, and no evidence of what GDELT saw.
+        title=find(_TITLE if is_our_export else f"{_TITLE} headline"),
+        language=find("seedlanguage" if is_our_export else f"seedlanguage {_LANGUAGE}"),
+        translation=find(_TRANSLATION),
+        record_id=find("gkgrecordid"),
+        persons=find(_PERSONS),
+        organisations=find(_ORGANISATIONS),
+        locations=find(f"{_LOCATIONS} gdeltplaces"),
+        place_names=find(_PLACE_NAMES),
+        outlet_country=find(_OUTLET_COUNTRY)[:1],
         extras=find(_EXTRAS),
         table=_table_of(header, url),
     )
 
 
 def _table_of(header: Row, url: int) -> str | None:
-    by_url = next((table for table, names in _TABLES.items() if url in _find(header, names)), None)
-    if by_url == EVENTS and not _find(header, _EVENTS_ONLY):
+    by_url = next((table for table, names in _TABLES.items() if url in find_named(header, names)), None)
+    if by_url == EVENTS and not find_named(header, _EVENTS_ONLY):
         return None  # anyone may call a column source_url
-    return by_url or (DOC_API if _find(header, "seendate") and _find(header, "sourcecountry") else None)
+    return by_url or (DOC_API if find_named(header, "seendate") and find_named(header, "sourcecountry") else None)

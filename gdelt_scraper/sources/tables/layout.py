@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import product
+from typing import NamedTuple
 
 from gdelt_scraper.errors import UserError
 from gdelt_scraper.sources.tables import columns, raw_headers
@@ -47,17 +48,28 @@ def _width(rows: list[Row]) -> int:
     return max(widths, key=lambda width: (widths[width], width), default=0)
 
 
-def layout_of_lines(lines: list[str], name: object) -> Layout:
+class Subject(NamedTuple):
+    """What a table's rows are about, and how its columns are found."""
+
+    noun: str
+    header: str
+    # Given the first rows as each separator splits them, as bare tabs split them, and the table's name.
+    layout: Callable[[dict[str, list[Row]], list[Row], object], Layout]
+    columns_of_record: Callable[[Row], Columns | None]
+    is_named_in: Callable[[Row], bool]
+
+
+def layout_of_lines(lines: list[str], name: object, subject: Subject) -> Layout:
     readings = {separator: list(DelimitedRows(lines, separator)) for separator in _SEPARATORS}
-    return _layout(readings, list(_unquoted_rows(lines)), name)
+    return subject.layout(readings, list(_unquoted_rows(lines)), name)
 
 
-def layout_of_cells(rows: Sequence[Row], name: object) -> Layout:
+def layout_of_cells(rows: Sequence[Row], name: object, subject: Subject) -> Layout:
     width = max(map(len, rows))
     if width in _MENTIONS_WITHOUT_EMPTY_END and all(cell.isdigit() for row in rows for cell in row[:4]):
         width = _MENTIONS
     padded: list[Row] = [[*row, *[""] * (width - len(row))] for row in rows]
-    return _layout({"\t": padded}, [], name)
+    return subject.layout({"\t": padded}, [], name)
 
 
 def _layout(readings: dict[str, list[Row]], raw: list[Row], name: object) -> Layout:
@@ -131,3 +143,11 @@ def _is_one_url(row: Row) -> bool:
 
 def _could_be_header(row: Row, width: int) -> bool:
     return len(row) == width and 2 * sum(bool(cell.strip()) for cell in row) > width - (width == 2)
+
+
+def _columns_of_record(header: Row) -> Columns | None:
+    url = columns.named_url_column(header)
+    return None if url is None else columns.from_header(header, url)
+
+
+URLS = Subject("URL", "url", _layout, _columns_of_record, lambda header: columns.named_url_column(header) is not None)

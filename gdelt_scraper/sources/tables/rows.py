@@ -11,10 +11,9 @@ import ijson
 from gdelt_scraper.errors import UserError
 from gdelt_scraper.sources.decoding import text_lines
 from gdelt_scraper.sources.files import MAX_ROW_CHARS, WORKBOOKS, SeedFile
-from gdelt_scraper.sources.tables import columns
 from gdelt_scraper.sources.tables.columns import NO_VALUE, Columns, Row
 from gdelt_scraper.sources.tables.delimited import UnclosedQuoteError
-from gdelt_scraper.sources.tables.layout import Layout, layout_of_cells, layout_of_lines
+from gdelt_scraper.sources.tables.layout import URLS, Layout, Subject, layout_of_cells, layout_of_lines
 from gdelt_scraper.sources.tables.loose_json import StrictJson
 from gdelt_scraper.sources.tables.parquet import parquet_rows
 from gdelt_scraper.urls import locate
@@ -43,8 +42,8 @@ def value_in(row: Row, indexes: tuple[int, ...]) -> str | None:
 
 
 class TableReader:
-    def __init__(self, file: SeedFile) -> None:
-        self.file = file
+    def __init__(self, file: SeedFile, subject: Subject = URLS) -> None:
+        self.file, self.subject = file, subject
         self.header: Row = ()
 
     def rows(self) -> Iterator[TableRow]:
@@ -53,7 +52,7 @@ class TableReader:
                 yield from self._workbook_rows()
             elif self.file.suffix == ".parquet":
                 sample, rows = _sampled(parquet_rows(self.file))
-                layout = layout_of_cells(list(map(_texts, sample)), self.file)
+                layout = layout_of_cells(list(map(_texts, sample)), self.file, self.subject)
                 yield from self._under_header(layout, ((_texts(values), values) for values in rows))
             else:
                 yield from self._text_or_json_rows()
@@ -94,7 +93,7 @@ class TableReader:
         while filled < _SAMPLE_ROWS and (line := next(lines, None)):
             sample.append(line)
             filled += not line.isspace()
-        layout = layout_of_lines(sample, self.file)
+        layout = layout_of_lines(sample, self.file, self.subject)
         return self._under_header(layout, ((row, row) for row in layout.rows(chain(sample, lines), self.file.warn)))
 
     def _json_rows(self, lines: Iterator[str], start: str) -> Iterator[TableRow]:
@@ -104,12 +103,12 @@ class TableReader:
             fields: dict[str, Any] = record if isinstance(record, dict) else {"url": record}
             header, values = tuple(fields), list(fields.values())
             if header not in layouts:
-                url = columns.named_url_column(header)
-                layouts[header] = None if url is None else columns.from_header(header, url)
+                layouts[header] = self.subject.columns_of_record(header)
             yield TableRow(layouts[header], header, _texts(values), values)
         if any(layouts) and not any(layouts.values()):
             seen = ", ".join(next(iter(layouts)))
-            raise UserError(f"{self.file} has no URL column. Name it 'url'. Columns seen: {seen}")
+            problem = f"{self.file} has no {self.subject.noun} column"
+            raise UserError(f"{problem}. Name it {self.subject.header!r}. Columns seen: {seen}")
 
     def _workbook_rows(self) -> Iterator[TableRow]:
         """The sheets whose header names a column of URLs, or else all that hold URLs. A sheet of notes is neither."""
@@ -123,12 +122,13 @@ class TableReader:
             except UserError as problem:
                 problems[name] = problem
         if not tables:
-            raise next(iter(problems.values()), UserError(f"{self.file} is empty. Give a table with a column of URLs."))
-        named = [name for name, (header, _) in tables.items() if columns.named_url_column(header) is not None]
+            is_empty = UserError(f"{self.file} is empty. Give a table with a column of {self.subject.noun}s.")
+            raise next(iter(problems.values()), is_empty)
+        named = [name for name, (header, _) in tables.items() if self.subject.is_named_in(header)]
         chosen = named or list(tables)
         if len(tables) + len(problems) > 1:
             others = ", ".join(repr(name) for name in (*tables, *problems) if name not in chosen)
-            left_out = f" Left out, with no column named 'url': {others}" if others else ""
+            left_out = f" Left out, with no column named {self.subject.header!r}: {others}" if others else ""
             self.file.warn(f"it has several sheets. Read: {', '.join(map(repr, chosen))}.{left_out}".rstrip("."))
         for name in chosen:
             yield from tables[name][1]
@@ -139,9 +139,9 @@ class TableReader:
         if not sample:
             return None
         try:
-            layout = layout_of_cells([_texts(row.values) for row in sample], self.file)
+            layout = layout_of_cells([_texts(row.values) for row in sample], self.file, self.subject)
         except UserError:
-            layout = layout_of_cells([_with_links(row, row.links) for row in sample], self.file)
+            layout = layout_of_cells([_with_links(row, row.links) for row in sample], self.file, self.subject)
         if not layout.header and all(len(row.values) == 1 and not row.links for row in sample):
             # Excel puts a whole line of CSV in one cell when it expects another separator.
             return (), self._text_rows(",".join(_texts(row.values)) + "\n" for row in rows)
