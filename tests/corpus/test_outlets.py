@@ -54,11 +54,13 @@ def add_table(path, text, **options):
 
 
 @pytest.fixture
-def settings(web, tmp_path):
-    return Settings({"GDELT_OUTLETS_URL": web.add("127.0.0.1/list.txt", Reply(LIST)), "GDELT_CACHE_DIR": str(tmp_path)})
+def settings(plain_web, tmp_path):
+    return Settings(
+        {"GDELT_OUTLETS_URL": plain_web.add("127.0.0.1/list.txt", Reply(LIST)), "GDELT_CACHE_DIR": str(tmp_path)}
+    )
 
 
-def test_each_source_keeps_its_rank_in_any_order_and_through_a_merge(tmp_path, settings, web):
+def test_each_source_keeps_its_rank_in_any_order_and_through_a_merge(tmp_path, settings, plain_web):
     expected = {"a.mine.de": "KE", "seeds.de": "NG", "a.listed.de": "AT", "ending.de": "DE", "a.wordpress.com": None}
     urls = [f"https://m.{outlet}/1" for outlet in expected]
     steps = {
@@ -76,7 +78,7 @@ def test_each_source_keeps_its_rank_in_any_order_and_through_a_merge(tmp_path, s
             if is_elsewhere:
                 merge(path, [where])
         assert countries(path) == expected, order
-    assert len(web.hits) == 1
+    assert len(plain_web.hits) == 1
 
 
 @pytest.mark.parametrize("order", list(permutations(["KE", "UG", None])))
@@ -152,13 +154,13 @@ def test_a_workbook_with_named_codes_and_the_largest_unknown_outlets(tmp_path):
 
 
 @pytest.mark.parametrize("reply", [Reply("<html>Log in</html>"), Reply(status=404), Reply(status=503)])
-def test_a_failed_download_is_not_kept(tmp_path, settings, web, monkeypatch, reply):
-    monkeypatch.setattr(client, "RETRY_WAITS_SECONDS", ())
+def test_a_failed_download_is_not_kept(tmp_path, settings, plain_web, monkeypatch, reply):
+    monkeypatch.setattr(client, "RETRY_WAITS_SECONDS", (0,))
     load(path := tmp_path / "a.db", [Seed("https://listed.de/1")])
-    web.add("127.0.0.1/list.txt", reply)
+    plain_web.add("127.0.0.1/list.txt", reply)
     with pytest.raises(UserError, match=r"GDELT_OUTLETS_URL|other than a list"):
         add_gdelts_list(path, settings)
-    web.add("127.0.0.1/list.txt", Reply(LIST))
+    plain_web.add("127.0.0.1/list.txt", Reply(LIST))
     assert add_gdelts_list(path, settings).by_country == {"AT": 1}
 
 
@@ -213,8 +215,8 @@ def test_a_released_file_shows_outlets_and_its_user_keeps_columns_of_those_names
         assert db.execute(f"{own} urls UNION {own} articles").fetchall() == [("mine",) * 4]
 
 
-def test_slots_are_filtered_by_outlet_and_loaded_again_once_more_outlets_are_known(project, web):
-    stand_in = feed.StandInFeed(web)
+def test_slots_are_filtered_by_outlet_and_loaded_again_once_more_outlets_are_known(project, plain_web):
+    stand_in = feed.StandInFeed(plain_web)
     stand_in.publish("20240301120000", [feed.row(f"https://{host}/1") for host in ("a.co.ke", "b.com", "c.de")])
 
     def load_slot(*filters):

@@ -170,7 +170,7 @@ def test_a_folder_gives_its_workbooks_only_if_it_has_no_text_table(caplog):
 
 def test_gdelts_mentions_keep_their_dates_in_a_workbook():
     workbook(data=[[1, 20190121, 20190121220000, 1, "a", A, *[0] * 7, -1.5]])
-    assert read(name="a.xlsx") == [Seed(A, "a", "2019-01-21T22:00:00Z", None, "-1.5")]
+    assert read(name="a.xlsx") == [Seed(A, "a", "2019-01-21T22:00:00Z", None, "-1.5", seed_language="en")]
 
 
 @settings(

@@ -75,8 +75,8 @@ def test_a_table_as_users_save_it_reads_like_a_clean_one(read, content):
         (f"MentionType,MentionIdentifier,MentionDocTone\n2,A citation,1\n1,{A},3", Seed(A, tone_scores="3")),
         (raw(61, c1="20180101", c59="20190121220000", c60=A), Seed(A, None, "2019-01-21T22:00:00Z")),
         (raw(57, c1="20120101") + raw(58, c5='"x', c56="20130402", c57=A), Seed(A, None, "2013-04-02")),
-        (raw(16, c2="20190121220000", c3="1", c4="a", c5=A), Seed(A, "a", "2019-01-21T22:00:00Z")),
-        (row(A, themes="", tone=""), Seed(A, "post.example", "2024-03-01T00:00:00Z")),
+        (raw(16, c2="20190121220000", c3="1", c4="a", c5=A), Seed(A, "a", "2019-01-21T22:00:00Z", seed_language="en")),
+        (row(A, themes="", tone="", places=""), Seed(A, "post.example", "2024-03-01T00:00:00Z", seed_language="en")),
         (
             json.dumps([{"url_mobile": B, "url": A, "seendate": "20250903T170000Z"}]),
             Seed(A, None, "2025-09-03T17:00:00Z"),
@@ -85,7 +85,7 @@ def test_a_table_as_users_save_it_reads_like_a_clean_one(read, content):
         (json.dumps({"url": A, "date": None}) + "\n", Seed(A)),
         (f"url,date\n{A},someday", Seed(A)),
         ("url;date;tone\nb.example/a;20.240.301;−1,8", Seed("b.example/a", None, "2024-03-01", None, "-1.8")),
-        (raw(17, c2="20190121", c3="1", c4="a", c5=A), Seed(A, "a", "2019-01-21")),
+        (raw(17, c2="20190121", c3="1", c4="a", c5=A), Seed(A, "a", "2019-01-21", seed_language="en")),
     ],
     ids=range(16),
 )
