@@ -17,4 +17,4 @@ class Command(command_base.CorpusCommand):
         from gdelt_scraper.config.options import read_paywalled
         from gdelt_scraper.corpus.why import why
 
-        return why(opts.db, args[0], self.settings["GDELT_WARC_DIR"], opts.save, read_paywalled(self.settings))
+        return why(opts.db, args[0], self.settings["GDELT_WARC_DIR"], opts.save, lambda: read_paywalled(self.settings))

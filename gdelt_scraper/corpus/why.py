@@ -3,7 +3,7 @@
 import json
 import shlex
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from gdelt_scraper.advice import count_of, program, recovery_arguments
@@ -23,10 +23,12 @@ _WITHOUT_A_CRAWL = {
     Reason.NOT_HTML: "Fetch the file with another tool.",
     Reason.INVALID_URL: "Correct the URL in your table, and load the table again.",
 }
+# Gives the paywalled domains. Reading them loads a slow library, so it is called only for a URL that is lost.
+Paywalled = Callable[[], frozenset[str]]
 
 
 def why(
-    path: Path, typed: str, warc_dir: str | None, save_to: Path | None = None, paywalled: frozenset[str] = frozenset()
+    path: Path, typed: str, warc_dir: str | None, save_to: Path | None = None, paywalled: Paywalled = frozenset
 ) -> list[str]:
     with database.read_only(path) as db:
         url = stored_url(db, path, typed)
@@ -120,7 +122,7 @@ def _kept_page(found: Found | None, kept: PagesOfUrl, command: str, saved: Path 
     return ["None. A page is kept only if the site sent HTML that was judged, and GDELT_KEEP_PAGES was on."]
 
 
-def _next_steps(row: sqlite3.Row, db_name: str | None, paywalled: frozenset[str], *, has_page: bool) -> list[str]:
+def _next_steps(row: sqlite3.Row, db_name: str | None, paywalled: Paywalled, *, has_page: bool) -> list[str]:
     url, site, reason, db = shlex.quote(row["url"]), shlex.quote(row["site"] or ""), row["reason"], _db_option(db_name)
     crawl = f"{program()} crawl gdelt" + (f" -a db={db_name}" if db_name else "")
     by_rule = (
@@ -140,7 +142,7 @@ def _next_steps(row: sqlite3.Row, db_name: str | None, paywalled: frozenset[str]
         return [f"It waits for a crawl: {crawl}"]
     steps = [f"If the kept page holds the story, {by_rule}"] if has_page and reason in _MISREAD else []
     facts = (row[name] for name in ("url", "reason", "http_status", "final_url", "visits"))
-    if not row["archive_checked"] and lost.at_most(paywalled).includes_row(*facts):
+    if not row["archive_checked"] and lost.at_most(paywalled()).includes_row(*facts):
         added = "" if reason in lost.GONE else f",{reason}"
         steps.append(f"To ask the Wayback Machine: {crawl} -a archive=yes{added}")
     if reason in _WITHOUT_A_CRAWL:
