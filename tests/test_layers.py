@@ -9,7 +9,7 @@ from tests.harness import ROOT
 
 PACKAGE = ROOT / "gdelt_scraper"
 LAYERS = [
-    "items outcomes urls outlets languages text errors clock whole_files advice topics startup",
+    "items outcomes urls outlets languages text errors clock retry_after whole_files advice topics startup",
     "sources",
     "extraction",
     "store",

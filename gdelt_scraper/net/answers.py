@@ -14,9 +14,9 @@ from gdelt_scraper.frontier import wayback
 from gdelt_scraper.frontier.visits import Captures, Contact, History, Redirect, Result, Visit, Wanted
 from gdelt_scraper.items import Page
 from gdelt_scraper.net.requests import VisitError, header, route_of
-from gdelt_scraper.net.retry_after import seconds_to_wait
 from gdelt_scraper.net.robot_checks import is_robot_check
 from gdelt_scraper.outcomes import Failure, Reason, Via
+from gdelt_scraper.retry_after import seconds_to_wait
 from gdelt_scraper.urls import MAX_URL_BYTES, locate, without_credentials, without_login
 
 _BY_STATUS = {
@@ -65,7 +65,8 @@ def read_response(visit: Visit, request: Request, response: Response, policy: Po
         is_capture = isinstance(verdict, Failure) and verdict.reason in _CAPTURE_AT_FAULT
     if visit.is_check and not verdict:
         verdict = Captures(())  # that it came is all that matters
-    wait = seconds_to_wait(response.headers) if response.status >= 400 else None
+    is_error = response.status >= 400
+    wait = seconds_to_wait(header(response, "Retry-After"), header(response, "Date")) if is_error else None
     capture = _capture_stamp(visit) if is_capture else None
     return Result(visit, contact_of(request, response), verdict, route_of(request), response.status, wait, capture)
 

@@ -49,6 +49,22 @@ def test_a_bad_checksum_is_retried_with_jitter_and_leaves_nothing_in_the_cache(f
     assert len(server.downloads()) == 5
 
 
+def test_the_feed_gets_the_wait_that_it_asks_for(feed, server):
+    good = server.publish(NOON, [row("https://a.example/")])
+    refusals = (Reply(status=429, headers={"Retry-After": seconds}) for seconds in ("90", "1"))
+    server.serve(f"{NOON}.gkg.csv.zip", *refusals, Reply(good))
+    assert feed.fetch(feed.latest())
+    assert feed.waits == [90, pytest.approx(10, rel=0.1)]
+
+
+@pytest.mark.parametrize("seconds", ["7200", "9" * 400])
+def test_a_very_long_wait_is_left_to_the_user(feed, server, seconds):
+    server.serve("lastupdate.txt", Reply(status=503, headers={"Retry-After": seconds}))
+    with pytest.raises(FeedDownError, match="asked us to wait"):
+        feed.latest()
+    assert (feed.waits, len(server.web.hits)) == ([], 1)
+
+
 @pytest.mark.parametrize("stamp", ["20240230120000", "20241301250000", "00010101000000", "99991231234500"])
 def test_an_impossible_date_is_a_bad_answer_that_is_asked_again(feed, server, stamp):
     server.publish(stamp, [])

@@ -16,7 +16,9 @@ import pybreaker
 import tenacity
 
 from gdelt_scraper import __version__
+from gdelt_scraper.advice import duration
 from gdelt_scraper.errors import UserError
+from gdelt_scraper.retry_after import seconds_to_wait
 from gdelt_scraper.sources.feed.cache import FileCache
 from gdelt_scraper.sources.feed.listing import (
     BadAnswerError,
@@ -35,6 +37,8 @@ T = TypeVar("T")
 
 RETRY_WAITS_SECONDS = (5, 10, 20)
 _JITTER = 0.1
+# If the feed asks for a longer wait, the download fails at once.
+_LONGEST_WAIT_SECONDS = 300
 _PROXIES = ("HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY")
 
 
@@ -67,6 +71,19 @@ def _what_to_check(error: Exception, setting: str) -> str:
     if isinstance(error, httpx.TransportError) and (names := _variables_set(*_PROXIES)):
         return f"Check the network, the proxy in {names} and {setting}"
     return f"Check the network and {setting}"
+
+
+def _wait_asked_for(error: BaseException | None) -> float:
+    if not isinstance(error, httpx.HTTPStatusError):
+        return 0
+    headers = error.response.headers
+    return seconds_to_wait(headers.get("Retry-After", ""), headers.get("Date", "")) or 0
+
+
+def _wait_before_next_try(state: tenacity.RetryCallState) -> float:
+    seconds = RETRY_WAITS_SECONDS[min(state.attempt_number, len(RETRY_WAITS_SECONDS)) - 1]
+    asked_for = _wait_asked_for(state.outcome.exception() if state.outcome else None)
+    return max(seconds * random.uniform(1 - _JITTER, 1 + _JITTER), asked_for)
 
 
 class Feed:
@@ -132,9 +149,11 @@ class Feed:
     def _attempt(self, request: Callable[[], T], patient: bool) -> T:
         faults = (httpx.HTTPError, BadAnswerError)
         retrying = tenacity.Retrying(
-            retry=tenacity.retry_if_exception_type(faults),
+            retry=tenacity.retry_if_exception(
+                lambda error: isinstance(error, faults) and _wait_asked_for(error) <= _LONGEST_WAIT_SECONDS
+            ),
             stop=tenacity.stop_after_attempt(1 + len(RETRY_WAITS_SECONDS) * patient),
-            wait=lambda state: self._wait(state.attempt_number),
+            wait=_wait_before_next_try,
             before_sleep=lambda state: logger.warning("The feed failed; next try in %.0f s", state.upcoming_sleep),
             sleep=self.sleep,
             reraise=True,
@@ -144,14 +163,11 @@ class Feed:
         except (*faults, pybreaker.CircuitBreakerError, httpx.InvalidURL) as error:
             problem = f"GDELT's feed at {self.base_url} failed: {str(error).partition(chr(10))[0]}."
             advice = f" {_what_to_check(error, self.setting)}, then run the same command again."
+            if seconds := _wait_asked_for(error):
+                advice = f" It asked us to wait {duration(seconds)}. Run the same command again after that."
             raise FeedDownError(without_credentials(problem) + advice) from error
         except OSError as error:
             raise FeedDownError(f"Cannot write to the cache: {error}. Free space or set GDELT_CACHE_DIR.") from error
-
-    @staticmethod
-    def _wait(attempt: int) -> float:
-        seconds = RETRY_WAITS_SECONDS[min(attempt, len(RETRY_WAITS_SECONDS)) - 1]
-        return seconds * random.uniform(1 - _JITTER, 1 + _JITTER)
 
     def _read_listing(self, translated: bool) -> Listing:
         name = "lastupdate-translation.txt" if translated else "lastupdate.txt"

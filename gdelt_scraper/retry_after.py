@@ -4,21 +4,22 @@ import time
 from datetime import UTC
 from email.utils import parsedate_to_datetime
 
-from scrapy.http import Headers
+# A very long number would be read as infinity.
+_YEAR_SECONDS = 365 * 24 * 3600
 
 
-def seconds_to_wait(headers: Headers) -> float | None:
+def seconds_to_wait(retry_after: str, date: str) -> float | None:
     """A date is on the server's clock, which the answer's Date shows. Only without that is our own clock used."""
-    value = _last_value(headers, "Retry-After")
+    value = _last_value(retry_after)
     if value.replace(".", "", 1).isdecimal():
-        return float(value)
-    until, sent_at = _moment(value), _moment(_last_value(headers, "Date"))
+        return min(float(value), _YEAR_SECONDS)
+    until, sent_at = _moment(value), _moment(_last_value(date))
     return None if until is None else max(0.0, until - (time.time() if sent_at is None else sent_at))
 
 
-def _last_value(headers: Headers, name: str) -> str:
+def _last_value(header: str) -> str:
     """The browser joins a repeated header's values with line breaks."""
-    return (headers.get(name) or b"").decode("latin-1").strip().rpartition("\n")[2]
+    return header.strip().rpartition("\n")[2]
 
 
 def _moment(text: str) -> float | None:

@@ -2,9 +2,8 @@ import time
 from email.utils import formatdate
 
 import pytest
-from scrapy.http import Headers
 
-from gdelt_scraper.net.retry_after import seconds_to_wait
+from gdelt_scraper.retry_after import seconds_to_wait
 
 
 @pytest.mark.parametrize(
@@ -20,15 +19,15 @@ from gdelt_scraper.net.retry_after import seconds_to_wait
         ("1.5", "", 1.5),
         ("soon", "Sun, 06 Nov 1994 08:49:37 GMT", None),
         ("-5", "", None),
-        (b"\xb2", "", None),
+        ("²", "", None),
         ("", "", None),
     ],
 )
 def test_a_date_is_read_by_the_servers_clock(retry_after, date, seconds):
-    assert seconds_to_wait(Headers({"Retry-After": retry_after, "Date": date})) == seconds
+    assert seconds_to_wait(retry_after, date) == seconds
 
 
-@pytest.mark.parametrize("date", [{}, {"Date": "0"}, {"Date": "Sun, 99 Nov 1994 08:49:37 GMT"}])
+@pytest.mark.parametrize("date", ["", "0", "Sun, 99 Nov 1994 08:49:37 GMT"])
 def test_without_a_usable_date_our_own_clock_counts(date):
     in_a_minute = formatdate(time.time() + 60, usegmt=True)
-    assert seconds_to_wait(Headers({"Retry-After": in_a_minute, **date})) == pytest.approx(60, abs=5)
+    assert seconds_to_wait(in_a_minute, date) == pytest.approx(60, abs=5)
