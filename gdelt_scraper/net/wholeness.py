@@ -49,15 +49,18 @@ class Ending(Enum):
 
 def is_whole(source: bytes, ending: Ending, declared_size: int | None = None) -> bool:
     """The less that its ending proves, the more the source itself must show."""
+    error_page = _ERROR_PAGE.search(source, max(len(source) - _ERROR_PAGE_BYTES, _STUB_BYTES))
+    if ending in (Ending.MARKED, Ending.AS_DECLARED) and not error_page and _ends_with_html(source):
+        return True  # as nearly all pages do, which need not be read through
     if has_too_many_tags(source):  # extraction refuses it unread
         return True
-    if error_page := _ERROR_PAGE.search(source, max(len(source) - _ERROR_PAGE_BYTES, _STUB_BYTES)):
+    if error_page:
         before, added = source[: error_page.start()], source[error_page.start() :]
         if added.lower().count(b"</body") == 1 and _looks_cut(before):
             return False
     match ending:
         case Ending.MARKED | Ending.AS_DECLARED:
-            return source[-100:].rstrip().lower().endswith(b"</html>") or not _looks_cut(source)
+            return _ends_with_html(source) or not _looks_cut(source)
         case Ending.UNMARKED:
             return _reaches_its_end(source) or _is_whole_fragment(source)
         case Ending.IN_A_BROWSER:
@@ -77,6 +80,10 @@ def is_whole(source: bytes, ending: Ending, declared_size: int | None = None) ->
 def visible_text(html: bytes) -> bytes:
     """Roughly, and in lower case."""
     return b" ".join(_UNSEEN.sub(b" ", html.lower()).split())
+
+
+def _ends_with_html(html: bytes) -> bool:
+    return html[-100:].rstrip().lower().endswith(b"</html>")
 
 
 def _reaches_its_end(html: bytes) -> bool:
