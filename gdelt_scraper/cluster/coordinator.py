@@ -61,6 +61,8 @@ class Coordinator:
         self._worker_gone_at: dict[Future, float] = {}
         self._numbers = count(1)
         self._warnings: set[str] = set()
+        # By worker: the fewest visits at once that its slow connection bore.
+        self.slow_workers: dict[str, int] = {}
         self._is_waiting = False
         self._first_batch_at = time.monotonic() + job.seconds_to_wait
         self._pause_ends_at = math.inf
@@ -170,6 +172,8 @@ class Coordinator:
             self._workers.suspend(result.worker, report.error, is_in_doubt=is_in_doubt)
         if self._job.witnesses:
             self._workers.readmit_doubtful()
+        if fewest := report.fewest_visits:
+            self.slow_workers[result.worker] = min(fewest, self.slow_workers.get(result.worker, fewest))
         for warning in report.warnings:
             self._warn_once(result.worker, warning)
 

@@ -54,6 +54,8 @@ def crawl_on_cluster(address: str, path: Path, settings: BaseSettings, batch_sec
             job.end(ending, has_running_tasks=coordinator.has_running_tasks)
         command, paywalled = f"`{program()} crawl gdelt`", config.policy.paywalled
         say(*summary.standing(job.db, path, ending, job.added_by_via(), planner.left, command, paywalled))
+        if slow := coordinator.slow_workers:
+            say(summary.slow_connection(f"The connection of {count_of(len(slow), 'worker')}", min(slow.values())))
         if ending is Ending.PAUSED:
             say("To go on over the cluster, run the same command again.")
         if warning:

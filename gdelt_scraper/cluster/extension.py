@@ -66,6 +66,7 @@ class BatchExtension:
             warnings=tuple(self._warnings.messages),
             error=without_credentials(str(error)) if error else None,
             has_no_network=isinstance(error, NoNetworkError),
+            fewest_visits=self._frontier.crowding.lowest,
         )
         (self._folder / REPORT_FILE).write_bytes(pickle.dumps(report))
 

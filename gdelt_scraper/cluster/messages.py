@@ -61,6 +61,8 @@ class Report:
     warnings: tuple[str, ...] = ()
     error: str | None = None
     has_no_network: bool = False
+    # The fewest visits at once that its connection bore, if that was slow.
+    fewest_visits: int | None = None
 
 
 @dataclass(frozen=True, repr=False)

@@ -49,10 +49,11 @@ def summary(run: Run) -> list[str]:
     db = run.job.reader
     by_via = coverage.count_added_by_via(db, run.job.run.run_id, run.last_older_id)
     left = {name: site.record.left_because for name, site in run.frontier.sites.items() if site.record.left_because}
+    fewest_visits = run.frontier.crowding.lowest
     return (
         standing(db, run.arguments.db, run.stop.ending, by_via, left, "the same command", run.config.policy.paywalled)
         + (run.ngrams.summary() if run.ngrams else [])
-        + slow_connection(run)
+        + ([slow_connection("Your connection", fewest_visits)] if fewest_visits else [])
         + gaps(run)
         + run.reading_warning
     )
@@ -98,14 +99,11 @@ def standing(
     return lines
 
 
-def slow_connection(run: Run) -> list[str]:
-    crowding = run.frontier.crowding
-    if crowding.lowest is None:
-        return []
-    return [
-        f"Your connection was slow, so the crawl made as few as {count_of(crowding.lowest, 'visit')} at once. "
+def slow_connection(whose: str, fewest_visits: int) -> str:
+    return (
+        f"{whose} was slow, so the crawl made as few as {count_of(fewest_visits, 'visit')} at once. "
         "Downloads that timed out for lack of room were made again."
-    ]
+    )
 
 
 def gaps(run: Run) -> list[str]:

@@ -12,6 +12,7 @@ import pytest
 import trustme
 
 from demo import pages
+from demo.slow_line import SlowLine, article_of_size
 from demo.web import Reply
 from gdelt_scraper.items import Seed
 from gdelt_scraper.store import database, seeds
@@ -382,3 +383,13 @@ def test_a_run_that_reads_pages_otherwise_says_so_first_and_last(project, cluste
     lines = cluster.crawl().out.splitlines()
     assert "Pass -s GDELT_MIN_TEXT_LENGTH=100" in lines[1]
     assert lines[:3] == lines[-3:]
+
+
+def test_the_summary_names_a_workers_slow_line(project, plain_web, cluster):
+    cluster.add_workers()
+    with SlowLine(plain_web, 250_000) as line:
+        urls = [line.to(plain_web.add(f"site{n}.example/story", Reply(article_of_size(n, 50_000)))) for n in range(40)]
+        load(project, urls)
+        result = cluster.crawl(DOWNLOAD_TIMEOUT=4)
+    assert project.endings() == dict.fromkeys(urls, "success")
+    assert "The connection of 1 worker was slow" in result.out
