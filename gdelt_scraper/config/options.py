@@ -28,6 +28,7 @@ _ARCHIVE_DELAY_SECONDS = 0.25
 _DEFAULT_DELAY_SECONDS = 3
 _RECORDED = """DOWNLOAD_DELAY DOWNLOAD_TIMEOUT CONCURRENT_REQUESTS RETRY_TIMES ROBOTSTXT_OBEY
     GDELT_BROWSER_ENABLED GDELT_KEEP_PAGES GDELT_ARCHIVE_URL GDELT_BASE_URL GDELT_NGRAMS_URL"""
+_SWITCHES = "ROBOTSTXT_OBEY RETRY_ENABLED COOKIES_ENABLED DOWNLOAD_VERIFY_CERTIFICATES GDELT_LOGIN_PAGE_CHECK"
 OTHER_CLOSESPIDER_LIMITS = [
     f"CLOSESPIDER_{name}" for name in ("ITEMCOUNT", "PAGECOUNT", "ERRORCOUNT", "TIMEOUT_NO_ITEM", "PAGECOUNT_NO_ITEM")
 ]
@@ -81,7 +82,7 @@ def read_config(settings: BaseSettings) -> Config:
     for name in OTHER_CLOSESPIDER_LIMITS:
         _read(settings.getint, name, "a whole number")
     read_page_limit(settings)
-    for name in ("ROBOTSTXT_OBEY", "RETRY_ENABLED", "COOKIES_ENABLED", "DOWNLOAD_VERIFY_CERTIFICATES"):
+    for name in _SWITCHES.split():
         _read(settings.getbool, name, "true or false")
     policy = _policy(settings)
     return Config(

@@ -5,9 +5,10 @@ from typing import Self
 
 from scrapy import Request
 from scrapy.crawler import Crawler
+from scrapy.exceptions import NotConfigured
 from scrapy.http import Response
 
-from gdelt_scraper.net.likeness import BAD_CERTIFICATE, Likeness, likeness_of, stays_on_site
+from gdelt_scraper.net.likeness import BAD_CERTIFICATE, Likeness, Roots, likeness_of, stays_on_site
 from gdelt_scraper.net.requests import VisitError, visit_of
 from gdelt_scraper.outcomes import Reason
 from gdelt_scraper.run.portal.watch import PortalWatch
@@ -17,9 +18,14 @@ _SENT_AT = "gdelt_sent_at"
 
 
 class PortalMiddleware:
+    def __init__(self, roots: Roots) -> None:
+        self._roots = roots
+
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        middleware = cls()
+        if not crawler.settings.getbool("GDELT_LOGIN_PAGE_CHECK"):
+            raise NotConfigured
+        middleware = cls(Roots.of(crawler.settings))
         crawler.signals.connect(middleware._open, run_started)
         return middleware
 
@@ -28,7 +34,7 @@ class PortalMiddleware:
 
     def process_response(self, request: Request, response: Response) -> Response:
         if not stays_on_site(response):
-            self._note(request, likeness_of(response))
+            self._note(request, likeness_of(response, self._roots))
         return response
 
     def process_exception(self, request: Request, exception: Exception) -> None:

@@ -1,10 +1,13 @@
 """Sums up an answer so that a login page looks the same for every URL, whatever token or URL it repeats."""
 
+import os
 import re
+from enum import Enum, auto
 from typing import NamedTuple
 from urllib.parse import urljoin
 
 from scrapy.http import Response
+from scrapy.settings import BaseSettings
 
 from gdelt_scraper.frontier import wayback
 from gdelt_scraper.net.requests import header
@@ -21,17 +24,28 @@ _TEXT = re.compile(rb"(?:^|>)([^<>]+)")
 _VARIES = re.compile(rb"[0-9/%=_]|\.[a-zA-Z]|[a-z][A-Z]")
 
 
+class Roots(Enum):
+    """The root certificates that we trust, which decide whether a network can answer for a site over HTTPS."""
+
+    PUBLIC = auto()
+    USERS_OWN = auto()
+    ANY = auto()
+
+    @classmethod
+    def of(cls, settings: BaseSettings) -> "Roots":
+        if not settings.getbool("DOWNLOAD_VERIFY_CERTIFICATES"):
+            return cls.ANY
+        return cls.USERS_OWN if os.environ.get("SSL_CERT_FILE") else cls.PUBLIC
+
+
 class Likeness(NamedTuple):
     is_https: bool
     # None if the secure connection failed.
     status: int | None = None
     leads_to: str = ""
     wording: int = 0
-
-    @property
-    def is_certified(self) -> bool:
-        """It came with the site's certificate, so only a network whose root we trust can have forged it."""
-        return self.is_https and self.status is not None
+    # It came with the site's certificate, so only a network whose root we trust can have forged it.
+    is_certified: bool = False
 
     @property
     def demands_login(self) -> bool:
@@ -65,16 +79,20 @@ def stays_on_site(response: Response) -> bool:
     return target is not None and site_of(target) == site_of(response.url)
 
 
-def likeness_of(response: Response) -> Likeness | None:
+def likeness_of(response: Response, roots: Roots) -> Likeness | None:
     """None for an answer that cannot be a login page."""
-    is_https, status, start = response.url.startswith("https:"), response.status, response.body[:_BYTES_READ]
+    is_https, status = response.url.startswith("https:"), response.status
+    if is_https and roots is Roots.PUBLIC:
+        return None
     if status in _SITES_OWN_STATUSES or wayback.CAPTURE_HEADER in response.headers:
         return None
+    is_certified, start = is_https and roots is Roots.USERS_OWN, response.body[:_BYTES_READ]
     if target := redirect_in(response):
-        return Likeness(is_https, status, leads_to=site_of(target))
+        return Likeness(is_https, status, leads_to=site_of(target), is_certified=is_certified)
     if status < 400 and not start.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"<"):
         return None
-    return Likeness(is_https, status, wording=hash((*_TAG_NAME.findall(start)[:_TAGS_COMPARED], *_first_words(start))))
+    wording = hash((*_TAG_NAME.findall(start)[:_TAGS_COMPARED], *_first_words(start)))
+    return Likeness(is_https, status, wording=wording, is_certified=is_certified)
 
 
 def _first_words(html: bytes) -> list[bytes]:

@@ -7,6 +7,7 @@ from gdelt_scraper.net.likeness import BAD_CERTIFICATE, Likeness
 
 _PROXY_VARIABLES = ("HTTPS_PROXY", "https_proxy", "HTTP_PROXY", "http_proxy", "ALL_PROXY", "all_proxy")
 _PROXY_LOGIN_REQUIRED = 407
+IF_SITES_OWN = "If a browser shows that this is the sites' own answer, add -s GDELT_LOGIN_PAGE_CHECK=false."
 _AGAIN = "then run the same command again."
 
 

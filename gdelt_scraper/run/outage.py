@@ -24,7 +24,7 @@ TRUST_SECONDS = 30
 
 def proves_network(result: Result) -> bool:
     """A hotel's login page answers for every site, but with none of their certificates."""
-    return result.contact is Contact.ANSWER and result.fault != Reason.TLS_ERROR
+    return result.contact in (Contact.ANSWER, Contact.BROKEN_HTTP2) and result.fault != Reason.TLS_ERROR
 
 
 class OutageWatch:

@@ -71,7 +71,7 @@ class GdeltSpider(Spider):
             self.crawler.signals.send_catch_log(
                 run_started, stop=run.stop, outage=run.outage, portal=run.portal, **parts
             )
-            async for turn in run.turns(self._answers, partial(ask, self.crawler.engine)):
+            async for turn in run.turns(self._answers, partial(ask, self.crawler.engine, run.frontier)):
                 if isinstance(turn, Outcome):
                     yield turn
                     continue

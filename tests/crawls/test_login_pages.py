@@ -11,6 +11,8 @@ from demo import pages
 from demo.certificates import Authority
 from demo.web import Reply, Web, redirect
 from tests.harness import AUTHORITY, wait_until
+from tests.http2_web import Http2Web
+from tests.proxy import Proxy
 
 TERMS = pages.as_html(pages.story("terms of use", 6))
 
@@ -29,13 +31,15 @@ class Network:
         self.requests = self.intercepted = 0
         self._lock = threading.Lock()
         self.own = {}
+        self.lets_robots_txt_through = False
         self.urls = [web.url(f"site{n % sites}.example/story-{n}") for n in range(sites * each)]
         web.otherwise = self._answer
 
     def _answer(self, hit):
         with self._lock:
             self.requests += 1
-            if self.requests - 1 in self.during:
+            is_spared = self.lets_robots_txt_through and hit.path == "/robots.txt"
+            if self.requests - 1 in self.during and not is_spared:
                 self.intercepted += 1
                 return self.portal(hit)
         if hit.path == "/robots.txt":
@@ -97,6 +101,31 @@ def test_what_a_login_page_spoilt_before_it_went_away_is_fetched_again(project, 
     assert network.intercepted
     assert project.endings() == dict.fromkeys(network.urls, "success") | dict.fromkeys(forbidden, "robots")
     assert not any(TERMS[3:60] in text for text in project.texts().values())
+
+
+@pytest.mark.parametrize("kind", ["page", "redirect"])
+def test_a_login_page_that_lets_robots_txt_through_is_known_by_earlier_pages(project, plain_web, kind):
+    network = Network(plain_web, PORTALS[kind](plain_web), range(24, 10**6))
+    network.lets_robots_txt_through = True
+    project.crawl(project.seeds(network.urls), status=1, DOWNLOAD_DELAY=0.3)
+    network.assert_only_the_sites_spoke(project)
+
+
+def test_a_login_page_from_the_start_is_known_without_robots_txt(project, plain_web):
+    network = Network(plain_web, during=range(10**6))
+    project.crawl(project.seeds(network.urls), status=1, ROBOTSTXT_OBEY=False, DOWNLOAD_DELAY=0.05)
+    assert set(project.endings().values()) == {"pending"}
+
+
+def test_a_redirect_to_the_networks_private_address_is_not_followed_nor_blamed_on_the_sites(project, plain_web):
+    """Through a proxy, every name counts as public."""
+    network = Network(plain_web, PORTALS["redirect to an address"](plain_web), range(20, 10**6))
+    with Proxy("127.0.0.1", "user", "word") as proxy:
+        result = project.crawl(project.seeds(network.urls), status=1, DOWNLOAD_DELAY=0.05, ROTATING_PROXY_LIST=proxy)
+        proxy.shutdown()
+    assert "a redirect to 127.0.0.1" in result.err
+    assert "127.0.0.1" not in {hit.host for hit in plain_web.hits}
+    network.assert_only_the_sites_spoke(project)
 
 
 def test_a_login_page_over_http_does_not_vouch_for_a_network_that_blocks_https(project, plain_web):
@@ -167,3 +196,59 @@ def test_what_sites_really_share_is_no_outage(project, plain_web):
     assert project.endings() == expected
     at_the_sites = [hit for hit in plain_web.visits() if hit.host != "consent.example"]
     assert len(at_the_sites) <= len(expected) + len(shared)
+
+
+def sisters(web, answer, count=6):
+    """Sites that give one answer to everything, robots.txt included."""
+    web.otherwise = answer
+    return [web.url(f"sister{n}.example/story") for n in range(count)]
+
+
+@pytest.mark.parametrize("ending", ["blocked", "consent_wall"])
+def test_a_fresh_list_of_one_publishers_sites_is_finished(project, web, ending):
+    web.add("consent.example/robots.txt", Reply(status=404))
+    consent = redirect(web.add("consent.example/", pages.consent_wall()))
+    urls = sisters(web, Reply("<title>Not in your region</title>", 451) if ending == "blocked" else consent)
+    project.crawl(project.seeds(urls))
+    assert project.endings() == dict.fromkeys(urls, ending)
+
+
+def test_a_fresh_list_of_papers_that_all_print_one_story_is_finished(project, plain_web):
+    urls = [plain_web.add(f"sister{n}.example/story", pages.article("agency")) for n in range(12)]
+    project.crawl(project.seeds(urls))
+    assert project.endings() == dict.fromkeys(urls, "success")
+
+
+def test_the_message_says_how_to_finish_a_list_that_only_looks_like_a_login_page(project, plain_web):
+    urls = sisters(plain_web, pages.page("This domain is for sale", "<p>Make an offer.</p>"))
+    assert "-s GDELT_LOGIN_PAGE_CHECK=false" in project.crawl(project.seeds(urls), status=1).err
+    project.crawl(GDELT_LOGIN_PAGE_CHECK="false")
+    assert project.endings() == dict.fromkeys(urls, "not_found")
+
+
+def test_another_host_names_robots_txt_is_no_change_in_the_site(project, plain_web):
+    plain_web.add("www.paper.example/robots.txt", Reply("User-agent: *", content_type="text/plain"))
+    plain_web.add("city.paper.example/robots.txt", pages.page("The City Paper", "<p>Welcome.</p>"))
+    stories = [plain_web.add(f"city.paper.example/{n}", pages.article(n)) for n in range(4)]
+    urls = [plain_web.add(f"www.paper.example/{n}", redirect(story)) for n, story in enumerate(stories)]
+    project.crawl(project.seeds(urls))
+    assert project.endings() == dict.fromkeys(urls, "success")
+
+
+def test_the_check_does_not_wait_for_a_site_that_is_left_for_a_later_run(project, plain_web):
+    refusal = Reply("<title>Forbidden</title>", 403)
+    last = Reply(refusal.body, 403, {"Retry-After": "86400"})
+    answers = iter([refusal, refusal, last])
+    urls = [plain_web.add(f"paper.example/{n}", lambda hit: next(answers)) for n in range(4)]
+    project.crawl(project.seeds(urls), ROBOTSTXT_OBEY=False)
+    assert sorted(project.endings().values()) == ["blocked"] * 3 + ["pending"]
+
+
+def test_sites_that_need_http1_are_asked_so_by_the_check_too(project):
+    hosts = [f"{name}.example" for name in ("upgrade", "keep-alive", "connection", "refused", "two-lengths")]
+    with Http2Web(hosts) as web:
+        urls = [web.add(f"{host}/story", Reply("<title>Forbidden</title>", 403)) for host in hosts]
+        project.crawl(project.seeds(urls), ROBOTSTXT_OBEY=False)
+    assert project.endings() == dict.fromkeys(urls, "blocked")
+    assert len(web.http2_hits) == len(hosts)
+    assert len(web.visits()) <= len(urls) + 1

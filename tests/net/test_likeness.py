@@ -1,12 +1,13 @@
 import pytest
 from scrapy.http import Response
+from scrapy.settings import Settings
 
 from demo import pages
-from gdelt_scraper.net.likeness import likeness_of
+from gdelt_scraper.net.likeness import Roots, likeness_of
 
 
 def likeness(body="", status=200, url="http://a.example/one", **headers):
-    return likeness_of(Response(url, status, headers, body.encode()))
+    return likeness_of(Response(url, status, headers, body.encode()), Roots.USERS_OWN)
 
 
 @pytest.mark.parametrize(
@@ -35,3 +36,14 @@ def test_two_stories_of_one_site_differ():
 
 def test_some_answers_are_always_the_sites_own():
     assert likeness("User-agent: *") is likeness("<p>Gone</p>", 404) is likeness("<p>Slow down</p>", 429) is None
+
+
+@pytest.mark.parametrize(
+    ("own_roots", "verifies", "is_certified"), [("", True, None), ("campus.pem", True, True), ("", False, False)]
+)
+def test_a_page_over_https_is_doubted_only_if_a_network_could_forge_it(monkeypatch, own_roots, verifies, is_certified):
+    monkeypatch.setenv("SSL_CERT_FILE", own_roots)
+    roots = Roots.of(Settings({"DOWNLOAD_VERIFY_CERTIFICATES": verifies}))
+    secure, plain = (likeness_of(Response(f"{to}://a.example/", body=b"<p>Hi</p>"), roots) for to in ("https", "http"))
+    assert (secure and secure.is_certified) is is_certified
+    assert not plain.is_certified

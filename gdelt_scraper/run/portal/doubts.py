@@ -17,6 +17,8 @@ class Witness(NamedTuple):
     url: str
     is_known: bool = False
     robots_txt: Likeness | None = None
+    # It has not answered yet, and is asked only for want of a site that has.
+    is_stranger: bool = False
 
 
 @dataclass(eq=False, slots=True)
@@ -35,6 +37,8 @@ class Doubt:
     is_back: bool = False
     # Whether a page can be asked for again, since it was not rendered.
     is_plain: bool = True
+    # Whether a different page has come since it began.
+    is_among_others: bool = False
 
     @property
     def listed_targets(self) -> dict[str, str]:

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import Counter, deque
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable, Coroutine, Mapping
 from typing import Any
 
 from cachetools import LRUCache
@@ -15,13 +15,14 @@ from gdelt_scraper.net.likeness import BAD_CERTIFICATE, Likeness
 from gdelt_scraper.outcomes import Via
 from gdelt_scraper.run.outage import MOST_WITNESSES, TRUST_SECONDS
 from gdelt_scraper.run.portal.doubts import Doubt, Witness
-from gdelt_scraper.run.portal.questions import Ask, question
+from gdelt_scraper.run.portal.questions import Ask, outage, question
 from gdelt_scraper.urls import robots_url, site_of, with_scheme
 
 # How long an answer waits for a different one to follow it.
 PATIENCE_SECONDS = 2
 _MOST_FRESH_STARTS = 2
 _MOST_STRANGERS = 10
+_FEWEST_CHANGED_SITES = 2
 _MOST_REMEMBERED = 5000
 
 
@@ -37,7 +38,10 @@ class PortalWatch:
         self._held: dict[str, tuple[Outcome, History]] = {}
         # By whether they use HTTPS, and then by site; the newest last.
         self._witnesses: dict[bool, dict[str, Witness]] = {True: {}, False: {}}
+        # By URL, since a site's host names may each have their own.
         self._robots_txts: LRUCache[str, Likeness | None] = LRUCache(_MOST_REMEMBERED)
+        # By site: the URL of a page that was its own, and how that looked.
+        self._own_pages: LRUCache[str, tuple[str, Likeness]] = LRUCache(_MOST_REMEMBERED)
         # The answers that sites really share. A bad certificate counts for its own site alone.
         self._sites_own: LRUCache[Likeness | str, bool] = LRUCache(_MOST_REMEMBERED)
         self._networks_own: set[Likeness] = set()
@@ -58,7 +62,7 @@ class PortalWatch:
         if likeness == BAD_CERTIFICATE or not is_at_own_site or visit.via is Via.BROWSER:
             return
         if visit.wanted is Wanted.ROBOTS_TXT:
-            self._robots_txts.setdefault(site, likeness)
+            self._robots_txts.setdefault(robots_url(visit.target), likeness)
         else:
             self._clear_before(sent_at, visit.target.startswith("https:"), but=likeness)
         if not likeness:
@@ -116,10 +120,11 @@ class PortalWatch:
 
     def _clear_before(self, sent_at: float, is_https: bool, *, but: Likeness | None) -> None:
         """A later request got a different answer, so the network does not give one answer to all."""
-        earlier = [doubt for doubt in self._doubts.values() if doubt.last_seen < sent_at]
-        for doubt in earlier:
-            if doubt.likeness.is_https == is_https and doubt.likeness != but and not doubt.is_suspected:
+        others = [one for one in self._doubts.values() if one.likeness.is_https == is_https and one.likeness != but]
+        for doubt in others:
+            if doubt.last_seen < sent_at and not doubt.is_suspected:
                 self._clear(doubt)
+            doubt.is_among_others |= doubt.first_seen < sent_at
 
     def _clear(self, doubt: Doubt) -> None:
         if self._doubts.get(doubt.likeness) is not doubt:
@@ -128,6 +133,8 @@ class PortalWatch:
         if doubt.likeness.status == 200 and not doubt.is_suspected:
             for site, target in doubt.listed_targets.items():
                 self._add_witness(site, target)
+                if not doubt.robots_urls:
+                    self._own_pages[site] = target, doubt.likeness
         for url in doubt.urls & self._held.keys():
             if not any(url in other.urls for other in self._doubts.values()):
                 self.cleared.append(self._held.pop(url)[0])
@@ -136,7 +143,8 @@ class PortalWatch:
     def _add_witness(self, site: str, url: str) -> None:
         witnesses = self._witnesses[url.startswith("https:")]
         witnesses.pop(site, None)
-        witnesses[site] = Witness(url, site in self._robots_txts, self._robots_txts.get(site))
+        robots = robots_url(url)
+        witnesses[site] = Witness(url, robots in self._robots_txts, self._robots_txts.get(robots))
         if len(witnesses) > MOST_WITNESSES:
             del witnesses[next(iter(witnesses))]
 
@@ -160,7 +168,7 @@ class PortalWatch:
             if await question(witnesses, self._doubts, ask):
                 return
         strangers = [*list(suspects.values())[:_MOST_STRANGERS], *self._untried_urls(_MOST_STRANGERS)]
-        await question([Witness(url) for url in strangers], self._doubts, ask)
+        await question([Witness(url, is_stranger=True) for url in strangers], self._doubts, ask)
 
     async def _look_again(self, doubt: Doubt, ask: Ask) -> None:
         """The network works now. So either the sites still give that answer, or a login page has come and gone."""
@@ -171,20 +179,36 @@ class PortalWatch:
             self._sites_own.update(dict.fromkeys(lasting, True))
             has_passed = len(lasting) < len(targets)
         else:
-            has_passed = await ask(min(doubt.robots_urls, default="") or await self._next_due(doubt)) != doubt.likeness
+            url = min(doubt.robots_urls, default="") or await self._next_due(doubt.targets)
+            has_passed = url is not None and await ask(url) != doubt.likeness
         if has_passed:
             self._take_back(doubt)
         else:
             await self._question_sites(doubt.likeness.is_https, ask)  # or the login page may just have come back
+            await self._question_pages(doubt, ask)
             self._accept(doubt)
 
-    async def _next_due(self, doubt: Doubt) -> str:
-        """Waits until one of its pages may be asked for, at its site's pace."""
-        site = min(map(self._frontier.site, doubt.targets), key=lambda site: (site.is_busy, site.due_at))
+    async def _question_pages(self, doubt: Doubt, ask: Ask) -> None:
+        """A network may let robots.txt through. It then shows itself where a site's own page was before."""
+        if doubt.robots_urls or doubt.likeness.is_error_page or doubt.likeness == BAD_CERTIFICATE:
+            return
+        known = {site: self._own_pages[site] for site in doubt.targets if site in self._own_pages}
+        pages = {site: url for site, (url, likeness) in known.items() if likeness != doubt.likeness}
+        if len(pages) < _FEWEST_CHANGED_SITES or doubt.is_among_others:
+            return
+        if (url := await self._next_due(pages)) and await ask(url) == doubt.likeness and not doubt.is_among_others:
+            raise outage(doubt.likeness, len(doubt.targets))
+
+    async def _next_due(self, pages: Mapping[str, str]) -> str | None:
+        """Waits until one site's page may be asked for, at its pace. None if all are left for a later run."""
+        sites = [site for site in map(self._frontier.site, pages) if not site.record.left_because]
+        if not sites:
+            return None
+        site = min(sites, key=lambda site: (site.is_busy, site.due_at))
         now = self._frontier.clock()
         site.last_start = max(site.due_at, now + site.delay * site.is_busy, now)
         await asyncio.sleep(site.last_start - now)
-        return doubt.targets[site.name]
+        return pages[site.name]
 
     def _accept(self, doubt: Doubt) -> None:
         if doubt.is_suspected and doubt.likeness != BAD_CERTIFICATE:
@@ -194,10 +218,10 @@ class PortalWatch:
 
     def _take_back(self, doubt: Doubt) -> None:
         self._networks_own.add(doubt.likeness)
-        for name in doubt.targets:
+        for name, target in doubt.targets.items():
             site = self._frontier.site(name)
-            site.record = SiteRecord(left_because=site.record.left_because)
-            self._robots_txts.pop(name, None)
+            site.record = SiteRecord(left_because=site.record.left_because, needs_http1=site.record.needs_http1)
+            self._robots_txts.pop(robots_url(target), None)
         self._spoilt.update(url for url in doubt.urls if self._fresh_starts[url] < _MOST_FRESH_STARTS)
         for url in self._spoilt & self._held.keys():
             self._start_afresh(self._held.pop(url)[1])
