@@ -35,8 +35,8 @@ class Doubt:
     robots_urls: set[str] = field(default_factory=set)
     # Whether it is known as the network's, from earlier in the run.
     is_back: bool = False
-    # Whether a page can be asked for again, since it was not rendered.
-    is_plain: bool = True
+    # Whether it was seen without the browser, and so can be asked for again.
+    is_plain: bool = False
     # Whether a different page has come since it began.
     is_among_others: bool = False
 

@@ -112,7 +112,7 @@ class PortalWatch:
         doubt.last_seen = now
         doubt.urls.add(visit.url)
         doubt.targets[site] = visit.target
-        doubt.is_plain &= visit.via is not Via.BROWSER
+        doubt.is_plain |= visit.via is not Via.BROWSER
         if visit.wanted is Wanted.ROBOTS_TXT and (not visit.redirects or site == site_of(visit.url)):
             doubt.robots_urls.add(robots_url(visit.target))
         if doubt.is_suspected:
@@ -122,7 +122,9 @@ class PortalWatch:
         """A later request got a different answer, so the network does not give one answer to all."""
         others = [one for one in self._doubts.values() if one.likeness.is_https == is_https and one.likeness != but]
         for doubt in others:
-            if doubt.last_seen < sent_at and not doubt.is_suspected:
+            # A rendered page differs from a plain one even if both are the login page.
+            is_comparable = doubt.is_plain or not but
+            if doubt.last_seen < sent_at and is_comparable and not doubt.is_suspected:
                 self._clear(doubt)
             doubt.is_among_others |= doubt.first_seen < sent_at
 
@@ -151,7 +153,9 @@ class PortalWatch:
     async def _check(self, due: list[Doubt], ask: Ask) -> None:
         is_https, began_at = due[0].likeness.is_https, self._frontier.clock()
         await self._question_sites(is_https, ask)
-        for doubt in due:
+        for doubt in sorted(due, key=lambda doubt: not doubt.is_plain):
+            if self._doubts.get(doubt.likeness) is not doubt:
+                continue
             if doubt.may_have_passed:
                 await self._look_again(doubt, ask)
             elif doubt.last_seen <= began_at or doubt.is_suspected:
@@ -182,7 +186,10 @@ class PortalWatch:
             url = min(doubt.robots_urls, default="") or await self._next_due(doubt.targets)
             has_passed = url is not None and await ask(url) != doubt.likeness
         if has_passed:
-            self._take_back(doubt)
+            self._networks_own.add(doubt.likeness)
+            rendered = [one for one in self._doubts.values() if not one.is_plain and one is not doubt]
+            for spoilt in (doubt, *rendered):
+                self._take_back(spoilt)
         else:
             await self._question_sites(doubt.likeness.is_https, ask)  # or the login page may just have come back
             await self._question_pages(doubt, ask)
@@ -217,7 +224,6 @@ class PortalWatch:
         self._clear(doubt)
 
     def _take_back(self, doubt: Doubt) -> None:
-        self._networks_own.add(doubt.likeness)
         for name, target in doubt.targets.items():
             site = self._frontier.site(name)
             site.record = SiteRecord(left_because=site.record.left_because, needs_http1=site.record.needs_http1)
