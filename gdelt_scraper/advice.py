@@ -1,5 +1,6 @@
 """What to try for each reason, and wording that the summary, the status and the report share."""
 
+import re
 import shlex
 import shutil
 import sys
@@ -10,6 +11,7 @@ from pathlib import Path
 from gdelt_scraper.outcomes import Reason, Remedy, reasons_for
 
 MOST_NAMED = 3
+_CONTROL_CHARACTERS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 _ARCHIVE = "-a archive=yes"
 _PROXIES = "-s ROTATING_PROXY_LIST_PATH=proxies.txt"
 # For each reason: what happened, what a second try would do, and its arguments.
@@ -37,6 +39,11 @@ def program(*, with_folder: bool = True) -> str:
     on_path = shutil.which(name)
     needs_folder = with_folder and not (on_path and Path(on_path).parent == Path(path).parent)
     return shlex.join([path if needs_folder else name, *rest])
+
+
+def fit_for_terminal(line: str) -> str:
+    """A page's text must not steer the terminal."""
+    return _CONTROL_CHARACTERS.sub(" ", line)
 
 
 def count_of(number: int, noun: str) -> str:

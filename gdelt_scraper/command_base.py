@@ -5,7 +5,6 @@ import gc
 import io
 import logging
 import os
-import re
 import sys
 from collections.abc import Iterable
 from pathlib import Path
@@ -15,7 +14,7 @@ from scrapy.commands import ScrapyCommand
 from scrapy.exceptions import UsageError
 from scrapy.settings import Settings
 
-from gdelt_scraper.advice import program
+from gdelt_scraper.advice import fit_for_terminal, program
 from gdelt_scraper.config.unknown_settings import warn_of_unknown_settings
 from gdelt_scraper.errors import UserError
 
@@ -24,8 +23,6 @@ if TYPE_CHECKING:
     from gdelt_scraper.store.reading import Selection
 
 logger = logging.getLogger(__name__)
-
-_CONTROL_CHARACTERS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 
 
 class Base(ScrapyCommand):
@@ -65,7 +62,7 @@ class Base(ScrapyCommand):
         warn_of_unknown_settings(self.settings)
         try:
             for line in self.lines(args, opts):
-                print(_CONTROL_CHARACTERS.sub(" ", line), flush=True)  # a page's text must not steer the terminal
+                print(fit_for_terminal(line), flush=True)
         except UserError as error:
             print(f"Error: {error}", file=sys.stderr)
             self.exitcode = 1

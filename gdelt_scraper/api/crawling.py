@@ -7,10 +7,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TypedDict, Unpack
 
-from gdelt_scraper.api.corpus import Corpus, Names, PathName, checked_query
+from gdelt_scraper.api.corpus import Corpus
+from gdelt_scraper.api.filters import checked_query
 from gdelt_scraper.api.parent import run_crawl
 from gdelt_scraper.api.seeds import write_table
-from gdelt_scraper.api.values import as_setting, as_text
+from gdelt_scraper.api.values import Names, PathName, as_setting, as_text
 from gdelt_scraper.config.arguments import parse_arguments
 from gdelt_scraper.errors import UserError
 

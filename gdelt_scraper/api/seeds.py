@@ -2,10 +2,13 @@
 
 import csv
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
+from gdelt_scraper.api.values import as_text
 from gdelt_scraper.errors import UserError
 from gdelt_scraper.sources.files import BINARY_TABLES
 
@@ -13,9 +16,36 @@ from gdelt_scraper.sources.files import BINARY_TABLES
 _ENCODING = "utf-8-sig"
 
 
+def is_frame(value: object) -> bool:
+    """pandas may not be installed."""
+    return hasattr(value, "columns") and hasattr(value, "to_csv")
+
+
+@contextmanager
+def as_names(given: Any) -> Iterator[list[str]]:
+    """Paths, URLs or a data frame, as the names that a command would be given."""
+    if given is None:
+        yield []
+    elif isinstance(given, str | os.PathLike):
+        yield [as_text(given)]
+    elif is_frame(given) or hasattr(given, "read") or hasattr(given, "to_pandas"):
+        with TemporaryDirectory(prefix="gdelt-scraper-") as folder:
+            try:
+                yield [str(write_table(given, Path(folder)))]
+            except UserError as error:
+                raise UserError(str(error).replace(folder + os.sep, "")) from None
+    elif isinstance(given, Iterable) and not isinstance(given, Mapping | bytes):
+        names = [name for name in given if not _is_missing(name)]
+        if not all(isinstance(name, str | os.PathLike) for name in names):
+            raise UserError("A list may hold only paths or URLs. Join several data frames with pandas.concat.")
+        yield list(map(as_text, names))
+    else:
+        raise UserError(f"A {type(given).__name__} is no table. Give a path, a list of paths or a data frame.")
+
+
 def write_table(seeds: Any, folder: Path) -> Path:
     """The file's name is what the corpus's history and the crawl's errors call these seeds."""
-    if hasattr(seeds, "columns") and hasattr(seeds, "to_csv"):
+    if is_frame(seeds):
         return _write_pandas(seeds, folder / "data-frame.csv")
     if hasattr(seeds, "read"):
         suffix = Path(str(getattr(seeds, "name", ""))).suffix.lower()
@@ -34,7 +64,7 @@ def _copy(content: str | bytes, path: Path) -> Path:
 
 def _write_pandas(frame: Any, path: Path) -> Path:
     if frame.empty:
-        raise UserError("The data frame has no rows, so there is nothing to crawl.")
+        raise UserError("The data frame has no rows, so there is nothing to do.")
     frame = frame.apply(lambda column: column.map(_joined) if column.dtype == object else column)
     # A named index may be where the URLs are.
     has_index = any(name is not None and name not in frame.columns for name in frame.index.names)

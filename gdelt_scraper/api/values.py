@@ -7,6 +7,9 @@ from numbers import Integral, Real
 
 from gdelt_scraper.errors import UserError
 
+PathName = str | os.PathLike[str]
+Names = str | Iterable[str]
+
 
 def as_text(value: object) -> str:
     if isinstance(value, os.PathLike | bytes):

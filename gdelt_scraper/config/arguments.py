@@ -119,6 +119,11 @@ def warn_of_repeats(typed: list[str]) -> None:
             logger.warning("%s= is given more than once, and only %s counts. To use all, %s.", name, given[-1], fix)
 
 
+def db_option(path: Path) -> list[str]:
+    """For a hint: the words that name this database to a command, if it needs any."""
+    return [] if path.absolute() == Path(DEFAULT_DB).absolute() else ["--db", str(path)]
+
+
 def split_list(text: str | None) -> list[str]:
     return [entry.strip() for entry in (text or "").split(",") if entry.strip()]
 

@@ -76,6 +76,12 @@ def refuse_empty(name: str, values: Iterable[str]) -> None:
         raise UserError(f"{name} has no value. Give one, or leave the filter out.")
 
 
+def refuse_empty_filters(values: Mapping[str, Any], *, as_options: bool) -> None:
+    for one in FILTERS.values():
+        if one.takes is Takes.A_LIST:
+            refuse_empty(one.option if as_options else f"{one.name}=", values[one.name])
+
+
 def _entries(name: str, values: Iterable[str]) -> list[str]:
     lists = [split_list(value) for value in values]
     if not all(lists):

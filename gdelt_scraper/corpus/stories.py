@@ -12,6 +12,7 @@ from typing import NamedTuple
 from rensa import RMinHash
 from tqdm import tqdm
 
+from gdelt_scraper.advice import count_of
 from gdelt_scraper.store import database, exclusions, reading
 from gdelt_scraper.store.steps import record_step
 from gdelt_scraper.text import tokens
@@ -129,3 +130,10 @@ def _story_ids(members: list[Member], groups: _Groups) -> dict[int, int]:
         if (group := groups.find(place)) not in story_of:
             story_of[group] = next(unused) if member.article_id in heirs else member.article_id
     return story_of
+
+
+def describe(found: Stories) -> Iterator[str]:
+    yield f"{count_of(found.articles, 'article')}; distinct stories: {found.stories:,}"
+    for story in found.most_copied:
+        where = f"{story['copies']:>7,} copies on {count_of(story['sites'], 'site')}"
+        yield f"{where}, story {story['story_id']}: {story['headline'] or story['url']}"

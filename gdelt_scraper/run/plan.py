@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from gdelt_scraper.advice import count_of, duration, program
-from gdelt_scraper.config.arguments import DEFAULT_DB
+from gdelt_scraper.config.arguments import db_option
 from gdelt_scraper.config.delays import ARCHIVE, Delays
 from gdelt_scraper.store import samples
 
@@ -48,8 +48,7 @@ def _suggested_sample(path: Path, counts: Mapping[str, int], delays: Delays) -> 
 
 
 def sample_command(path: Path, *words: str) -> str:
-    db = [] if path.absolute() == Path(DEFAULT_DB).absolute() else ["--db", str(path)]
-    return f"{program()} {shlex.join(['sample', *words, *db])}"
+    return f"{program()} {shlex.join(['sample', *words, *db_option(path)])}"
 
 
 def command_to_repeat(db: sqlite3.Connection, path: Path) -> str:

@@ -9,7 +9,6 @@ from jupyter_client import KernelManager
 from nbclient import NotebookClient
 
 import gdelt_scraper
-from demo import pages
 from tests.harness import QUICK, ROOT, children, is_gone, wait_until
 
 
@@ -21,23 +20,30 @@ def kernel(project):
     manager.shutdown_kernel(now=True)
 
 
-def test_the_example_notebook_crawls_twice(project, kernel, web, articles):
-    urls = [*articles(5, sites=2), web.add("wall.example/story", pages.teaser(1))]
-    project.seeds(urls)
+def test_the_example_notebook_does_a_whole_study(project, kernel):
     notebook = nbformat.read(ROOT / "examples" / "crawl.ipynb", as_version=4)
-    [parameters] = [cell for cell in notebook.cells if "parameters" in cell.metadata.get("tags", [])]
-    parameters.source = f"TABLE, SETTINGS = 'seeds.csv', {QUICK | {'GDELT_DOMAIN_DELAYS': {'site0.example': 0.1}}!r}"
-    client = NotebookClient(notebook, km=kernel, timeout=180)
+    next(cell for cell in notebook.cells if cell.cell_type == "code").source += "\nfolder = Path.cwd()"
+    again = "corpus.sample(15, by='outlet')\ngdelt_scraper.crawl(db=corpus, settings=settings)"
+    notebook.cells += map(
+        nbformat.v4.new_code_cell, [again, "corpus.to_pandas(join=seeds);", "print(shares.to_json())"]
+    )
+    client = NotebookClient(notebook, km=kernel, timeout=300)
     client.execute()
     client.kc.stop_channels()
 
-    outputs = [cell.outputs for cell in notebook.cells if "gdelt_scraper.crawl(" in cell.source]
-    pilot, rest = ("".join(output.text for output in cell) for cell in outputs)
-    for printed in (pilot, rest):
-        assert "Plan: 3 URLs" in printed and "0/3 [0 articles" in printed and "this run stored" in printed
-    assert pages.headline("site0")[:20] in notebook.cells[-2].outputs[0].data["text/html"]
-    assert notebook.cells[-1].outputs[0].data["text/plain"] == "{'paywall': 1}"
-    assert sorted(project.texts()) == sorted(urls[:5])
+    *_, figure, repeated, warned, shares = (cell.get("outputs") for cell in notebook.cells)
+    printed = "".join(output.get("text", "") for cell in notebook.cells for output in cell.get("outputs", []))
+    assert "Sample: 131 of 1,406 URLs" in printed and "0/131 [0 articles" in printed
+    assert "image/png" in figure[-1].data
+    assert "this run stored 0 articles" in "".join(output.get("text", "") for output in repeated)
+    assert "there is no article" in warned[0].text
+    totals = project.sql("SELECT outlet_country, round(sum(sample_weight)) FROM urls GROUP BY 1")
+    assert totals == [("DE", 304), ("IN", 650), ("KE", 452)]
+    share = "total(sample_weight * (instr(full_text, 'drought') > 0)) / total(sample_weight)"
+    expected = dict(project.sql(f"SELECT outlet_country, {share} FROM articles GROUP BY 1"))
+    assert json.loads(shares[0].text)["Weighted"] == pytest.approx(expected)
+    assert not any("sponsored" in text for text in project.texts().values())
+    assert "random sample" in (project.folder / "coverage.html").read_text()
     assert gdelt_scraper.Corpus(project.db).status() == json.loads(project.run("status", "--json").out)
 
 

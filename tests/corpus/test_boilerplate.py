@@ -6,7 +6,7 @@ import pytest
 
 from gdelt_scraper import Corpus
 from gdelt_scraper.corpus.boilerplate.listing import list_boilerplate
-from gdelt_scraper.corpus.export.data_set import export, selected_articles
+from gdelt_scraper.corpus.export.data_set import export
 from gdelt_scraper.corpus.export.verify import verify
 from gdelt_scraper.corpus.stories import find_stories
 from gdelt_scraper.store import database
@@ -14,6 +14,10 @@ from gdelt_scraper.store.reading import Selection
 from tests import corpora
 
 PLEA = "Our work depends on readers like you, so please give what you can today."
+
+
+def trimmed_rows(path, **filters):
+    return Corpus(path).to_pandas(no_boilerplate=True, **filters).to_dict("records")
 
 
 def words(name, count=40):
@@ -40,7 +44,7 @@ def listed(path, *sites):
 
 
 def trimmed(path, **filters):
-    rows = selected_articles(path, Selection(**filters), with_boilerplate=False)
+    rows = trimmed_rows(path, **filters)
     return [row["full_text"].split("\n\n") for row in rows]
 
 
@@ -109,7 +113,7 @@ def test_a_script_without_spaces(tmp_path):
     plea, draw = "请下载我们的应用程序，阅读更多新闻。", random.Random(1)
     texts = ["".join(chr(draw.randrange(0x4E00, 0x5E00)) for _ in range(170)) for _ in range(3)]
     path = build(tmp_path / "a.db", [[text[:85], plea, text[85:]] for text in texts])
-    assert [row["word_count"] for row in selected_articles(path, Selection(), with_boilerplate=False)] == [100] * 3
+    assert [row["word_count"] for row in trimmed_rows(path)] == [100] * 3
 
 
 def test_subdomains_are_one_site_and_neither_order_nor_selection_matters(tmp_path):
@@ -119,7 +123,7 @@ def test_subdomains_are_one_site_and_neither_order_nor_selection_matters(tmp_pat
     assert list_boilerplate(path) == list_boilerplate(other)
     assert listed(path, "de.a.example") == {PLEA: (3, 3)}
     assert listed(path, "b.example") == listed(path, "fr.a.example") == {}
-    assert trimmed(path, sites=["de.a.example", "b.example"]) == [story(0), [*story(3), PLEA]]
+    assert trimmed(path, site=["de.a.example", "b.example"]) == [story(0), [*story(3), PLEA]]
 
 
 def test_no_text_is_left_empty(tmp_path, caplog):

@@ -188,7 +188,7 @@ def test_a_join_keeps_the_rows_their_order_and_their_cells(corpus, name):
     rows[3][4] = "'=1+1" if name == "out.csv" else "=1+1"
     joined = exported("--join", "table.csv", "--include-lost", name=name)
     renamed = {"url": "url_article", "tone": "tone_article_article"}
-    ours = [*COLUMNS[:-4], "status", "reason", "description", "section", "tags", "canonical_url"]
+    ours = [*COLUMNS[: (later := COLUMNS.index("description"))], "status", "reason", *COLUMNS[later:]]
     assert list(joined[0]) == [*header, *(renamed.get(column, column) for column in ours)]
     assert [list(row.values())[:5] for row in joined] == rows
     assert [(row["status"], row["reason"] or row["full_text"]) for row in joined] == [

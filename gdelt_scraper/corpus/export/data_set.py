@@ -1,7 +1,6 @@
 """Streams the selected articles into a file, alone or beside the rows of the user's own table."""
 
 import json
-import logging
 import re
 import sqlite3
 from collections.abc import Iterator, Sequence
@@ -12,10 +11,9 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from gdelt_scraper.advice import count_of
 from gdelt_scraper.corpus.boilerplate.finding import Trimmer
 from gdelt_scraper.corpus.export import workbook
-from gdelt_scraper.corpus.export.formats import Header, writer_for
+from gdelt_scraper.corpus.export.formats import Header, Rows, writer_for
 from gdelt_scraper.corpus.files import files_at, replacing
 from gdelt_scraper.errors import OverLimitError, UserError
 from gdelt_scraper.outcomes import Reason, Status
@@ -25,7 +23,6 @@ from gdelt_scraper.store.own_columns import DECLARED_COLUMNS, SEED_COLUMNS, our_
 from gdelt_scraper.text import count_words
 from gdelt_scraper.urls import is_at
 
-logger = logging.getLogger(__name__)
 Cells = dict[str, Any]
 
 _EARLIER_COLUMNS = """article_id url source site headline authors publish_date date_source full_text word_count language
@@ -53,7 +50,9 @@ class ExportCounts:
     unselected: int = 0
     absent: int = 0
     not_sampled: int = 0
-    # What the format could not hold, and what was left out of the texts.
+    # The texts that lost boilerplate, if that was asked for.
+    trimmed: int | None = None
+    # Which texts were left whole, and what the format could not hold.
     notes: list[str] = field(default_factory=list)
 
 
@@ -68,11 +67,36 @@ def export(
     with_text: bool = True,
     with_boilerplate: bool = True,
 ) -> ExportCounts:
-    write = writer_for(output)
-    files = [file for pattern in join for file in files_at(pattern, "table to join", encoding)]
-    table = WholeRows(files) if join else None
-    if output.resolve() in (file.path.resolve() for file in files):
+    write, table = writer_for(output), table_to_join(join, encoding)
+    if table and output.resolve() in (file.path.resolve() for file in table.files):
         raise UserError(f"{output} is the table to join, and would be overwritten. Give the export another name.")
+    with database.read_only(path) as db:
+        if output.suffix.lower() == ".xlsx":
+            _check_row_limit(_Rows(db, selection, ["authors", "publish_date", "tags"], include_lost).pairs(table))
+        header, rows, tally = data_set(
+            db, selection, table, include_lost=include_lost, with_text=with_text, with_boilerplate=with_boilerplate
+        )
+        with replacing(output) as partial:
+            notes = write(header, rows, partial) or []
+    tally.notes += notes
+    return tally
+
+
+def table_to_join(patterns: Sequence[str], encoding: str | None) -> WholeRows | None:
+    files = [file for pattern in patterns for file in files_at(pattern, "table to join", encoding)]
+    return WholeRows(files) if patterns else None
+
+
+def data_set(
+    db: sqlite3.Connection,
+    selection: reading.Selection,
+    table: WholeRows | None = None,
+    *,
+    include_lost: bool = False,
+    with_text: bool = True,
+    with_boilerplate: bool = True,
+) -> tuple[Header, Rows, ExportCounts]:
+    """For a file or a data frame. The counts are complete once the rows have been read."""
     theirs = list(table.names()) if table else []
     columns = COLUMNS
     if not with_text:
@@ -80,19 +104,16 @@ def export(
     # Each column keeps the place that it had in earlier releases.
     ours = [name for name in columns if name in _EARLIER_COLUMNS] + ["status", "reason"] * include_lost
     ours += [name for name in columns if name not in ours]
-    with database.read_only(path) as db:
-        if output.suffix.lower() == ".xlsx":
-            _check_row_limit(_Rows(db, selection, ["authors", "publish_date", "tags"], include_lost).pairs(table))
-        trimmer = None if with_boilerplate else Trimmer(db)
-        read = [name for name in _STORED_COLUMNS if name in columns or trimmer]
-        rows = _Rows(db, selection, read, include_lost)
-        pairs = ((own, _trimmed(article, trimmer)) for own, article in rows.pairs(table))
-        with replacing(output) as partial:
-            cells = ([*map(own.get, theirs), *map(article.get, ours)] for own, article in pairs)
-            rows.tally.notes = write(_header(theirs, ours), cells, partial) or []
-    if trimmer:
-        rows.tally.notes += [f"Boilerplate was left out of {count_of(trimmer.trimmed, 'text')}.", *trimmer.notes()]
-    return rows.tally
+    trimmer = None if with_boilerplate else Trimmer(db)
+    rows = _Rows(db, selection, [name for name in _STORED_COLUMNS if name in columns or trimmer], include_lost)
+
+    def cells() -> Iterator[list[Any]]:
+        for own, article in rows.pairs(table):
+            yield [*map(own.get, theirs), *map(_trimmed(article, trimmer).get, ours)]
+        if trimmer:
+            rows.tally.trimmed, rows.tally.notes = trimmer.trimmed, trimmer.notes()
+
+    return header_of(theirs, ours), cells(), rows.tally
 
 
 def _trimmed(article: Cells, trimmer: Trimmer | None) -> Cells:
@@ -124,23 +145,12 @@ def _check_row_limit(rows: Iterator[object]) -> None:
         raise OverLimitError(f"{problem}. Export to .csv or .parquet, or select fewer articles.")
 
 
-def selected_articles(path: Path, selection: reading.Selection, *, with_boilerplate: bool = True) -> list[Cells]:
-    """The rows that `export` would write."""
-    with database.read_only(path) as db:
-        rows = reading.select_articles(db, _STORED_COLUMNS, selection)
-        trimmer = None if with_boilerplate else Trimmer(db)
-        articles = [_trimmed(_article(row), trimmer) for row in rows]
-    if trimmer and trimmer.left_whole:
-        logger.warning("%s", "\n".join(trimmer.notes()))
-    return articles
-
-
 def is_column(name: str, ours: str) -> bool:
     """Whether a header names this column of ours, as an export or a spreadsheet may have spelt it."""
     return bool(re.fullmatch(rf"{ours.replace('_', '[ _.-]?')}(?:{SUFFIX})*", name.strip(), re.IGNORECASE))
 
 
-def _header(theirs: list[str], ours: list[str]) -> Header:
+def header_of(theirs: list[str], ours: list[str]) -> Header:
     """Letter case does not tell names apart, since it does not in SQL or in a spreadsheet's table."""
     header: Header = dict.fromkeys(theirs)
     taken = {name.strip().casefold() for name in theirs}

@@ -45,7 +45,7 @@ def _json(value: object) -> str:
     )
 
 
-def _text(cell: object) -> str | None:
+def cell_as_text(cell: object) -> str | None:
     if cell is None:
         return None
     return _json(cell) if isinstance(cell, list | dict | bool) else str(cell)
@@ -93,7 +93,7 @@ def _write_parquet(header: Header, rows: Rows, path: Path) -> None:
         **dict.fromkeys(("tone", "sample_weight"), pyarrow.float64()),
         "publish_day": pyarrow.date32(),
     }
-    conversions: dict[str | None, Callable[[Any], object]] = {None: _text, **dict.fromkeys(times, utc_time)}
+    conversions: dict[str | None, Callable[[Any], object]] = {None: cell_as_text, **dict.fromkeys(times, utc_time)}
     schema = pyarrow.schema({name: types.get(ours, pyarrow.string()) for name, ours in header.items()})
     rows = iter(rows)
     with pyarrow.parquet.ParquetWriter(path, schema, compression="zstd") as writer:
