@@ -80,7 +80,7 @@ PORTALS = {
     ("kind", "start", "sites"),
     [
         *((kind, 20, 6) for kind in PORTALS),
-        *(("page", 0, 6), ("redirect", 0, 2), (511, 0, 1)),
+        *(("page", 0, 6), ("redirect", 0, 2), (511, 0, 1), ("page", 0, 1)),
         *(("page", 41, 6), ("page", 4, 1), ("redirect", 9, 2)),
     ],
 )
@@ -126,6 +126,13 @@ def test_a_redirect_to_the_networks_private_address_is_not_followed_nor_blamed_o
     assert "a redirect to 127.0.0.1" in result.err
     assert "127.0.0.1" not in {hit.host for hit in plain_web.hits}
     network.assert_only_the_sites_spoke(project)
+
+
+def test_a_single_site_is_not_trusted_before_its_second_page(project, plain_web):
+    network = Network(plain_web, during=range(10**6), sites=1, each=3)
+    project.constants["run.portal.watch.PATIENCE_SECONDS"] = 0.1
+    project.crawl(project.seeds(network.urls), status=1, DOWNLOAD_DELAY=1)
+    assert set(project.endings().values()) == {"pending"}
 
 
 def test_a_login_page_over_http_does_not_vouch_for_a_network_that_blocks_https(project, plain_web):
@@ -224,6 +231,18 @@ def test_the_message_says_how_to_finish_a_list_that_only_looks_like_a_login_page
     assert "-s GDELT_LOGIN_PAGE_CHECK=false" in project.crawl(project.seeds(urls), status=1).err
     project.crawl(GDELT_LOGIN_PAGE_CHECK="false")
     assert project.endings() == dict.fromkeys(urls, "not_found")
+
+
+@pytest.mark.parametrize("ending", ["success", "too_short"])
+def test_a_single_site_whose_pages_all_begin_like_its_robots_txt_is_finished(project, plain_web, ending):
+    def page(hit):
+        story = f"<article><h1>{pages.headline(hit.path)}</h1>{pages.as_html(pages.story(hit.path))}</article>"
+        return pages.page("The Daily Paper", story if ending == "success" else "<div id='app'></div>")
+
+    plain_web.otherwise = page
+    urls = [plain_web.url(f"paper.example/story-{n}") for n in range(4)]
+    project.crawl(project.seeds(urls))
+    assert project.endings() == dict.fromkeys(urls, ending)
 
 
 def test_another_host_names_robots_txt_is_no_change_in_the_site(project, plain_web):

@@ -39,6 +39,18 @@ class Doubt:
     is_plain: bool = False
     # Whether a different page has come since it began.
     is_among_others: bool = False
+    # For each URL that it gave as an article: the hash of the longest paragraph.
+    stories: dict[str, int] = field(default_factory=dict)
+
+    @property
+    def may_be_one_sites_shell(self) -> bool:
+        """A site that is built by scripts sends one page for every path, robots.txt included, as a login page does."""
+        is_forgeable_page = self.likeness.status == 200 and not self.likeness.is_certified
+        return is_forgeable_page and len(self.targets) == 1 and bool(self.robots_urls)
+
+    @property
+    def repeats_a_story(self) -> bool:
+        return len(set(self.stories.values())) < len(self.stories)
 
     @property
     def listed_targets(self) -> dict[str, str]:

@@ -62,7 +62,7 @@ async def question(witnesses: Sequence[Witness], doubts: Mapping[Likeness, Doubt
     for likeness, its_witnesses in changed.items():
         sites = {site_of(witness.url) for witness in its_witnesses}
         sites.update(doubts[likeness].targets if likeness in doubts else ())
-        if len(sites) >= _sites_needed(likeness, its_witnesses, is_doubted=likeness in doubts):
+        if len(sites) >= _sites_needed(likeness, its_witnesses, doubts.get(likeness)):
             raise outage(likeness, len(sites))
     return bool(changed)
 
@@ -75,7 +75,7 @@ def _has_changed(witness: Witness, reply: Likeness, doubts: Mapping[Likeness, Do
     return reply != witness.robots_txt if witness.is_known else reply in doubts or reply == BAD_CERTIFICATE
 
 
-def _sites_needed(likeness: Likeness, witnesses: list[Witness], *, is_doubted: bool) -> int:
+def _sites_needed(likeness: Likeness, witnesses: list[Witness], doubt: Doubt | None) -> int:
     """A site that we saw change says more than one that may always have been so."""
     if likeness.demands_login:
         return 1
@@ -86,5 +86,7 @@ def _sites_needed(likeness: Likeness, witnesses: list[Witness], *, is_doubted: b
     if likeness.is_certified or likeness.is_error_page:
         return 3 if has_changed else 5
     if has_changed:
-        return 1 if is_doubted else 2
+        return 1 if doubt else 2
+    if doubt and doubt.repeats_a_story:
+        return 1
     return 3 if likeness == BAD_CERTIFICATE else 2

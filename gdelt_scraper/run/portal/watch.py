@@ -82,6 +82,10 @@ class PortalWatch:
         if all(_is_plainly_genuine(outcome, doubt) for doubt in self._doubts.values() if url in doubt.urls):
             return outcome
         self._held[url] = outcome, history
+        if isinstance(outcome.verdict, Article):
+            for doubt in self._doubts.values():
+                if doubt.may_be_one_sites_shell and url in doubt.urls:
+                    doubt.stories[url] = hash(max(outcome.verdict.full_text.splitlines(), key=len, default=""))
         return None
 
     def check_to_make(self, ask: Ask) -> Coroutine[Any, Any, None] | None:
@@ -94,6 +98,8 @@ class PortalWatch:
         due = []
         for doubt in list(self._doubts.values()):
             has_waited = is_idle or now >= doubt.first_seen + PATIENCE_SECONDS
+            if doubt.may_be_one_sites_shell and not (has_witnesses or is_idle or len(self._held) > 1):
+                continue  # only what its pages turn out to hold can tell
             if doubt.is_suspected:
                 due += [doubt] if has_waited or has_witnesses else []
             elif has_waited and doubt.likeness.is_certified:
