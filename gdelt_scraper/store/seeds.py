@@ -1,21 +1,21 @@
 """Writes seeds into the `urls` table, and remembers which of the feed's slots are loaded."""
 
 import sqlite3
-from collections.abc import Callable, Iterable, Iterator
-from functools import lru_cache
-from itertools import chain, islice
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from itertools import chain, compress, cycle, islice
 
 from gdelt_scraper.items import Seed
 from gdelt_scraper.outcomes import Reason, Status
 from gdelt_scraper.outlets import outlet_at
 from gdelt_scraper.store import derived, outlets, own_columns
-from gdelt_scraper.store.schema import columns_of
 from gdelt_scraper.urls import MAX_URL_BYTES, locate, stable_hash
+
+Row = tuple[object, ...]
 
 BATCH_SIZE = 1000
 # In a slot's `filters`, what follows this says how the filters were understood at the time.
 BEFORE_VERSION = "\x1f"
-# `urls` has a trigger, so SQLite journals each statement, and a statement for each row takes twice as long.
+# A statement for each row takes twice as long.
 # Many more would fill memory: sqlite3 caches a statement of each length, with its last values.
 _ROWS_PER_STATEMENT = 25
 
@@ -44,13 +44,12 @@ _JOINED = {
     "{seed_country}": f"""iif({{seed_country}} != excluded.{{seed_country}}, '{outlets.DISPUTED}',
         coalesce({{seed_country}}, excluded.{{seed_country}}))""",
 }
-_UPSERT = f"""INSERT INTO urls ({{columns}}) VALUES {{rows}}
+_ON_CONFLICT = f"""
     ON CONFLICT (url) DO UPDATE SET {", ".join(f"{name} = {value}" for name, value in _JOINED.items())}
-    WHERE {" OR ".join(f"{name} IS NOT {value}" for name, value in _JOINED.items())}
-    RETURNING url, {{outlet}}, {{seed_country}}, {{outlet_country}}"""
+    WHERE {" OR ".join(f"{name} IS NOT {value}" for name, value in _JOINED.items())}"""
 
 
-def _row(seed: Seed, countries: outlets.Countries) -> tuple[object, ...]:
+def _row(seed: Seed, countries: outlets.Countries) -> Row:
     place = locate(seed.url)
     host, site = place or ("", "")
     ending: tuple[str | None, ...] = (Status.PENDING.value, None, None)
@@ -63,31 +62,35 @@ def _row(seed: Seed, countries: outlets.Countries) -> tuple[object, ...]:
     return (seed.url, source, *seed[2:], outlet, country, site, stable_hash(seed.url), *ending)
 
 
-@lru_cache(maxsize=2 * _ROWS_PER_STATEMENT)
-def _statement(columns: tuple[str, ...], row_count: int) -> str:
-    rows = ", ".join([f"({', '.join('?' * len(columns))})"] * row_count)
-    return _UPSERT.format(columns=", ".join(columns), rows=rows, **dict(zip(_COLUMNS, columns, strict=True)))
-
-
-def _upsert(db: sqlite3.Connection, columns: tuple[str, ...], rows: list[tuple[object, ...]]) -> list[sqlite3.Row]:
-    """Returns the rows that were added or changed."""
-    changed: list[sqlite3.Row] = []
+def _write(db: sqlite3.Connection, names: Mapping[str, str], rows: list[Row]) -> tuple[int, int]:
+    """Returns how many rows were added, and how many were changed."""
+    # Empty columns are left out, since sqlite3 is slow to bind None.
+    is_used = [column.count(None) < len(rows) for column in zip(*rows, strict=True)]
+    columns = ", ".join(names.get(name, name) for name in compress(_COLUMNS, is_used))
+    placeholders, on_conflict = f"({', '.join('?' * sum(is_used))})", _ON_CONFLICT.format_map(names)
+    added = changed = 0
     for start in range(0, len(rows), _ROWS_PER_STATEMENT):
         group = rows[start : start + _ROWS_PER_STATEMENT]
-        changed += db.execute(_statement(columns, len(group)), list(chain.from_iterable(group)))
-    return changed
+        into = f"INTO urls ({columns}) VALUES {', '.join([placeholders] * len(group))}"
+        values = list(compress(chain.from_iterable(group), cycle(is_used)))
+        # This cannot fail halfway, so SQLite keeps no journal for it, as it must for the statement below.
+        new = db.execute(f"INSERT OR IGNORE {into}", values).rowcount
+        added += new
+        if new < len(group):
+            changed += db.execute(f"INSERT {into} {on_conflict}", values).rowcount
+    return added, changed
 
 
 def add_seeds(db: sqlite3.Connection, seeds: Iterable[Seed], between_batches: Callable[[], None]) -> int:
     """Returns how many seeds were read, new or not."""
-    present, countries = columns_of(db, "urls"), outlets.Countries(db)
-    columns = tuple(own_columns.stored_name(name, present) for name in _COLUMNS)
+    names, countries = own_columns.names_in(db, "urls"), outlets.Countries(db)
     rows, count = (_row(seed, countries) for seed in seeds), 0
     while batch := list(islice(rows, BATCH_SIZE)):
-        changed = _upsert(db, columns, batch)
-        if outdated := [url for url, outlet, seeds, country in changed if country != countries.of(outlet, seeds)]:
-            outlets.refresh_urls(db, outdated)
-        derived.refresh(db, (row[0] for row in changed))
+        added, changed = _write(db, names, batch)
+        if changed:
+            outlets.refresh_urls(db, (str(row[0]) for row in batch))
+        if added or changed:
+            derived.refresh(db, (str(row[0]) for row in batch))
         count += len(batch)
         between_batches()
     return count

@@ -30,6 +30,7 @@ MAX_FILE_BYTES = 2 * 2**30
 MAX_BAD_SHARE = 0.1
 _MOST_WARNINGS = 20
 _WIDTH, _VERSION_1_WIDTH = 27, 11
+_GCAM = 17
 _WEB = b"1"
 _ROW_START = re.compile(rb"\d{14}-T?\d+\t|(?:\d{8}|DATE)\t(?:\d+|NUMARTS)\t(?:[^\t]*\t){8}[^\t]*$")
 _SOURCE_LANGUAGE = re.compile(r"srclc: ?(\w+)")
@@ -86,7 +87,7 @@ class Record:
     cells: list[bytes]
 
     def _text(self, column: int) -> str:
-        return text_of(self.cells[column])
+        return text_of(cell) if (cell := self.cells[column]) else ""
 
     def _list(self, column: int) -> list[str]:
         return [entry for entry in self._text(column).split(";") if entry]
@@ -192,7 +193,11 @@ def _place(entry: str) -> Place | None:
 
 def parse_line(line: bytes) -> list[Record]:
     """Never strips tabs, since the last columns are often empty. A quote is text."""
-    cells = line.rstrip(b"\r\n").split(b"\t")
+    cells = line.split(b"\t", _GCAM)
+    # That column has most of the row's bytes, and `partition` passes over them far more quickly than `split`.
+    gcam, has_more, rest = cells.pop().partition(b"\t")
+    cells += [gcam, *rest.split(b"\t")] if has_more else [gcam]
+    cells[-1] = cells[-1].rstrip(b"\r\n")
     if len(cells) == _VERSION_1_WIDTH and (len(cells[0]) == 8 or cells[0] == b"DATE"):
         return [] if cells[0] == b"DATE" else _from_version_1(cells)
     if len(cells) != _WIDTH:
