@@ -5,6 +5,7 @@ import pytest
 from gdelt_scraper.config.arguments import parse_arguments
 from gdelt_scraper.errors import UserError
 from gdelt_scraper.sources.files import SeedFile
+from gdelt_scraper.sources.names import names_in_list
 from gdelt_scraper.sources.tables import raw_headers
 from gdelt_scraper.sources.tables.seeds import read_table
 from tests import feed
@@ -36,6 +37,11 @@ def test_names_lose_their_offsets_and_repeats(tmp_path, is_table):
     assert full[6:10] == ("Ada King;Bo Li", "Acme, Inc", "Berlin, Berlin, Germany;Paris, France", "cs")
     assert bare[6:10] == (None, None, None, "en")
     assert translated.seed_language is None
+
+
+@pytest.mark.parametrize("cell", ["A,1;B,22;A,3;", "A;B", " A,1; B,2", "A,1;;B", "A;B,7;A"])
+def test_a_list_may_have_offsets_on_all_some_or_none_of_its_names(cell):
+    assert names_in_list(cell) == "A;B"
 
 
 def test_the_first_gkg_has_names_and_no_language(tmp_path):

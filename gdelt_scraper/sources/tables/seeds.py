@@ -60,7 +60,9 @@ def _values(row: Row, indexes: tuple[int, ...]) -> Iterator[str]:
 def _places(row: Row, found: Columns) -> str | None:
     if locations := value_in(row, found.locations):
         return place_names(locations)
-    return distinct(_values(row, found.place_names)) if found.place_names else None
+    # Under the header of another version of Events, a place's type stands where its name should.
+    names = (name for name in _values(row, found.place_names) if not name.isdigit())
+    return distinct(names) if found.place_names else None
 
 
 def _countries(row: Row, found: Columns) -> Iterator[str]:
