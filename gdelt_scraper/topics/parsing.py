@@ -1,4 +1,4 @@
-"""Parses the language in which a user names a topic: words, "phrases", OR, NOT, parentheses and a closing `*`."""
+"""Parses the language in which a user names a topic: words, "phrases", OR, NOT, parentheses, `*`, `=` and `~`."""
 
 import logging
 import re
@@ -7,11 +7,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from gdelt_scraper.errors import UserError
+from gdelt_scraper.topics.folding import fold
 
 logger = logging.getLogger(__name__)
 
 OPERATOR = re.compile(r"(?<![^\s()])(?:OR|NOT)(?![^\s()])")
-_PHRASE = r'["“„][^"“”]*["”“]\*?'
+_PHRASE = r'=?\*?["“„][^"“”]*["”“]\*?(?:~[^\s()]*)?'
 # Parentheses inside a word, as in 401(k), belong to it.
 _WORD = r'(?:[^\s"“”„()]|(?<=\w)\(\w+\))+'
 _TOKEN = re.compile(rf"{_PHRASE}|(?:OR|NOT)(?=\()|{_WORD}|\S")
@@ -19,23 +20,34 @@ _QUOTES = '"“”„'
 # Other search languages' operators. Here they are words or punctuation, so the answer is not the one that was meant.
 _SLIPS = {
     r"(?<![^\s()])AND(?![^\s()])": "AND is searched for as a word. Leave it out: words side by side must all occur.",
-    r"(?<![^\s(])[-!](?:[^\W\d]|[(\"])": "A - or ! before a word is ignored, so that word must occur. Write NOT.",
+    r"(?<![^\s(])[-!](?:[^\W\d]|[(\"=*])": "A - or ! before a word is ignored, so that word must occur. Write NOT.",
+    r"(?<![^\s(])[=~](?!\S)": 'A {found} on its own is ignored. Leave out the space: =AI, "tax debate"~10.',
     r"\|": "A | is ignored, so the words on both sides must occur. Write OR.",
     r"(?<![^\s(])['‘«]\s*\w.*\w\s.*['’»](?!\w)": 'Only double quotes make a phrase, as in "business climate".',
-    r"\w[*?]+\w|(?<![^\s(])\*\w": "The only wildcard is * at the end of a word.",
+    r"(?i)(?<![^\s()])(?:(?:w|pre|near|onear)/(?:\d+|[sp]|seg|sent|para)(?![^\s()])|(?:near|around)\(\d+\))": (
+        '{found} is searched for as words. For words near each other, write "immigration debate"~10.'
+    ),
 }
-_LETTER = re.compile(r"[^\W_]")
-# SQLite limits the depth of an expression.
+# These are slips inside a phrase too.
+_WILDCARD_SLIPS = {
+    r"(?<![^\s(\"“„])([^\s()\"“„!]+)!(?![^\s()\"”“])": "The ! in {found} is ignored. For any ending, write {0}*.",
+    r"\b\w+[*?]+\w+": "A wildcard cannot stand inside a word, as in {found}. List the spellings: (woman OR women).",
+    r"(?<![^\s(\"“„])\*+(?=[\s)]|$)|\s\*+[\"”](?!\w)": 'A * on its own is ignored. Write flood*, or "tax debate"~1.',
+}
+_TERM = re.compile(r"(?P<exact>=?)(?P<text>.*?)(?:(?<=[\"”“*])~(?P<between>[0-9]{1,9}))?\Z", re.DOTALL)
+_STRAY_TILDE = re.compile(r"^~[0-9]|[\"”“]\*?~|\S~[0-9.]*[\"”“]?$")
+_STRAY_EQUALS = re.compile(r"(?:^|[\s\"“„*])=[^\s\"”“]")
 _MOST_LEVELS = 10
 _MOST_TERMS = 450
 
 
 @dataclass(frozen=True)
 class Term:
-    """A word or a phrase."""
+    """A word or a phrase. A * before or after any of its words stands for more letters."""
 
     text: str
-    has_any_ending: bool = False
+    is_exact: bool = False
+    most_between: int | None = None  # with a number, the words need only be near each other
 
 
 @dataclass(frozen=True)
@@ -65,7 +77,7 @@ class BadQueryError(UserError):
 def parse(query: str) -> Topic:
     """NOT binds tightest, then words side by side, then OR."""
     tokens = deque(_tokens(query))
-    if not any(map(_LETTER.search, tokens)):
+    if not any(map(_has_word, tokens)):
         raise BadQueryError("has no word")
     topic = _alternatives(tokens, level=0)
     if tokens:
@@ -87,7 +99,7 @@ def parse_leniently(query: str) -> Topic:
             raise
         pieces = re.findall(rf"{_PHRASE}|[^\s{_QUOTES}]+", query)
         logger.warning("The query %s, so its punctuation is ignored.", error.problem)
-        terms = tuple(_term(piece) for piece in pieces if _LETTER.search(piece))
+        terms = tuple(_term(piece) for piece in pieces if _has_word(piece))
         return AllOf(terms) if terms else AnyOf(())  # with no word, it finds nothing
 
 
@@ -104,16 +116,23 @@ def terms_of(topic: Topic, *, is_wanted: bool = True) -> Iterator[tuple[Term, bo
 
 def _warn_of_slips(query: str) -> None:
     outside_phrases = re.sub(_PHRASE, '"phrase"', query)
-    for slip, advice in _SLIPS.items():
-        if re.search(slip, outside_phrases):
-            logger.warning(advice)
+    for slips, text in ((_SLIPS, outside_phrases), (_WILDCARD_SLIPS, query)):
+        for slip, advice in slips.items():
+            if found := re.search(slip, text):
+                logger.warning(advice.format(*found.groups(), found=found[0]))
+
+
+def _has_word(text: str) -> bool:
+    return bool(fold(text).strip())
 
 
 def _tokens(query: str) -> Iterator[str]:
+    if re.search(r"(?<![^\s(])=\(", query):
+        raise UserError("The query has = before a parenthesis. Put it before each word: (=AI OR =KI)")
     for token in _TOKEN.findall(query):
         if token in _QUOTES:
             raise BadQueryError("has a quote that is never closed")
-        if token in "()" or _LETTER.search(token):
+        if token in "()" or _has_word(token):
             yield token
 
 
@@ -152,4 +171,16 @@ def _operand(tokens: deque[str], level: int) -> Topic:
 
 
 def _term(token: str) -> Term:
-    return Term(token.strip(_QUOTES + "*"), token.rstrip(_QUOTES).endswith("*"))
+    parts = next(_TERM.finditer(token))
+    if _STRAY_TILDE.search(parts["text"]):
+        raise UserError(
+            f"The query has a ~ out of place in {token}. It goes between a phrase and a whole number, with no space. "
+            """In a shell, put single quotes around it all: '"immigration debate"~10'"""
+        )
+    if _STRAY_EQUALS.search(parts["text"]):
+        raise UserError(f'The query has = out of place in {token}. It goes first, as in =AI, =*AI or ="AI Act".')
+    text = re.sub(f"[{_QUOTES}]", "", parts["text"])
+    words = [word for word in text.split() if _has_word(word)]
+    if parts["between"] and len(words) < 2:
+        raise UserError(f'The query has ~ after fewer than two words in {token}. Write "immigration debate"~10.')
+    return Term(text, bool(parts["exact"]), int(parts["between"]) if parts["between"] else None)

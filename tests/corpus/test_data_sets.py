@@ -4,8 +4,6 @@ import argparse
 import csv
 import importlib
 import json
-import sqlite3
-from contextlib import closing
 
 import openpyxl
 import pyarrow.parquet
@@ -105,7 +103,7 @@ def test_a_topic_is_the_same_with_no_index_a_stale_one_and_a_whole_one(corpus, m
     search(corpus, "index", 0)
     assert answers() == unindexed
     with database.opened(corpus) as db:
-        db.execute("UPDATE search_progress SET last_id = 2")
+        db.execute("DELETE FROM search_index_entries WHERE article_id > 2")
     monkeypatch.setattr(index, "catch_up", lambda db: None)
     assert answers() == unindexed
 
@@ -125,17 +123,23 @@ def test_a_released_file_is_matched_and_joined_and_left_as_it_is(tmp_path, monke
 
 def test_a_search_saves_its_index_in_a_released_file_that_is_too_large_to_read_each_time(tmp_path, monkeypatch):
     copy_corpus(FOLDER, tmp_path)
-    with closing(sqlite3.connect(path := tmp_path / "articles.db")) as db, db:
-        db.execute("INSERT INTO search (search) VALUES ('delete-all')")
-        db.execute("UPDATE search_progress SET last_id = 0")
+    path = tmp_path / "articles.db"
     for many, backlog in ((5, 5), (4, 0)):
         monkeypatch.setattr("gdelt_scraper.store.search.ranking._MANY_UNINDEXED", many)
         assert search(path, "percent", 0).total == 5
         with database.read_only(path) as db:
-            assert index.backlog(db) == backlog
+            assert len(index.unindexed_ids(db)) == backlog
 
 
-@pytest.mark.parametrize("query", ["", "*", "a OR", "OR a", "a NOT", "(a", "a)", "a ()", '"a b', "(" * 999 + "a"])
+@pytest.mark.parametrize("query", ["a~2", '"a b"~', '"a b" ~3', '"a b"~1.5', '"a"~3', '"a b~3"', '"=a b"', "=(a OR b)"])
+def test_a_misplaced_sign_is_refused_by_search_too(corpus, query):
+    with pytest.raises(UserError, match=r"The query has (a )?[~=]"):
+        run("search", query)
+
+
+@pytest.mark.parametrize(
+    "query", ["", "*", "a OR", "OR a", "a NOT", "(a", "a)", "a ()", '"a b', "(" * 999 + "a"]
+)
 def test_a_bad_query_writes_nothing(corpus, query):
     with pytest.raises(UserError, match="The query"):
         run("export", "out.csv", "--match", query)
@@ -152,7 +156,13 @@ def test_a_bad_query_writes_nothing(corpus, query):
         ("climate NOT 'business climate'", "double quotes"),
         ("«business climate»", "double quotes"),
         ("wom?n", "wildcard"),
-        ("*flood", "wildcard"),
+        ('"young wom*n"', "wildcard"),
+        ("immigra! OR asylum", "write immigra*"),
+        ('"immigra! debate"', "write immigra*"),
+        ('"climate * change"', "on its own"),
+        ('"climate change" ~ 5', "on its own"),
+        *((f"immigration {near} debate", '"immigration debate"~10') for near in ("w/10", "W/s", "pre/3", "NEAR/5")),
+        ('*flood *klima* =AI ="AI Act" "immigra* debate"~10 *"sea level"* 24/7 E=mc2', None),
         ("""covid-19 -5 flood* farmers' o'neill's "AND -a | b" why?""", None),
     ],
 )

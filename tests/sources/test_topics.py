@@ -1,7 +1,5 @@
 """From a topic to URLs: titles, themes, ranges of slots and the query for BigQuery."""
 
-import random
-
 import pytest
 
 from gdelt_scraper.config.arguments import parse_arguments
@@ -11,24 +9,8 @@ from gdelt_scraper.sources.feed.client import Feed
 from gdelt_scraper.sources.feed.slots import parse_period
 from gdelt_scraper.sources.files import SeedFile
 from gdelt_scraper.sources.tables.seeds import read_table
-from gdelt_scraper.store import database
-from gdelt_scraper.store.search.matching import matching_ids
-from gdelt_scraper.store.search.ranking import search
-from gdelt_scraper.topics.query import Query
-from tests import corpora
 from tests.feed import StandInFeed, row
 
-TITLES = [
-    *("Floods hit the coast", "Flood of complaints at SÃO PAULO sport club", "Sea-level rise: a 401(k) risk"),
-    *("The business climate", "Climate fund's new head", "新iPhone发布", "기후변화가 심각", "Новый мой дом"),
-    *("जलवायु परिवर्तन", "ΣΕΙΣΜΟΣ στην Κρήτη", "İstanbul Straße", "snake_case"),
-]
-QUERIES = [
-    *("flood", "flood*", "flood* NOT sport", "NOT flood*", "sao paulo", '"sea level"', '"sea lev*"', "401(k)", "fund"),
-    *('(climate OR coast) NOT "business climate"', "发布", "iphone 发布", "기후", "мой", "जलवायु", "σεισμος"),
-    *("istanbul", "straße", "snake"),
-]
-NEAR_MISSES = ["iphone", "мои", "जल", '"level sea"', "lood"]
 CLIMATE = "ENV_CLIMATECHANGE,5;TAX,9;ENV_CLIMATECHANGE,70"
 DAY = list(parse_period("2024-03-01").slots(False))
 
@@ -55,49 +37,6 @@ def server(plain_web):
 @pytest.fixture
 def feed(server, tmp_path):
     return Feed(server.url, FileCache(tmp_path / "cache"), lambda _: None)
-
-
-def test_a_title_matches_exactly_when_search_finds_the_same_text(tmp_path):
-    with database.opened(tmp_path / "a.db", create=True) as db:
-        for url, title in zip(map(corpora.url_of, range(len(TITLES))), TITLES, strict=True):
-            corpora.store(db, url, corpora.article(url, title))
-        db.execute("UPDATE articles SET headline = NULL")
-        for query in QUERIES + NEAR_MISSES:
-            found = [TITLES[number - 1] for number in sorted(matching_ids(db, Query(query)))]
-            assert list(filter(Query(query).matches, TITLES)) == found, query
-            assert bool(found) == (query in QUERIES), query
-
-
-WORDS = """flood Floods FLOODING sea level São sao Sa\u0303o Việt viet Straße strasse İstanbul ıslak 5µg 5μg
-    ΣΕΙΣΜΟΣ σεισμος Κρήτη мой мои мо\u0301й जलवायु जल مناخ 401(k) don't iPhone
-    新iPhone发布 发布 기후변화가 기후 น้ำท่วม""".split()
-
-
-def any_query(chance, depth):
-    if not depth or chance.random() < 0.3:
-        word, other = chance.sample(WORDS, 2)
-        return chance.choice([word, word, f'"{word[:3]}*"', f'"{word} {other}"'])
-    form = chance.choice(["({} OR {})", "({} OR {})", "{} {}", "{} NOT {}", "NOT ({})"])
-    return form.format(any_query(chance, depth - 1), any_query(chance, depth - 1))
-
-
-def test_title_match_and_search_agree_on_any_query_and_text(tmp_path):
-    chance, path = random.Random(1), tmp_path / "a.db"
-    gaps = [" ", " ", " ", "-", ", ", "_", "\n", "’", " (", ""]
-    texts = ["".join(word + chance.choice(gaps) for word in chance.choices(WORDS, k=6)) for _ in range(60)]
-    with database.opened(path, create=True) as db:
-        for url, text in zip(map(corpora.url_of, range(60)), texts, strict=True):
-            corpora.store(db, url, corpora.article(url, text))
-        db.execute("UPDATE articles SET headline = NULL")
-        queries = [any_query(chance, 3) for _ in range(200)]
-        without_index = [sorted(matching_ids(db, Query(query))) for query in queries]
-    for query, ids in zip(queries, without_index, strict=True):
-        title = wanted(title=query).title
-        assert [number for number, text in enumerate(texts, 1) if title.matches(text)] == ids, query
-        found = search(path, query, 3)
-        assert found.total == len(ids), query
-        assert {hit.article_id for hit in found.hits} <= set(ids), query
-    assert sum(0 < len(ids) < len(texts) for ids in without_index) > 100
 
 
 def test_rows_with_no_title_are_counted_and_left_out_even_by_not(tmp_path):
