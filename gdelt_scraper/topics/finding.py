@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
+from functools import cached_property
 from itertools import pairwise, product
 
 from gdelt_scraper.text import UNSPACED, count_words
@@ -26,17 +27,20 @@ class Phrase:
         self.fold = fold_keeping_case_and_accents if term.is_exact else fold
         texts = [term.text] if term.is_exact else _joined_and_apart(term.text)
         self.spellings = [_words_of(text, fold) for text in texts]
-        as_sought = [_words_of(text, self.fold) for text in texts]
-        self._has_any_beginning = as_sought[0][0].startswith("*")
-        self._pattern = re.compile("|".join(map(_pattern_of, as_sought)))
+        self._as_sought = [_words_of(text, self.fold) for text in texts]
+        self._has_any_beginning = self._as_sought[0][0].startswith("*")
         # In every spelling. Most texts lack it, which is much quicker to see than that the pattern fails.
-        self._sure_part = max((word.strip("*") for word in as_sought[-1]), key=len)
+        self.sure_part = max((word.strip("*") for word in self._as_sought[-1]), key=len)
+
+    @cached_property
+    def _pattern(self) -> re.Pattern[str]:
+        return re.compile("|".join(map(_pattern_of, self._as_sought)))
 
     def is_in(self, folded: str) -> bool:
-        return self._sure_part in folded and bool(self._pattern.search(folded))
+        return bool(self._pattern.search(folded))
 
     def mentions(self, folded: str) -> Iterator[Span]:
-        for match in self._pattern.finditer(folded) if self._sure_part in folded else ():
+        for match in self._pattern.finditer(folded) if self.sure_part in folded else ():
             start = match.start()
             while self._has_any_beginning and start and _SPACED_LETTER.match(folded, start - 1):
                 start -= 1
@@ -50,7 +54,7 @@ class Near:
         # Where one word of a text fits two of these, as with `flood* floods`, it goes to the narrower.
         words = sorted(term.text.split(), key=lambda word: (word.count("*"), -len(word)))
         self.words = [Phrase(Term(word, term.is_exact)) for word in words if fold(word).strip()]
-        self.fold = self.words[0].fold
+        self.fold, self.sure_part = self.words[0].fold, self.words[0].sure_part
         self._most_between = most_between
 
     def is_in(self, folded: str) -> bool:

@@ -32,7 +32,7 @@ _SLIPS = {
 _WILDCARD_SLIPS = {
     r"(?<![^\s(\"“„])([^\s()\"“„!]+)!(?![^\s()\"”“])": "The ! in {found} is ignored. For any ending, write {0}*.",
     r"\b\w+[*?]+\w+": "A wildcard cannot stand inside a word, as in {found}. List the spellings: (woman OR women).",
-    r"(?<![^\s(\"“„])\*+(?=[\s)]|$)|\s\*+[\"”](?!\w)": 'A * on its own is ignored. Write flood*, or "tax debate"~1.',
+    r"(?<![^\s(])\*+(?![^\s)])|\s\*+[\"”](?!\w)": 'A * on its own is ignored. Write flood*, or "tax debate"~1.',
 }
 _TERM = re.compile(r"(?P<exact>=?)(?P<text>.*?)(?:(?<=[\"”“*])~(?P<between>[0-9]{1,9}))?\Z", re.DOTALL)
 _STRAY_TILDE = re.compile(r"^~[0-9]|[\"”“]\*?~|\S~[0-9.]*[\"”“]?$")

@@ -17,24 +17,19 @@ class Query:
         self._finders = {term: finder_of(term) for term, _ in terms_of(self._topic)}
         self._foldings = {finder.fold for finder in self._finders.values()}
         self._wanted = [self._finders[term] for term, is_wanted in terms_of(self._topic) if is_wanted]
+        self._matches_without_terms = _holds(self._topic, set())  # as `NOT sport` does
 
     def matches(self, *texts: str) -> bool:
         """The texts, such as a headline and a body, count as one, but no phrase runs from one into the next."""
-        folded = {folding: [folding(text) for text in texts] for folding in self._foldings}
-
-        def holds(topic: Topic) -> bool:
-            match topic:
-                case Term():
-                    finder = self._finders[topic]
-                    return any(map(finder.is_in, folded[finder.fold]))
-                case Not():
-                    return not holds(topic.part)
-                case AllOf():
-                    return all(map(holds, topic.parts))
-                case AnyOf():
-                    return any(map(holds, topic.parts))
-
-        return holds(self._topic)
+        found: set[Term] = set()
+        for text in texts:
+            folded = {folding: folding(text) for folding in self._foldings}
+            found.update(
+                term
+                for term, finder in self._finders.items()
+                if finder.sure_part in folded[finder.fold] and finder.is_in(folded[finder.fold])
+            )
+        return _holds(self._topic, found) if found else self._matches_without_terms
 
     def narrow(self, ids: Ids, look_up: Callable[[Term, Finder], Bounds]) -> Bounds:
         """What follows for these ids from what an index knows of each term. `matches` must decide the rest."""
@@ -59,3 +54,15 @@ class Query:
         """Where the wanted terms stand, each in the text as its finder folds it."""
         folded = {folding: folding(text) for folding in self._foldings}
         return ((finder, span) for finder in self._wanted for span in finder.mentions(folded[finder.fold]))
+
+
+def _holds(topic: Topic, found: set[Term]) -> bool:
+    match topic:
+        case Term():
+            return topic in found
+        case Not():
+            return not _holds(topic.part, found)
+        case AllOf():
+            return all(_holds(part, found) for part in topic.parts)
+        case AnyOf():
+            return any(_holds(part, found) for part in topic.parts)
