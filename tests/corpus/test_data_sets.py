@@ -137,9 +137,7 @@ def test_a_misplaced_sign_is_refused_by_search_too(corpus, query):
         run("search", query)
 
 
-@pytest.mark.parametrize(
-    "query", ["", "*", "a OR", "OR a", "a NOT", "(a", "a)", "a ()", '"a b', "(" * 999 + "a"]
-)
+@pytest.mark.parametrize("query", ["", "*", "a OR", "OR a", "a NOT", "(a", "a)", "a ()", '"a b', "(" * 999 + "a"])
 def test_a_bad_query_writes_nothing(corpus, query):
     with pytest.raises(UserError, match="The query"):
         run("export", "out.csv", "--match", query)
