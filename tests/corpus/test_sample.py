@@ -327,3 +327,12 @@ def test_a_crawl_keeps_to_the_sample(project, web, articles):
     report = (project.folder / "report.html").read_text()
     assert "random sample of 4 from 12 URLs" in report and "were lost" not in report
     assert "Plan: 8 URLs" in project.run("sample", "--undo").out
+
+
+def test_an_imported_page_is_stored_but_does_not_join_the_sample(project):
+    corpora.make(project.folder / "other.db", range(6))
+    draw(load(project.db, map(corpora.url_of, range(6))), 2)
+    drawn = weights(project.db)
+    for command in (["import", "other-pages"], ["reextract"]):
+        project.run(*command)
+        assert (project.count(), weights(project.db), weights(project.db, "articles")) == (6, drawn, drawn)
