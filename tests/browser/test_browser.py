@@ -33,6 +33,7 @@ from tests.harness import (
 pytestmark = pytest.mark.usefixtures("chromium")
 ON = {"GDELT_BROWSER_ENABLED": True}
 SHORTER_RENDERS = {"browser.renderer.RENDER_SECONDS": 16, "browser.renderer._WAIT_SECONDS": 13}
+ENDLESS_RENDERS = {"browser.renderer.RENDER_SECONDS": 600, "browser.renderer._WAIT_SECONDS": 590}
 SHELL = pages.page("Loading", "<div id='app'></div>")
 
 
@@ -153,6 +154,7 @@ def test_no_browser_outlives_the_crawl(project, web, stop):
 
 
 def test_pages_waiting_for_the_browser_hold_up_no_plain_request(project, web, articles):
+    project.constants |= ENDLESS_RENDERS
     shells = [web.add(f"site0.example/app{n}", pages.filled_by_script(n, 500_000)) for n in range(2 * BROWSER_PAGES)]
     project.start(project.seeds(shells + articles(30)), CONCURRENT_REQUESTS=1, **ON)
     wait_until(lambda: project.count() == 30)
@@ -228,6 +230,8 @@ def test_a_page_whose_text_has_settled_is_not_waited_on(project, web):
 
 
 def test_a_shell_is_stored_whole_however_its_text_comes(project, web):
+    # A busy machine makes the answers late. test_settling.py holds the real wait to its length.
+    project.constants["browser.settling._AWAITED_SECONDS"] = 15
     menu = "".join(f"<li><a href='/{n}'>Section {n}</a></li>" for n in range(80))
     notice = "<p id='wait'>Loading... " + "Please stay with us while we fetch the story. " * 3 + "</p>"
     parts = ", ".join(f"() => {adding(STORY[n : n + 2])}" for n in (0, 2, 4))

@@ -39,6 +39,8 @@ class Doubt:
     is_plain: bool = False
     # Whether a different page has come since it began.
     is_among_others: bool = False
+    # Whether one of its sites gave a page of its own earlier in the run.
+    follows_own_page: bool = False
     # For each URL that it gave as an article: the hash of the longest paragraph.
     stories: dict[str, int] = field(default_factory=dict)
 
@@ -73,5 +75,6 @@ class Doubt:
             return False
         if self.robots_urls or likeness == BAD_CERTIFICATE:
             return True
-        is_widespread = self.is_back or len(self.targets) >= _SITES_FOR_A_SECOND_VISIT_IF_CERTIFIED
-        return self.is_plain and (is_widespread or not likeness.is_certified)
+        # A site's first answer follows its robots.txt, which a login page would have taken over too.
+        is_sudden = self.follows_own_page and len(self.targets) >= _SITES_FOR_A_SECOND_VISIT_IF_CERTIFIED
+        return self.is_plain and (self.is_back or is_sudden or not likeness.is_certified)
