@@ -29,6 +29,8 @@ RENDER_SECONDS = 30
 # What is left of the limit reads the page as it stands.
 _WAIT_SECONDS = 26
 _CLOSE_SECONDS = 3
+# A busy machine may need this long to close a page. Taking that for a hang would cost every other render a try.
+_HANG_SECONDS = 12
 # The browser has acted on these.
 _SPENT_HEADERS = ("content-", "transfer-encoding", "set-cookie", "refresh")
 _HTML = "text/html; charset=utf-8"
@@ -102,7 +104,7 @@ class Renderer:
     async def _close_context(self, chromium: Chromium, name: str) -> bool:
         """Returns whether the browser is still sound."""
         with suppress(Exception):
-            async with asyncio.timeout(_CLOSE_SECONDS):
+            async with asyncio.timeout(_HANG_SECONDS):
                 await chromium.close_context(name)
                 await (await chromium.browser.new_browser_cdp_session()).detach()
                 return True
