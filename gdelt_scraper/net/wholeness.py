@@ -67,7 +67,8 @@ def is_whole(source: bytes, ending: Ending, declared_size: int | None = None) ->
             return _reaches_its_end(source) or _is_whole_fragment(source) or _ends_with_a_container(source)
         case Ending.COMPRESSED_IN_A_BROWSER:
             is_stub = len(source) <= _STUB_BYTES and source.rstrip().endswith(b">") and not _opens_a_document(source)
-            return is_stub or _reaches_its_end(source) or _ends_with_a_container(source)
+            # A stream that is cut within its first block unpacks to nothing.
+            return bool(source) and (is_stub or _reaches_its_end(source) or _ends_with_a_container(source))
         case Ending.MINIFIED:
             return _reaches_its_end(source) or _ends_like_a_minified_page(source)
         case Ending.STREAM_CUT:

@@ -98,8 +98,6 @@ def test_more_failed_navigations_than_browser_pages_end_with_reasons(project, we
     ("victim", "fate"), [("--remote-debugging-pipe", "kill"), ("run-driver", "kill"), ("run-driver", "suspend")]
 )
 def test_the_crawl_survives_a_browser_that_is_killed_or_hangs(project, web, victim, fate):
-    if fate == "suspend":
-        project.constants |= SHORTER_RENDERS
     urls = [web.add(f"site{n}.example/a", pages.filled_by_script(n, 1500)) for n in range(8)]
     crawl = project.start(project.seeds(urls), **ON)
     wait_until(lambda: len(web.visits()) > len(urls))
@@ -301,6 +299,7 @@ def chunk(data):
 
 
 def test_a_page_that_was_cut_is_not_stored_and_is_asked_again(project, web, http_1_1):
+    project.constants |= ENDLESS_RENDERS  # a busy machine must not end a render as a timeout
     whole = pages.article(1, 400).encode()
     half = whole[: whole.index(b"</p>", len(whole) // 2) + 4]
     packers = {"gzip": gzip.compress, "deflate": zlib.compress, "br": brotli.compress, "zstd": zstd.compress}

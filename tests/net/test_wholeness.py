@@ -69,3 +69,7 @@ def test_a_cut_page_is_cut_however_its_transfer_ended(ending, rest):
 )
 def test_a_careless_page_is_whole(rest):
     assert wholeness.is_whole((OPENING + rest).encode(), Ending.MARKED)
+
+
+def test_a_compressed_stream_that_gave_the_browser_nothing_was_cut():
+    assert not wholeness.is_whole(b"", Ending.COMPRESSED_IN_A_BROWSER)
