@@ -13,6 +13,7 @@ from gdelt_scraper.outcomes import Reason, Remedy, reasons_for
 MOST_NAMED = 3
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 _ARCHIVE = "-a archive=yes"
+_NGRAMS = "-a ngrams=yes"
 _PROXIES = "-s ROTATING_PROXY_LIST_PATH=proxies.txt"
 # For each reason: what happened, what a second try would do, and its arguments.
 _FIXES = {
@@ -70,7 +71,9 @@ def recovery_arguments(reason: str) -> str | None:
     return _ARCHIVE if reason in reasons_for(Remedy.ARCHIVE) else None
 
 
-def advice(reasons: Counter[str], pending: int, unasked_of_archive: Counter[str], command: str) -> list[str]:
+def advice(
+    reasons: Counter[str], pending: int, unasked_of_archive: Counter[str], command: str, *, may_rebuild: bool
+) -> list[str]:
     """For each kind of URL that is left, what happened and how to run `command` again."""
     steps = [f"This run left {count_of(pending, 'URL')} pending. To go on, run {command}."] if pending else []
     refused = {name: count for name, count in unasked_of_archive.items() if name not in reasons_for(Remedy.ARCHIVE)}
@@ -83,6 +86,8 @@ def advice(reasons: Counter[str], pending: int, unasked_of_archive: Counter[str]
             f"{urls} that a site would not show may be in the Wayback Machine. "
             f"To look there, run {command} with {arguments}"
         )
+    if may_rebuild:
+        steps.append(f"Pages that are gone may be in GDELT's Web NGrams. To look there, run {command} with {_NGRAMS}")
     for reason, (what, aim, arguments) in _FIXES.items():
         if reasons[reason]:
             steps.append(f"{count_of(reasons[reason], 'URL')} {what}. {aim}, run {command} with {arguments}")

@@ -34,6 +34,8 @@ def why(
         url = stored_url(db, path, typed)
         row, article = lookup.url_row(db, url), reading.article_at(db, url)
         answer = ngrams.last_answer(db, url)
+        is_lost = row and row["status"] == Status.FAILED
+        may_be_rebuilt = bool(is_lost) and ngrams.is_worth_asking(db, lost.at_most(paywalled()), url)
         reader = PageReader(db, path, warc_dir)
         kept = reader.of_article(article) if article else reader.of_url(url)
     assert row
@@ -46,7 +48,7 @@ def why(
         "Tried": _tried(row, answer),
         "Verdict": _verdict(row, article),
         "Kept page": _kept_page(found, kept, f"{program()} why {shlex.quote(url)}{_db_option(db_name)}", save_to),
-        "Next": _next_steps(row, db_name, paywalled, has_page=found is not None),
+        "Next": _next_steps(row, db_name, paywalled, has_page=found is not None, may_be_rebuilt=may_be_rebuilt),
     }
     lines = [url]
     for heading, section in sections.items():
@@ -122,7 +124,9 @@ def _kept_page(found: Found | None, kept: PagesOfUrl, command: str, saved: Path 
     return ["None. A page is kept only if the site sent HTML that was judged, and GDELT_KEEP_PAGES was on."]
 
 
-def _next_steps(row: sqlite3.Row, db_name: str | None, paywalled: Paywalled, *, has_page: bool) -> list[str]:
+def _next_steps(
+    row: sqlite3.Row, db_name: str | None, paywalled: Paywalled, *, has_page: bool, may_be_rebuilt: bool
+) -> list[str]:
     url, site, reason, db = shlex.quote(row["url"]), shlex.quote(row["site"] or ""), row["reason"], _db_option(db_name)
     crawl = f"{program()} crawl gdelt" + (f" -a db={db_name}" if db_name else "")
     by_rule = (
@@ -141,10 +145,12 @@ def _next_steps(row: sqlite3.Row, db_name: str | None, paywalled: Paywalled, *, 
     if row["status"] in (Status.PENDING, Status.PROCESSING):
         return [f"It waits for a crawl: {crawl}"]
     steps = [f"If the kept page holds the story, {by_rule}"] if has_page and reason in _MISREAD else []
+    added = "" if reason in lost.GONE else f",{reason}"
     facts = (row[name] for name in ("url", "reason", "http_status", "final_url", "visits"))
     if not row["archive_checked"] and lost.at_most(paywalled()).includes_row(*facts):
-        added = "" if reason in lost.GONE else f",{reason}"
         steps.append(f"To ask the Wayback Machine: {crawl} -a archive=yes{added}")
+    if may_be_rebuilt:
+        steps.append(f"To rebuild its text from GDELT's Web NGrams: {crawl} -a ngrams=yes{added}")
     if reason in _WITHOUT_A_CRAWL:
         return [*steps, _WITHOUT_A_CRAWL[reason]]
     arguments = recovery_arguments(reason) or ""

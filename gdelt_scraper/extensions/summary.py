@@ -14,7 +14,7 @@ from gdelt_scraper.run.run import Run
 from gdelt_scraper.sources.countries import describe_iso
 from gdelt_scraper.sources.places import ALSO_TAKEN
 from gdelt_scraper.sources.tables.columns import OUTLETS_COUNTRY
-from gdelt_scraper.store import coverage, lost, samples
+from gdelt_scraper.store import coverage, lost, ngrams, samples
 from gdelt_scraper.store.kept.pages import TYPICAL_PAGE_BYTES
 from gdelt_scraper.store.runs import Ending
 
@@ -93,7 +93,8 @@ def standing(
     if len(left) > _MOST_LISTED:
         lines.append(f"Left for a later run: {len(left) - _MOST_LISTED:,} more sites")
     unasked = coverage.count_unasked_of_archive(db, lost.at_most(paywalled))
-    steps = advice(reasons, pending, unasked, command)
+    may_rebuild = ngrams.is_worth_asking(db, lost.LostUrls(lost.GONE, paywalled))
+    steps = advice(reasons, pending, unasked, command, may_rebuild=may_rebuild)
     if steps:
         lines += ["What to try next:", *(f"  {step}" for step in steps)]
     return lines

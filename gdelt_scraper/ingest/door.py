@@ -90,7 +90,7 @@ def _record(db: sqlite3.Connection, outcome: Outcome, run_id: int | None, may_re
         return Recorded(failure, [copy for copy in copies if copy != url])
 
     if not verdict.has_markup:
-        former_texts.keep(db, verdict)  # the text that replaces it may yet turn out to be a wall
+        former_texts.keep(db, url, verdict.text_hash)  # the text that replaces it may yet turn out to be a wall
     waits_for_visit = outcome.is_rereading and seed["status"] == Status.PENDING and articles.id_at(db, url)
     article = derived.completed(verdict, seed)
     # This keeps the URL's id, present or former, and clears `story_id` if the text changes.

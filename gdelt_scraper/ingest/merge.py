@@ -20,6 +20,7 @@ from gdelt_scraper.store import (
     database,
     endings,
     exclusions,
+    former_texts,
     ngrams,
     outlets,
     own_columns,
@@ -236,13 +237,17 @@ def _merge_ngram_answers(db: sqlite3.Connection, source: _Source) -> None:
 
 
 def _make_way_for_pages(db: sqlite3.Connection, source: _Source) -> None:
-    """A rebuilt text gives way, with its id, to one that the source read from a page."""
+    """A rebuilt text gives way, with its id, to one that the source read from a page. It returns if that is a wall."""
     query = "SELECT site_of(final_url), text_hash, has_markup FROM articles WHERE url = ? AND fetched_via IS NOT ?"
     for (url,) in db.execute(ngrams.REBUILT_URLS).fetchall():
         for site, text_hash, has_markup in source.rows(query, url, Via.NGRAMS):
-            if has_markup or not walls.is_known(db, walls.Wall(site, text_hash)):
+            if has_markup:
                 articles.remove(db, url)
-                queue.mark_pending(db, url)
+            elif walls.is_known(db, walls.Wall(site, text_hash)):
+                continue
+            else:
+                former_texts.keep(db, url, text_hash, remove=True)
+            queue.mark_pending(db, url)
 
 
 def _merge_urls(db: sqlite3.Connection, source: _Source, refused: str) -> int:

@@ -15,7 +15,7 @@ from gdelt_scraper.ingest import door
 from gdelt_scraper.ingest.ngrams.plan import Errand, Plan, stamp_of
 from gdelt_scraper.ingest.ngrams.tally import STEP, Tally
 from gdelt_scraper.ingest.ngrams.texts import Rebuilt, agreement, outcome_of, texts_in
-from gdelt_scraper.ingest.ngrams.trial import Trial
+from gdelt_scraper.ingest.ngrams.trial import Trial, are_unlike_the_first
 from gdelt_scraper.items import Article, Outcome
 from gdelt_scraper.run.background import in_background
 from gdelt_scraper.run.job import Job
@@ -64,7 +64,8 @@ class NgramsStep:
             times = count_of(self._unread_quarters, "quarter")
             lines.append(f"  The files of {times} of an hour could not be read. To try again, run the same command.")
         if not self._trial.is_passed:
-            return lines[1:]
+            no_file = self._trial.quarters and not self._trial.quarters_with_files and not self._stop.error
+            return lines[1:] + [f"Web NGrams: {self._trial.folder} had no file for these times."] * bool(no_file)
         return lines + _left_out(self._plan) + [f"  {tally.check_in_words}"] * bool(tally.files)
 
     async def articles(self) -> AsyncIterator[Outcome]:
@@ -80,7 +81,7 @@ class NgramsStep:
             if self._stop.error:
                 return
         self._trial.conclude()
-        async for outcome in self._store(held):
+        async for outcome in self._store(held if self._trial.is_passed else []):
             yield outcome
 
     async def _make_plan(self) -> Plan:
@@ -92,13 +93,11 @@ class NgramsStep:
     async def _look(self, errand: Errand, plan: Plan) -> list[Outcome]:
         urls = {*errand.checks, *(seed.url for seed in errand.lost)}
         if not (haul := await in_background(partial(self._download, errand, urls))):
-            self._unread_quarters += 1
-            for url in errand.expected:  # other quarters are unlikely to have them
-                plan.settle(url)
-            return []
-        texts = await in_background(
-            partial(texts_in, haul, urls | (set() if self._trial.is_passed else haul.specimens))
-        )
+            return self._leave(errand, plan)
+        texts = await in_background(partial(texts_in, haul, urls | haul.specimens))
+        if self._trial.is_passed and are_unlike_the_first(haul, texts):
+            logger.warning("The Web NGrams of %s are not as we expect: %a", stamp_of(errand.quarter), haul.first_line)
+            return self._leave(errand, plan)
         self._trial.note(errand, haul, texts)
         found = [seed.url for seed in errand.lost if seed.url in texts]
         for url in found:
@@ -113,6 +112,13 @@ class NgramsStep:
         stamp, min_length = stamp_of(errand.quarter), self._config.extraction.min_length
         logger.info("Web NGrams of %s: %d of %d URLs found", stamp, len(found), len(errand.lost))
         return await in_background(lambda: [outcome_of(s, texts.get(s.url), stamp, min_length) for s in errand.lost])
+
+    def _leave(self, errand: Errand, plan: Plan) -> list[Outcome]:
+        """For a later run, so it gives no outcome."""
+        self._unread_quarters += 1
+        for url in errand.expected:  # other quarters are unlikely to have them
+            plan.settle(url)
+        return []
 
     def _download(self, errand: Errand, urls: set[str]) -> Haul | None:
         """None unless every file that exists was read to its end."""

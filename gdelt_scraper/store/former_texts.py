@@ -3,7 +3,6 @@
 import json
 import sqlite3
 
-from gdelt_scraper.items import Article
 from gdelt_scraper.store import articles, own_columns
 
 _KEPT_COLUMNS = (*articles.COLUMNS, "extraction_ts")
@@ -14,11 +13,15 @@ _LATEST_THAT_IS_NO_WALL = """SELECT rowid, extractor, cells FROM former_texts WH
     ORDER BY rowid DESC"""
 
 
-def keep(db: sqlite3.Connection, successor: Article) -> None:
+def keep(db: sqlite3.Connection, url: str, successors_hash: str, *, remove: bool = False) -> None:
+    """With `remove` the article also goes, to make room for a row that is copied in whole."""
     query = f"SELECT {own_columns.selecting(db, _KEPT_COLUMNS)} FROM articles WHERE url = ? AND text_hash IS NOT ?"
-    if former := db.execute(query, (successor.url, successor.text_hash)).fetchone():
+    former = db.execute(query, (url, successors_hash)).fetchone()
+    if remove:
+        articles.remove(db, url)  # first, since a trigger then drops the URL's former texts
+    if former:
         insert = "INSERT INTO former_texts SELECT url, extractor, ? FROM urls WHERE url = ?"
-        db.execute(insert, (json.dumps(dict(former), ensure_ascii=False), successor.url))
+        db.execute(insert, (json.dumps(dict(former), ensure_ascii=False), url))
 
 
 def restore(db: sqlite3.Connection, url: str) -> bool:

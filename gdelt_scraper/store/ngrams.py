@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from gdelt_scraper.items import NgramsAnswer, utc_now
 from gdelt_scraper.outcomes import Failure, Reason, Via
+from gdelt_scraper.sources.ngrams.quarters import FIRST
 from gdelt_scraper.store.lost import LostUrls
 from gdelt_scraper.store.own_columns import name_in
 
@@ -13,6 +14,13 @@ ABSENT, REFUSED, REBUILT = "absent", "refused", "rebuilt"
 # The URLs whose article is a rebuilt text. The answers come first, which spares reading every article.
 REBUILT_URLS = f"""SELECT url FROM ngram_answers CROSS JOIN articles USING (url)
     WHERE answer = '{REBUILT}' AND fetched_via = '{Via.NGRAMS}'"""
+
+# The verdict also counts if its URL waits for another visit or was excluded, or if it was on the archive's capture.
+_SITES_WITH_A_PAYWALL = """SELECT site_of(url), site_of(coalesce(final_url, url)) FROM urls
+        WHERE status = 'skipped' AND reason = 'paywall' OR status = 'pending' AND former_reason = 'paywall'
+            OR status = 'failed' AND instr(visits, ', paywall (')
+    UNION SELECT site_of(url), site_of(coalesce(json_extract(former, '$.url.final_url'), url)) FROM exclusions
+        WHERE json_extract(former, '$.url.reason') = 'paywall'"""
 
 
 def as_lost(db: sqlite3.Connection) -> str:
@@ -25,15 +33,31 @@ def as_lost(db: sqlite3.Connection) -> str:
 
 
 def lost_urls(db: sqlite3.Connection, lost: LostUrls) -> Iterator[sqlite3.Row]:
-    """In the order of a fair sample. GDELT may have been shown what a site keeps from us, so paywalls are left out."""
-    walled = """SELECT site_of(url), site_of(coalesce(final_url, url)) FROM urls
-        WHERE status = 'skipped' AND reason = 'paywall' OR status = 'pending' AND former_reason = 'paywall'"""
-    lost = replace(lost, paywalled=lost.paywalled.union(*db.execute(walled)), spares_paywalled_sites=True)
+    """In the order of a fair sample."""
     query = f"""SELECT url, site, publish_date, title, (SELECT group_concat(quarter) FROM ngram_answers
             WHERE url = urls.url AND answer = '{ABSENT}') AS absent_from
-        FROM urls WHERE {lost.as_sql(db)} AND url NOT IN (SELECT url FROM ngram_answers WHERE answer = '{REFUSED}')
+        FROM urls WHERE {_may_be_taken(db, lost)}
+            AND url NOT IN (SELECT url FROM ngram_answers WHERE answer = '{REFUSED}')
         ORDER BY shuffle"""
     return db.execute(query)
+
+
+def is_worth_asking(db: sqlite3.Connection, lost: LostUrls, url: str | None = None) -> bool:
+    """Whether this URL, or any, is lost, has a time that the files cover, and has never been looked for."""
+    unasked = f"""SELECT 1 FROM urls WHERE {"url = :url" if url else "status = 'failed'"}
+        AND publish_date >= '{FIRST:%Y}' AND publish_date LIKE '%:%' AND url NOT IN (SELECT url FROM ngram_answers)"""
+
+    def has(condition: str) -> bool:
+        return db.execute(f"{unasked} AND {condition}", {"url": url}).fetchone() is not None
+
+    # The first is quicker, and often settles it.
+    return has(lost.as_sql(db)) and has(_may_be_taken(db, lost))
+
+
+def _may_be_taken(db: sqlite3.Connection, lost: LostUrls) -> str:
+    """A condition on `urls`. GDELT may have been shown what a site keeps from us, so sites with paywalls are out."""
+    paywalled = lost.paywalled.union(*db.execute(_SITES_WITH_A_PAYWALL))
+    return replace(lost, paywalled=paywalled, spares_paywalled_sites=True).as_sql(db)
 
 
 def fetched_urls(db: sqlite3.Connection) -> Iterator[sqlite3.Row]:

@@ -13,6 +13,8 @@ from demo.web import Reply
 from gdelt_scraper.corpus.audit.sheet import write_sheet
 from gdelt_scraper.corpus.report.page import write_report
 from gdelt_scraper.corpus.why import why
+from gdelt_scraper.ingest import door
+from gdelt_scraper.ingest.ngrams.texts import outcome_of
 from gdelt_scraper.items import Seed
 from gdelt_scraper.outcomes import Failure, Reason
 from gdelt_scraper.store import database, seeds
@@ -166,6 +168,23 @@ def test_files_that_are_not_as_expected_stop_it_early_and_nothing_is_remembered(
     assert words in gdelt.crawl(status=1).err
     assert len(gdelt.asked()) == 15
     assert project.count() == project.count("ngram_answers") == project.count("steps") == 0
+
+
+def test_odd_files_that_follow_sound_ones_are_blamed_on_no_url(project, gdelt):
+    sound = gdelt.lose("sound", 6)
+    for hours, change in enumerate([{"type": 3}, {"ngram": "word"}], 1):
+        urls = gdelt.lose(f"odd{hours}", 5, hours, published=False)
+        gdelt.serve(hours, Reply(ngrams.file_of(r | change for u in urls for r in ngrams.records_of(u, text_of(u)))))
+    assert "The files of 2 quarters of an hour could not be read" in gdelt.crawl().out
+    assert {url for (url,) in project.sql("SELECT url FROM ngram_answers")} == set(sound)
+
+
+def test_a_search_that_is_resumed_in_a_folder_with_no_files_remembers_nothing(project, gdelt):
+    [url] = gdelt.lose("story", published=False)
+    with database.opened(project.db) as db, database.transaction(db):
+        door.record(db, outcome_of(Seed(url), None, "2024-03-01T11:45:00Z", 300))
+    assert "had no file for these times" in gdelt.crawl().out
+    assert project.count("ngram_answers") == 1
 
 
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])

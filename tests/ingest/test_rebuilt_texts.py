@@ -1,21 +1,26 @@
 """A rebuilt text gets a verdict, and never stands in the way of a page's."""
 
+import re
+from collections import Counter
 from contextlib import closing
 
 import pytest
 
 from demo import pages
+from gdelt_scraper.corpus.why import why
+from gdelt_scraper.extensions.summary import standing
 from gdelt_scraper.extraction.options import Options
 from gdelt_scraper.extraction.verdict import bare_text
 from gdelt_scraper.ingest import door
 from gdelt_scraper.ingest.kept.reextract import reextract
 from gdelt_scraper.ingest.merge import merge
 from gdelt_scraper.ingest.ngrams.texts import Rebuilt, agreement, outcome_of
-from gdelt_scraper.items import Seed
+from gdelt_scraper.items import Outcome, Seed
 from gdelt_scraper.outcomes import Failure, Reason
 from gdelt_scraper.sources.ngrams.records import Sighting
-from gdelt_scraper.store import database, seeds
-from tests.corpora import begin, page, store, url_of
+from gdelt_scraper.store import database, exclusions, lost, ngrams, samples, seeds
+from gdelt_scraper.store.runs import Ending
+from tests.corpora import article, begin, page, store, url_of
 
 URL, TEXT = url_of(1), " ".join(pages.story("rebuilt"))
 BRIEF = " ".join(pages.story("brief", 2))
@@ -56,6 +61,21 @@ def test_the_verdict_from_text_alone(text, reason):
 def test_a_long_text_that_ends_at_a_gate_is_flagged(project, db):
     rebuild(db, text=f"{TEXT} {TEXT} Subscribe to continue reading.")
     assert project.sql("SELECT flags FROM articles") == [("maybe_teaser",)]
+
+
+@pytest.mark.parametrize(
+    ("text", "is_flagged"),
+    [
+        (BRIEF, False),
+        (f'{BRIEF} "We shall see... one day," she said.', False),
+        (f"{BRIEF} Déjà abonné ? Se connecter", True),
+        (f"{BRIEF} The mayor then proposed an alt... Photo: City Archive", True),
+        (f"{BRIEF} Subscribe to continue reading. {' '.join(map(pages.headline, range(15)))}", True),
+        (f"{TEXT} {TEXT} Already a subscriber? Thank you.", False),
+    ],
+)
+def test_a_short_text_is_flagged_wherever_it_seems_to_be_cut(text, is_flagged):
+    assert bare_text.may_be_teaser(text) == is_flagged
 
 
 def test_agreement_counts_what_is_missing_and_ignores_paragraphs():
@@ -108,6 +128,82 @@ def test_a_merge_carries_it_and_prefers_a_page_in_any_order(project, order):
     assert project.count("ngram_answers") == 2
     again = merge(project.db, [project.folder / name for name in order])
     assert (again.urls, again.articles) == (0, 0)
+
+
+@pytest.mark.parametrize("walls_here", [0, 2])
+def test_it_comes_back_if_the_merged_page_that_replaced_it_is_a_wall(project, walls_here):
+    def store_walls(name, numbers):
+        with database.opened(project.folder / name, create=True) as db:
+            for url in map(url_of, numbers):
+                store(db, url, article(url, BRIEF, has_markup=False))
+        return project.folder / name
+
+    with database.opened(store_walls(project.db, range(10, 10 + walls_here)), create=True) as db:
+        rebuild(db)
+    sources = [store_walls("first", [1, 2, 3]), *([] if walls_here else [store_walls("second", [4, 5])])]
+    for _ in range(2):
+        merge(project.db, sources)
+        assert project.texts() == {URL: TEXT}
+        query = "SELECT fetched_via, extractor, status FROM articles JOIN urls USING (url)"
+        assert project.sql(query) == [("ngrams", "ngrams", "success")]
+
+
+def lose(db, url, failure=GONE, seen_at="2024-03-01T12:00:00Z"):
+    seeds.add_seeds(db, [Seed(url, publish_date=seen_at)], lambda: None)
+    store(db, url, failure)
+
+
+def looked_for(db):
+    return {row["url"] for row in ngrams.lost_urls(db, lost.at_most(frozenset()))}
+
+
+def test_a_paywall_verdict_spares_its_site_even_if_its_url_was_excluded(db):
+    lose(db, URL)
+    lose(db, url_of(2), Failure(Reason.PAYWALL, "a gate", 200))
+    exclusions.exclude(db, url_of(2), "off the topic")
+    assert looked_for(db) == set()
+
+
+def test_a_paywall_verdict_on_the_archives_capture_spares_its_site(db):
+    lose(db, URL)
+    lose(db, url_of(2))
+    visit = {"how": "archive", "answer": "HTTP 200, paywall (the page says 'subscribe to read')"}
+    with database.transaction(db):
+        door.record(db, Outcome(URL, GONE, 1, [], archive_lacks_it=True, visits=[visit]))
+    assert looked_for(db) == set()
+
+
+def test_urls_that_were_excluded_or_not_drawn_are_not_looked_for(project, db):
+    for number in range(8):
+        lose(db, url_of(number))
+    seeds.add_seeds(db, [Seed(url_of(number)) for number in range(8, 16)], lambda: None)
+    samples.draw(db, 8, 1, ())
+    drawn = {url for (url,) in db.execute("SELECT url FROM urls WHERE status = 'failed' AND sample_weight")}
+    assert 1 < len(drawn) < 8
+    exclusions.exclude(db, drawn.pop(), "off the topic")
+    assert looked_for(db) == drawn
+
+
+@pytest.mark.parametrize(
+    ("failure", "seen_at", "paywalled", "by_why", "by_summary"),
+    [
+        (GONE, "2024-03-01T12:00:00Z", (), ["ngrams=yes"], True),
+        (Failure(Reason.BLOCKED, "HTTP 403", 403), "2024-03-01T12:00:00Z", (), ["ngrams=yes,blocked"], False),
+        (GONE, "2024-03-01T12:00:00Z", ["site.example"], [], False),
+        *((GONE, seen_at, (), [], False) for seen_at in ("2024-03-01", "2019-03-01T12:00:00Z", None)),
+    ],
+)
+def test_it_is_suggested_only_where_it_may_help(project, db, failure, seen_at, paywalled, by_why, by_summary):
+    def suggestions():
+        summary = standing(db, project.db, Ending.FINISHED, Counter(), {}, "it", frozenset(paywalled))
+        explained = why(project.db, URL, None, None, lambda: frozenset(paywalled))
+        return re.findall(r"ngrams=\S+", "\n".join(explained)), "ngrams=yes" in "\n".join(summary)
+
+    lose(db, URL, failure, seen_at)
+    assert suggestions() == (by_why, by_summary)
+    with database.transaction(db):
+        door.record(db, outcome_of(Seed(URL), None, "2024-03-01T11:45:00Z", 300))
+    assert suggestions() == ([], False)
 
 
 def test_an_imported_page_replaces_it(project, db):

@@ -4,6 +4,7 @@ import gzip
 import json
 import random
 from datetime import UTC, datetime
+from itertools import accumulate
 
 import pytest
 
@@ -74,6 +75,31 @@ def test_the_loss_of_all_between_two_copies_of_a_passage_shows_in_the_deciles():
     assert rebuilt(records[:50] + records[170:]) is None
 
 
+def by_characters(records):
+    *starts, total = accumulate((len(record["ngram"]) + 1 for record in records), initial=0)
+    return [record | {"pos": 10 * (10 * start // total)} for record, start in zip(records, starts, strict=True)]
+
+
+@pytest.mark.parametrize("counted", [list, by_characters])
+@pytest.mark.parametrize("between", [0, 1, 30, 150])
+def test_even_a_small_loss_between_two_copies_shows_wherever_it_is(counted, between):
+    draw = random.Random(0)
+    passage, story = words("said", 14).split(), [f"{'w' * draw.randint(1, 6)}{number:03}" for number in range(600)]
+    for at in range(1, 440, 27):
+        units = [*story[:at], *passage, *story[at : at + between], *passage, *story[at + between :]]
+        records = counted(records_of(URL, " ".join(units)))
+        assert rebuilt(records) in (" ".join(units), None)
+        kept = records[: at + 7] + records[at + 7 + 14 + between :]
+        assert rebuilt(kept) is None, at
+        assert rebuilt([*kept[:-1], kept[-1] | {"pos": -10}]) is None, at
+
+
+def test_deciles_may_count_characters():
+    for seed in range(20):
+        text = " ".join(pages.story(seed, 3))
+        assert rebuilt(by_characters(records_of(URL, text))) == text
+
+
 def test_a_piece_left_over_is_refused():
     assert rebuilt([*records_of(URL, STORY), records_of(URL, words("x", 30))[15]]) is None
 
@@ -132,7 +158,7 @@ def test_records_that_all_look_alike_are_refused_without_comparing_each_pair():
     ],
 )
 def test_a_file_is_read_however_its_json_is_written(url, write):
-    text = f'{STORY} "url": "{URL}" “é”'
+    text = f'{STORY} url "url": "{URL}" “é”'
     others = [record for number in range(40) for record in records_of(f"{URL}{number}", words("w", 50))]
     lines = ["", "not json", '{"url": 5}', *map(write, others), *map(write, records_of(url, text, "noon"))]
     packed = gzip.compress("\n".join(lines).encode())

@@ -9,6 +9,8 @@ from gdelt_scraper.text import fair_length, shortness
 
 # In characters. A longer text is more than a notice, whatever it says.
 _LONGEST_NOTICE, _OPENING, _ENDING = 1800, 250, 400
+_LONGEST_TEASER = 3000
+_TRAILING_OFF = re.compile(r"\w(?:…|\.\.\.)|\[(?:…|\.\.\.)\]")
 _SENTENCE_END = re.compile(r"(?<=[.!?]) |(?<=[。！？])")
 _NOTICES = (
     (phrases.PARKED, Reason.NOT_FOUND),
@@ -30,7 +32,7 @@ def refusal_of(text: str, min_length: int) -> Failure | None:
         return Failure(Reason.PAYWALL, f"the text says {remaining[0]!r}")
     if fair_length(text) >= _LONGEST_NOTICE:
         return None
-    if gate := _gate_in(text):
+    if gate := _gate_in(unquoted(text[-_ENDING:])):
         return Failure(Reason.PAYWALL, f"the text says {gate!r}")
     opening = _SENTENCE_END.split(unquoted(text[:_OPENING]))
     for pattern, reason in _NOTICES:
@@ -40,10 +42,17 @@ def refusal_of(text: str, min_length: int) -> Failure | None:
 
 
 def may_be_teaser(text: str) -> bool:
-    """For a text that is not refused."""
-    return bool(_gate_in(text)) or text.rstrip(" ])").endswith(("…", "..."))
+    """For a text that is not refused. Credits, or other stories' headlines, may follow the place where it was cut."""
+    ending = unquoted(text[-_ENDING:])
+    if _gate_in(ending) or text.rstrip(" ])").endswith(("…", "...")):
+        return True
+    if fair_length(text) >= _LONGEST_TEASER:
+        return False
+    whole = unquoted(text)
+    says_so = _gate_in(whole) or paywall_phrases.REMAINING.search(whole) or paywall_phrases.APPEAL.search(whole)
+    return bool(says_so or _TRAILING_OFF.search(ending))
 
 
-def _gate_in(text: str) -> str | None:
-    sentences = _SENTENCE_END.split(unquoted(text[-_ENDING:]))
+def _gate_in(lower_case: str) -> str | None:
+    sentences = _SENTENCE_END.split(lower_case)
     return next((words for sentence in sentences for words in paywall_phrases.gate_words(sentence)), None)

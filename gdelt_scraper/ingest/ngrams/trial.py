@@ -13,7 +13,13 @@ from gdelt_scraper.sources.ngrams.records import Haul
 # GDELT's files are said to hold over nine in ten of its URLs, and nearly every text can be rebuilt.
 _LEAST_FOUND, _LEAST_REBUILT = 0.1, 0.25
 # Fewer could be bad luck: a gap in GDELT's files, or a few odd URLs.
-_ENOUGH_URLS, _ENOUGH_QUARTERS = 20, 3
+_ENOUGH_URLS, _ENOUGH_QUARTERS, _ENOUGH_TEXTS = 20, 3, 5
+
+
+def are_unlike_the_first(haul: Haul, texts: Mapping[str, Rebuilt | RebuildError]) -> bool:
+    """GDELT's format may have changed over the years, so files that come after the trial can still be odd."""
+    none_is_whole = len(texts) >= _ENOUGH_TEXTS and all(isinstance(text, RebuildError) for text in texts.values())
+    return none_is_whole or (haul.files > 0 and not haul.records)
 
 
 @dataclass
@@ -52,7 +58,8 @@ class Trial:
         """With no more files to come, a few URLs that are missing from sound files are taken at their word."""
         if not self.is_passed and (doubt := self._doubt()):
             raise UserError(f"ngrams= stopped, and remembers nothing of this run. {doubt}")
-        self.is_passed = True
+        # With no file at all, the folder may be wrong.
+        self.is_passed = self.is_passed or self.quarters_with_files > 0 or not self.quarters
 
     @property
     def _can_rebuild(self) -> bool:

@@ -6,7 +6,7 @@ from enum import StrEnum
 QUARTER = timedelta(minutes=15)
 # GDELT's files come to about 3.4 GB a day, lately as two for each quarter of an hour.
 TYPICAL_BYTES, TYPICAL_FILES = 35e6, 2
-_FIRST = datetime(2020, 1, 1, tzinfo=UTC)
+FIRST = datetime(2020, 1, 1, tzinfo=UTC)
 _MINUTES = range(5)
 # A file can appear late, and its 404 can stay cached for an hour.
 _SETTLED_AFTER = timedelta(hours=2)
@@ -27,15 +27,15 @@ def quarters_for(seen_at: object, now: datetime) -> list[datetime] | Unplaced:
         seen = seen.astimezone(UTC) if seen.tzinfo else seen.replace(tzinfo=UTC)
     except (ValueError, OverflowError):
         return Unplaced.NO_TIME
-    if seen < _FIRST:
+    if seen < FIRST:
         return Unplaced.TOO_OLD
     if ":" not in str(seen_at):
         return Unplaced.NO_TIME
     if seen > now - _SETTLED_AFTER:
         return Unplaced.TOO_RECENT
-    own = seen - (seen - _FIRST) % QUARTER
+    own = seen - (seen - FIRST) % QUARTER
     likeliest = [own - QUARTER, own] if seen == own else [own, own - QUARTER]
-    return [quarter for quarter in (*likeliest, own - 2 * QUARTER) if quarter >= _FIRST]
+    return [quarter for quarter in (*likeliest, own - 2 * QUARTER) if quarter >= FIRST]
 
 
 def file_names(quarter: datetime) -> list[str]:

@@ -11,6 +11,7 @@ from collections.abc import Collection, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
+from gdelt_scraper.sources.ngrams import tenths
 from gdelt_scraper.sources.ngrams.records import MOST_RECORDS, Record
 
 # Words, or the characters other than spaces in scripts that have none between words.
@@ -22,8 +23,8 @@ _KEY_UNITS = 3
 _MOST_ALIKE, _WIDEST_WINDOW = 50, 200
 # In a context, this stands between the text's end and its start.
 _WRAP = "/"
-# In tenths. GDELT does not say whether it counts words or characters, or how it rounds.
-_MOST_DRIFT = 1.5
+# With more bad deciles than this, the others are not checked.
+_MOST_UNPLACED = 2
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 _HOLE = "a record is missing"
 _REPEAT = "a passage is repeated, so the records fit together in more than one way"
@@ -51,9 +52,11 @@ def rebuild(records: Collection[Record]) -> str:
     has_deciles = all(record.decile is not None for record in records)
     distinct = {record if has_deciles else record._replace(decile=0) for record in records if record.word.strip()}
     chain = _chain([_piece(record) for record in distinct])
-    if has_deciles:
-        _check_deciles(chain)
     text = " ".join(piece.record.word.strip() for piece in chain) if chain[0].record.is_spaced else _with_spaces(chain)
+    if deciles := [piece.decile for piece in chain] if has_deciles else _deciles_of(chain, records):
+        words = [piece.record.word.strip() for piece in chain]
+        if fault := tenths.fault_in(text, words, deciles):
+            raise RebuildError(fault)
     if _UNSTORABLE.search(text):
         raise RebuildError("it holds a damaged character")
     return text
@@ -147,14 +150,12 @@ def _is_a_run(overlap: Sequence[str]) -> bool:
     return any(overlap[period] == overlap[0] and overlap[period:] == overlap[:-period] for period in periods)
 
 
-def _check_deciles(chain: list[_Piece]) -> None:
-    """All between two copies of a passage can be lost with no hole, but the rest then stands in the wrong tenths."""
-    for sizes in ([1] * len(chain), [len(piece.record.word) + 1 for piece in chain]):
-        *starts, total = accumulate(sizes, initial=0)
-        drifts = (10 * start / total - (piece.decile + 0.5) for start, piece in zip(starts, chain, strict=True))
-        if max(map(abs, drifts)) <= _MOST_DRIFT:
-            return
-    raise RebuildError("its words do not stand where their records say")
+def _deciles_of(chain: list[_Piece], records: Collection[Record]) -> list[int] | None:
+    """For a chain that was made without them. A word with a bad one is put in the tenth of the word before it."""
+    known = {record._replace(decile=0): record.decile for record in records if record.decile is not None}
+    if sum(piece.record not in known for piece in chain) > _MOST_UNPLACED:
+        return None
+    return list(accumulate((known.get(piece.record, 0) for piece in chain), max))
 
 
 def _with_spaces(chain: list[_Piece]) -> str:

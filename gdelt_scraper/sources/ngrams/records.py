@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from isal import igzip, isal_zlib
@@ -18,9 +19,9 @@ from gdelt_scraper.urls import page_key
 MOST_RECORDS = 100_000
 _BLOCK_BYTES = _LONGEST_LINE = 2**18
 _MOST_BYTES = 8 * 2**30
-_MOST_SPELLINGS = 20_000
+_MOST_SPELLINGS, _LONGEST_SPELLING = 20_000, 2000
 _MOST_SPECIMENS = 5
-_URL = re.compile(rb'"url"\s*:\s*"([^"]*)')
+_VALUE = re.compile(rb'\s*:\s*("(?:[^"\\]++|\\.)*+")')
 _DECILES = {str(10 * decile): decile for decile in range(10)}
 _IS_SPACED = {"1": True, "2": False}
 
@@ -68,8 +69,7 @@ def read_file(chunks: Iterable[bytes], urls: Iterable[str]) -> Haul:
             haul.first_line = block.lstrip().partition(b"\n")[0][:200].decode(errors="replace")
             haul.specimens = _first_urls(block)
             wanted = _Wanted([*wanted.urls, *haul.specimens])
-        for place in [match.start() for match in _URL.finditer(block) if wanted[match[1]]]:
-            fields = _fields(block[block.rfind(b"\n", 0, place) + 1 : block.index(b"\n", place)])
+        for fields in map(_fields, [line for line in io.BytesIO(block) if wanted[line.rpartition(b'"url"')[2]]]):
             if record := _record(fields):
                 records = haul.records[Sighting(fields["url"], str(fields.get("date") or ""))]
                 if len(records) <= MOST_RECORDS:
@@ -78,20 +78,27 @@ def read_file(chunks: Iterable[bytes], urls: Iterable[str]) -> Haul:
 
 
 class _Wanted(dict[bytes, bool]):
-    """Whether a URL is wanted, by its bytes in the file. JSON has many ways to write it, so each is decoded once."""
+    """Whether a line may be wanted, by what follows its `"url"`. As the last field, it is alike in a text's lines."""
 
     def __init__(self, urls: Iterable[str]) -> None:
         self.urls = list(urls)
         self._keys = set(map(page_key, self.urls))
+        self._has = lru_cache(_MOST_SPELLINGS)(self._has_url)
 
-    def __missing__(self, written: bytes) -> bool:
+    def __missing__(self, rest: bytes) -> bool:
+        value = _VALUE.match(rest)
+        is_wanted = not value or self._has(value[1])  # if that "url" was a word, only the whole line can tell
         if len(self) > _MOST_SPELLINGS:
             self.clear()
+        if len(rest) <= _LONGEST_SPELLING:
+            self[rest] = is_wanted
+        return is_wanted
+
+    def _has_url(self, written: bytes) -> bool:
         try:
-            self[written] = page_key(json.loads(b'"%b"' % written)) in self._keys
+            return page_key(json.loads(written)) in self._keys
         except ValueError:
-            self[written] = written.endswith(b"\\")  # it holds a quotation mark, so only the whole line can tell
-        return self[written]
+            return False
 
 
 class _Stream(io.RawIOBase):
