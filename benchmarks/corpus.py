@@ -1,7 +1,8 @@
-"""The commands for a corpus, on 10,000 and on 100,000 articles of 500 words, a fifth of them copies."""
+"""The commands for a corpus, on articles of 500 words, a fifth of them copies. Give the numbers of articles."""
 
 import random
 import shlex
+import sys
 import tempfile
 from itertools import accumulate
 from pathlib import Path
@@ -62,6 +63,7 @@ def measure(size: int) -> list[Cost]:
         return [run([*SCRAPY, *shlex.split(command)], Path(name)) for command in COMMANDS]
 
 
-for command, small, large in zip(COMMANDS, measure(10_000), measure(100_000), strict=True):
-    times = f"{small.seconds:.1f} s, then {large.seconds:.1f} s ({large.seconds / small.seconds:.1f} times)"
-    print(f"{command}: {times}; {small.megabytes:.0f} MB, then {large.megabytes:.0f} MB")
+sizes = [int(size) for size in sys.argv[1:]] or [10_000, 100_000]
+print(f"Articles: {', then '.join(f'{size:,}' for size in sizes)}")
+for command, *costs in zip(COMMANDS, *map(measure, sizes), strict=True):
+    print(f"{command}: {', then '.join(f'{cost.seconds:.1f} s and {cost.megabytes:.0f} MB' for cost in costs)}")
