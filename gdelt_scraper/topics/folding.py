@@ -9,8 +9,8 @@ from collections.abc import Callable
 
 import anyascii
 
-# A saved search index is rebuilt when this differs. Raise the first number with any change to what `fold` gives.
-VERSION = f"1, Unicode {unicodedata.unidata_version}, anyascii {anyascii.__version__}"
+# A saved search index is rebuilt when this differs. Raise the first number with any change to what is indexed.
+VERSION = f"2, Unicode {unicodedata.unidata_version}, anyascii {anyascii.__version__}"
 
 # Unicode counts these as letters, but they stand where others type an apostrophe.
 _APOSTROPHES = "ʹʻʼʽʾʿ"
@@ -27,6 +27,8 @@ _VARIANTS = str.maketrans(
     | dict.fromkeys("\u0629\u06c1\u06c3\u06d5", "\u0647")  # heh and teh marbuta
     | {"\u0901": "\u0902"}  # Hindi's two signs for a nasal vowel
 )
+# The zero-width space, the non-joiner (Persian's half-space) and the marks of direction, where they touch no space.
+_INVISIBLE_GAP = re.compile(r"[\u200b\u200c\u200e\u200f](?<=\S.)(?=\S)")
 _NOT_ASCII = re.compile(r"([^\0-\x7f][^a-zA-Z]*)")
 
 
@@ -86,6 +88,12 @@ def _is_optional_mark(char: str) -> bool:
 
 
 _FOLDED, _EXACT = _Table(_without_case_and_accents), _Table(_in_usual_form)
+
+
+def readings_of(text: str) -> list[str]:
+    """An invisible gap may stand inside a word or between two, so a text is read both ways. Both have its length."""
+    apart = text if text.isascii() else _INVISIBLE_GAP.sub(" ", text)
+    return [text] if apart == text else [text, apart]
 
 
 def fold(text: str) -> str:

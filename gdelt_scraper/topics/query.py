@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 
 from gdelt_scraper.topics.finding import Finder, Span, finder_of
+from gdelt_scraper.topics.folding import readings_of
 from gdelt_scraper.topics.parsing import AllOf, AnyOf, Not, Term, Topic, parse, parse_leniently, terms_of
 
 Ids = set[int]
@@ -22,8 +23,8 @@ class Query:
     def matches(self, *texts: str) -> bool:
         """The texts, such as a headline and a body, count as one, but no phrase runs from one into the next."""
         found: set[Term] = set()
-        for text in texts:
-            folded = {folding: folding(text) for folding in self._foldings}
+        for reading in (reading for text in texts for reading in readings_of(text)):
+            folded = {folding: folding(reading) for folding in self._foldings}
             found.update(
                 term
                 for term, finder in self._finders.items()

@@ -7,6 +7,7 @@ from functools import cache
 from itertools import accumulate
 
 from gdelt_scraper.topics.finding import UNSPLIT_LETTERS, Finder, Span
+from gdelt_scraper.topics.folding import readings_of
 from gdelt_scraper.topics.query import Query
 
 _WORDS = 24
@@ -19,7 +20,7 @@ _CUT = re.compile(r"(?<=[\s。、，])")
 
 
 def snippet_of(text: str, query: Query) -> str:
-    found = _mentions_as_written(text, query)
+    found = max((_mentions_as_written(reading, query) for reading in readings_of(text)), key=len)
     if not found:
         return text[:_OPENING_CHARS] + "…"
     words = [word.span() for word in _WORD.finditer(text)]

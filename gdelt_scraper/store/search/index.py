@@ -15,6 +15,8 @@ from gdelt_scraper.topics.finding import UNSPLIT
 from gdelt_scraper.topics.query import Ids
 
 _BATCH_SIZE = 500
+# A word to FTS5, but in no folded query, so no phrase runs from one reading of a text into the next.
+_BETWEEN_READINGS = " ¶ "
 
 _STRIKE_OUT = "BEGIN DELETE FROM search_index_entries WHERE article_id IN ({}); END"
 _TRIGGERS = {
@@ -88,7 +90,7 @@ def catch_up(db: sqlite3.Connection) -> None:
 def _add(db: sqlite3.Connection, article_id: int, texts: list[str]) -> None:
     entry = db.execute("INSERT OR IGNORE INTO search_index_entries (article_id) VALUES (?)", (article_id,))
     if entry.rowcount:
-        words = [as_indexed(folding.fold(text)) for text in texts]
+        words = [as_indexed(_BETWEEN_READINGS.join(map(folding.fold, folding.readings_of(text)))) for text in texts]
         db.execute("INSERT INTO search (rowid, headline, full_text) VALUES (?, ?, ?)", (entry.lastrowid, *words))
 
 

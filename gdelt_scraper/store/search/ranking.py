@@ -12,6 +12,7 @@ from gdelt_scraper.errors import UnusableStoreError
 from gdelt_scraper.store import database, reading, schema
 from gdelt_scraper.store.search import index
 from gdelt_scraper.store.search.matching import matching_ids
+from gdelt_scraper.topics.folding import readings_of
 from gdelt_scraper.topics.query import Query
 from gdelt_scraper.topics.snippets import snippet_of
 
@@ -69,8 +70,12 @@ def _update_index(path: Path) -> None:
 
 def _score(headline: str, text: str, query: Query) -> float:
     """Mentions for the text's length. Unlike FTS5's rank, that is the same with and without an index."""
-    mentions = _HEADLINE_WEIGHT * len(list(query.mentions(headline))) + len(list(query.mentions(text)))
+    mentions = _HEADLINE_WEIGHT * _count_mentions(headline, query) + _count_mentions(text, query)
     return mentions / (len(text) + _PADDING_CHARS)
+
+
+def _count_mentions(text: str, query: Query) -> int:
+    return max(len(list(query.mentions(reading))) for reading in readings_of(text))
 
 
 def _hit(db: sqlite3.Connection, article_id: int, query: Query) -> Hit:
