@@ -8,6 +8,7 @@ from typing import NamedTuple
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from gdelt_scraper.extraction.page.document import tidy
+from gdelt_scraper.extraction.page.read_more import ELLIPSIS, is_control, is_fold, words_on_controls
 from gdelt_scraper.text import fair_length
 
 HEADINGS = frozenset(("h1", "h2", "h3", "h4", "h5", "h6"))
@@ -73,6 +74,8 @@ class Block:
     names: str
     # The tag of a picture or a dividing line that stands between the block before and this one's end.
     follows: str = ""
+    # The hidden element that holds the rest of its text, behind "read more".
+    fold: LexborNode | None = field(default=None, repr=False)
 
     @property
     def tag(self) -> str:
@@ -120,6 +123,7 @@ class _Walk:
         self.pieces: list[str] = []
         self.styles: list[_Style] = []
         self.follows = ""
+        self.fold: LexborNode | None = None
 
     def run(self, removed: frozenset[int]) -> Layout:
         pieces, styles = self.pieces, self.styles
@@ -222,14 +226,29 @@ class _Walk:
         if tag == "span" and self.pieces and _is_glued_on(node, self.pieces[-1]):
             self._end_block()
         href, is_italic, is_bold, names = style
-        if self.pieces and ((attributes and is_hidden(attributes)) or (tag == "span" and _is_hover_card(node))):
+        if self.pieces and ((self.fold and is_control(node)) or (tag == "span" and _is_hover_card(node))):
             return None
+        if self.pieces and attributes and is_hidden(attributes):
+            if not is_fold(node, "".join(self.pieces[-4:])):
+                return None
+            self._open_fold(node)
         if attributes:
             names = f"{names} {attributes.get('class') or ''}"[-200:]
             href = attributes.get("href", href) if tag == "a" else href
         if tag in ("button", "label", "time"):
             names = f"{names} {tag}"
         return href, is_italic or tag in _ITALIC_TAGS, is_bold or tag in _BOLD_TAGS, names
+
+    def _open_fold(self, fold: LexborNode) -> None:
+        """The dots and the "read more" before it are gone once it is open."""
+        pieces, self.fold = self.pieces, fold
+        controls = words_on_controls(fold)
+        for number in reversed(range(len(pieces))):
+            if number == 0 or pieces[number].strip() not in controls:
+                break
+            if not pieces[number].isspace():
+                pieces[number] = ""
+        pieces[number] = ELLIPSIS.sub(" ", pieces[number])
 
     def _end_block(self) -> None:
         pieces, styles = self.pieces, self.styles
@@ -244,7 +263,9 @@ class _Walk:
             self.blocks.append(
                 Block(self.box, index, text, length, linked, italic, bold, href, opens_with_link, names, self.follows)
             )
+            self.blocks[-1].fold = self.fold
             self.follows = ""
+        self.fold = None
         pieces.clear()
         styles.clear()
 

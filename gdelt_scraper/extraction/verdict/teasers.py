@@ -13,6 +13,7 @@ from urllib.parse import urljoin
 
 from gdelt_scraper.extraction.body.embedded import declared_paragraphs
 from gdelt_scraper.extraction.page.blocks import Block
+from gdelt_scraper.extraction.page.read_more import names_of, words_on_controls
 from gdelt_scraper.extraction.verdict import paywall_phrases as phrases
 from gdelt_scraper.extraction.verdict.clues import Clues
 from gdelt_scraper.extraction.verdict.doubts import has_grounds_for_doubt
@@ -143,6 +144,18 @@ def paywall_hides_the_rest(ending: Ending) -> str | None:
     is_blur = ending.is_paid and any(map(is_blurred, boxes))
     is_gated = gate_phrase(ending) or gate_box(ending) or (ending.is_paid and ending.has_appeal())
     return "and a paywall hides the rest" if is_story and (is_named or is_blur or is_gated) else None
+
+
+def paywall_folds_a_paragraph(ending: Ending) -> str | None:
+    """What looks like "… read more" may open only for subscribers."""
+    folds = [block.fold for block in ending.clues.body.blocks if block.fold]
+    if not folds:
+        return None
+    paid_parts = {node.mem_id for node in paid_elements(ending.clues.document) or ()}
+    is_named = any(has_paywall_name(names_of(fold)) or fold.mem_id in paid_parts for fold in folds)
+    asks = phrases.ACCESS.search(" ".join(map(words_on_controls, folds)).lower())
+    is_gated = gate_phrase(ending) or gate_box(ending) or (ending.is_paid and ending.has_appeal())
+    return "and a paywall hides the rest" if is_named or asks or is_gated else None
 
 
 def breaks_off_at_an_offer(ending: Ending) -> str | None:
@@ -284,6 +297,7 @@ _PROOFS: list[Sign] = [
     filler_follows,
     blurred_filler_follows,
     paywall_hides_the_rest,
+    paywall_folds_a_paragraph,
     breaks_off_at_an_offer,
 ]
 # The signs of one table tend to come together, so only the first that shows gets its points.
