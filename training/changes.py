@@ -191,6 +191,23 @@ def _ever_deeper(page: CutPage, _draw: random.Random) -> str:
     return page.joined("<div>".join(page.parts) + "</div>" * (len(page.parts) - 1))
 
 
+def _ever_shallower(page: CutPage, _draw: random.Random) -> str:
+    return page.joined("<div>" * (len(page.parts) - 1) + "</div>".join(page.parts))
+
+
+def _in_nested_sections(page: CutPage, draw: random.Random) -> str:
+    runs = _runs(page, draw)
+    return page.joined('<section class="next-part">'.join(runs) + "</section>" * (len(runs) - 1))
+
+
+def _halved_again_and_again(page: CutPage, draw: random.Random) -> str:
+    def halved(parts: list[str]) -> str:
+        middle = len(parts) // 2
+        return _box(halved(parts[:middle]), draw) + _box(halved(parts[middle:]), draw) if parts[2:] else "".join(parts)
+
+    return page.joined(halved(page.parts))
+
+
 def _in_table(page: CutPage, draw: random.Random) -> str:
     return page.joined(f"<table>{''.join(f'<tr><td>{run}</td></tr>' for run in _runs(page, draw))}</table>")
 
@@ -226,4 +243,7 @@ UNSEEN: dict[str, Change] = {
     "in a table": _in_table,
     "in custom elements": _in_custom_elements,
     "folded in details": _folded_in_details,
+    "ever shallower": _ever_shallower,
+    "in nested sections": _in_nested_sections,
+    "halved again and again": _halved_again_and_again,
 }

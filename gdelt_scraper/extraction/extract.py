@@ -32,7 +32,7 @@ from gdelt_scraper.extraction.verdict.signs import (
 from gdelt_scraper.extraction.verdict.teasers import Wholeness, weigh
 from gdelt_scraper.items import MAYBE_TEASER, Article, Finding, FurtherPage, Page, Paging, Part, Refresh
 from gdelt_scraper.outcomes import Failure, Reason
-from gdelt_scraper.text import count_words, hash_text, shortness
+from gdelt_scraper.text import hash_text, shortness
 
 # A page is stored if the page model gives it at least this chance of being an article.
 LEAST_CHANCE = 0.42
@@ -80,6 +80,8 @@ class Reading:
         """The story that the page shows, and the chance that the page is an article."""
         chances, extractor = choice.block_chances(models.blocks, self.candidates), options.extractors[0]
         chance = self.chance_of_article(models.page, chances)
+        if chance > _HOPELESS:
+            chances = choice.with_second_reading(models.blocks, self.document, self.outline, self.candidates, chances)
         in_doubt = chance > _HOPELESS and choice.is_in_doubt(self.candidates, chances, options.min_length)
         if len(chances) and (extractor != MODEL or in_doubt):
             language = self.metadata.language
@@ -234,7 +236,7 @@ def _article(clues: Clues, body: Body, flags: str | None) -> Article:
         authors=metadata.authors,
         publish_date=metadata.publish_date or last_resort_date(clues.document, language),
         language=language,
-        word_count=count_words(body.text),
+        word_count=body.word_count,
         text_hash=hash_text(body.text),
         has_markup=clues.has_markup,
         extractor=body.extractor,

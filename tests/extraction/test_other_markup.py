@@ -14,16 +14,13 @@ from tests.extraction.test_extraction import BODY, OTHERS, STORY, TITLE, URL, ar
 from training.changes import TRAINED, UNSEEN, cut_up
 
 CHANGES = TRAINED | UNSEEN
-KNOWN_FAULTS = {(3, "the end in a cousin"), (1, "in a table"), (3, "in a table")}
 TEXT = "\n\n".join(STORY)
 FIRST, REST = as_html(STORY[:3]), as_html(STORY[3:])
 
 
 @pytest.mark.parametrize("name", CHANGES)
 @pytest.mark.parametrize("seed", range(6))
-def test_no_change_of_markup_changes_the_text(request, name, seed):
-    if (seed, name) in KNOWN_FAULTS:
-        request.applymarker(pytest.mark.xfail(strict=True, reason="the model loses the story's last paragraphs"))
+def test_no_change_of_markup_changes_the_text(name, seed):
     text = "\n\n".join(paragraphs := story(seed, 5 + seed))
     title = pages.headline(seed)
     main = f"""<article><h1>{title}</h1><div class="byline">By Ada King</div><time>5 March 2024</time>

@@ -6,6 +6,7 @@ from gdelt_scraper.extraction.body import features
 from gdelt_scraper.extraction.body.asides import is_caption, is_pointer
 from gdelt_scraper.extraction.body.extractors import chosen_by
 from gdelt_scraper.extraction.body.features import Candidates
+from gdelt_scraper.extraction.body.flattening import in_one_box, scattered_paragraphs
 from gdelt_scraper.extraction.body.fold import folded_rest
 from gdelt_scraper.extraction.body.kinds import live_updates, start_of_next_story
 from gdelt_scraper.extraction.body.outline import Outline
@@ -36,6 +37,28 @@ def block_chances(model: Model, candidates: Candidates) -> Floats:
     columns = features.with_word_scores(candidates, scores)
     first, second = model.forests
     return second.chances(features.with_first_chances(candidates, columns, first.chances(columns)))
+
+
+def with_second_reading(
+    model: Model, document: Document, outline: Outline, candidates: Candidates, chances: Floats
+) -> Floats:
+    """Where a story is scattered over boxes, the model reads it again as if it stood in one. That only adds text."""
+    numbers, columns = candidates.numbers, candidates.columns
+    rated = _by_block(outline, candidates, chances)
+    paragraphs = scattered_paragraphs(outline, rated, [block for block, chance in rated.items() if chance > _STORY])
+    if not paragraphs:
+        return chances
+    flat = features.find_candidates(document, Outline(document, in_one_box(outline, paragraphs)))
+    again = np.zeros(len(outline.blocks))
+    again[flat.numbers] = block_chances(model, flat)
+    is_within = (numbers >= paragraphs[0].index) & (numbers <= paragraphs[-1].index)
+    # A box of its own is often all that tells a plea from the story.
+    may_be_plea = (columns["appeal"] > 0) | (columns["italic"] > 0.5) | (columns["names_site"] > 0)
+    return np.where(is_within & ~may_be_plea, np.maximum(chances, again[numbers]), chances)
+
+
+def _by_block(outline: Outline, candidates: Candidates, chances: Floats) -> dict[Block, float]:
+    return dict(zip(map(outline.blocks.__getitem__, candidates.numbers.tolist()), chances.tolist(), strict=True))
 
 
 def is_in_doubt(candidates: Candidates, chances: Floats, min_length: int) -> bool:
@@ -88,7 +111,7 @@ def story_of(
     chosen = [outline.blocks[number] for number in candidates.numbers[chances > _STORY]]
     updates = live_updates(document, outline)
     end = len(outline.blocks) if updates else start_of_next_story(outline, chosen)
-    rated = dict(zip((outline.blocks[number] for number in candidates.numbers.tolist()), chances.tolist(), strict=True))
+    rated = _by_block(outline, candidates, chances)
     blocks = sorted({*chosen, *folded_rest(chosen, rated, outline.blocks), *updates}, key=lambda block: block.index)
     blocks = [block for block in blocks if block.index < end and not is_pointer(block)]
     uncaptioned = [block for block in blocks if not is_caption(block)]

@@ -18,7 +18,7 @@ from gdelt_scraper.extraction.page.document import Document
 
 Columns = dict[str, Any]
 
-_SENTENCE_ENDS = tuple(".!?。！？؟۔।\"”“»«’')）」")
+SENTENCE_ENDS = tuple(".!?。！？؟۔।\"”“»«’')）」")
 _TAG_KINDS = {"p": 0, "li": 1, "blockquote": 2, "tr": 3, "pre": 3, "h1": 9} | {f"h{n}": 10 - n for n in range(2, 7)}
 # A run of letters, or one mark. The first choice is only a quicker way to match the commonest words.
 _WORD = re.compile(r" ?([a-z]++(?= )|[^\W\d]+|[^\w\s])")
@@ -91,7 +91,7 @@ def _wording(document: Document, blocks: list[Block]) -> Columns:
             block.bold,
             block.opens_with_link,
             block.href is not None and block.href.startswith("#"),
-            text.endswith(_SENTENCE_ENDS),
+            text.endswith(SENTENCE_ENDS),
             text.endswith((":", "：")),
             text.endswith(("…", "...", "…]")),
             text.count(". ") + text.count("。"),

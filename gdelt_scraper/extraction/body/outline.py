@@ -72,6 +72,11 @@ class Outline:
             marks[index] |= marks[parent]
         return np.array(marks, np.intp)
 
+    def is_set_apart_from(self, anchor: Box) -> NDArray[np.bool_]:
+        """For each block, whether a box's tag or name marks it as something else than the anchor is."""
+        is_apart: NDArray[np.bool_] = self.marks_below(anchor)[self.box] & _SETS_APART > 0
+        return is_apart
+
     def levels_up_from(self, anchor: Box) -> Numbers:
         """For each block, how far out from the anchor the first box lies that holds both."""
         around = list({(box.start, box.end): box.index for box in anchor.lineage()}.values())

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from gdelt_scraper.extraction.page.blocks import Block
-from gdelt_scraper.text import fair_length
+from gdelt_scraper.text import count_words, fair_length
 
 
 @dataclass
@@ -17,6 +17,10 @@ class Body:
     @cached_property
     def text(self) -> str:
         return "\n\n".join(self.paragraphs)
+
+    @cached_property
+    def word_count(self) -> int:
+        return count_words(self.text)
 
     @cached_property
     def length(self) -> int:
