@@ -52,6 +52,8 @@ def _without_headline(blocks: list[Block], keys: dict[Block, str], headline: str
 
 def _without_copies(blocks: list[Block], keys: dict[Block, str]) -> list[Block]:
     """Of equal blocks, the first that is shown and is not set off as a quotation stays."""
+    if len({keys[block] for block in blocks}) == len(blocks):  # as on most pages
+        return blocks
     best: dict[str, Block] = {}
     for block in sorted(blocks, key=lambda block: (block.box.is_hidden, _is_set_off(block))):
         best.setdefault(keys[block], block)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
-from itertools import pairwise
+from itertools import chain, pairwise
 from urllib.parse import urljoin, urlsplit
 
 from gdelt_scraper.extraction.metadata.site_name import is_the_site, site_names
@@ -108,9 +108,10 @@ def _split(texts: list[str]) -> list[str]:
 
 
 def _canonical_url(document: Document) -> str | None:
-    links = [link.attrs.get("href") for link in document.tree.css("link[rel~=canonical i]")]
+    tags = (link.attrs for link in document.tree.tags("link"))
+    links = (tag.get("href") for tag in tags if "canonical" in (tag.get("rel") or "").lower().split())
     # Not through `plain`, which would read the `&copy` of `&copy=1` as an entity.
-    for address in (*links, *document.metas.get("og:url", ())):
+    for address in chain(links, document.metas.get("og:url", ())):
         with suppress(ValueError):
             if url := _resolved((address or "").strip().replace("&amp;", "&"), document):
                 return url
@@ -123,7 +124,7 @@ def _resolved(address: str, document: Document) -> str | None:
         return None
     if address.removeprefix("www.").startswith(f"{source_of(own)}/"):
         address = f"//{address}"
-    base = document.tree.css_first("base[href]")
+    base = None if address.startswith(("http://", "https://")) else document.tree.css_first("base[href]")
     url = urljoin(urljoin(own, base.attrs.get("href") or "") if base else own, address)
     parts = urlsplit(url)
     if parts.scheme not in ("http", "https") or not locate(url) or parts.path.endswith(("/undefined", "/null")):

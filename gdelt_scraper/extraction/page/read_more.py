@@ -32,7 +32,9 @@ def is_fold(hidden: LexborNode, before: str) -> bool:
     if parent.tag == "span" and not all(map(is_control, after_paragraph)):
         return False
     is_mid_sentence = before.rstrip()[-1:].isalnum() and text[0].islower()
-    return is_mid_sentence or any(map(is_control, [*islice(_siblings(hidden, "prev"), 1), *following, *after_paragraph]))
+    return is_mid_sentence or any(
+        map(is_control, [*islice(_siblings(hidden, "prev"), 1), *following, *after_paragraph])
+    )
 
 
 def is_control(node: LexborNode) -> bool:

@@ -22,7 +22,7 @@ def with_open_roots(source: bytes) -> bytes:
 
 def fill_slots(tree: LexborHTMLParser) -> None:
     """Inner roots go first, so that each root is left with only its own slots."""
-    for root in reversed(tree.css("shadow-root")):
+    for root in reversed(tree.tags("shadow-root")):
         assert root.parent
         by_slot: dict[str, list[LexborNode]] = {}
         for child in root.parent.iter(include_text=True):

@@ -15,7 +15,6 @@ from gdelt_scraper.extraction.verdict.filler import LONG_PARAGRAPH
 from gdelt_scraper.extraction.verdict.gates import LONG, USUAL, VERY_LONG, Ending
 from gdelt_scraper.extraction.verdict.payment import is_paid_in_code, is_paid_in_url
 from gdelt_scraper.extraction.verdict.sizes import reading_minutes
-from gdelt_scraper.text import count_words
 
 # Sites reckon with 200 or more, and round up.
 _SLOWEST_WORDS_A_MINUTE = 100
@@ -64,11 +63,11 @@ def is_paid_for_scripts(ending: Ending) -> bool:
 
 def is_short_of_reading_time(ending: Ending) -> bool:
     minutes = reading_minutes(ending.clues.document, _head(ending)) or 0
-    return minutes > 2 and (minutes - 1) * _SLOWEST_WORDS_A_MINUTE > count_words(ending.clues.body.text)
+    return minutes > 2 and (minutes - 1) * _SLOWEST_WORDS_A_MINUTE > ending.clues.body.word_count
 
 
 def is_short_of_word_count(ending: Ending) -> bool:
-    words, characters = count_words(ending.clues.body.text), len(ending.clues.body.text)
+    words, characters = ending.clues.body.word_count, len(ending.clues.body.text)
     # Some templates declare the number of characters.
     return words < 0.7 * ending.declared_words < 0.5 * characters
 

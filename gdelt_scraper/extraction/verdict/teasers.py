@@ -20,7 +20,7 @@ from gdelt_scraper.extraction.verdict.doubts import has_grounds_for_doubt
 from gdelt_scraper.extraction.verdict.filler import LONG_PARAGRAPH, filler_in, is_foreign_to, is_rot47
 from gdelt_scraper.extraction.verdict.gates import LONG, SHORT, USUAL, VERY_LONG, Ending, has_paywall_name, is_blurred
 from gdelt_scraper.extraction.verdict.payment import paid_elements
-from gdelt_scraper.text import UNSPACED, count_words, fair_length
+from gdelt_scraper.text import UNSPACED, fair_length
 from gdelt_scraper.urls import site_of
 
 _POINTS_TO_DOUBT, _POINTS_TO_REFUSE = 3, 5
@@ -174,8 +174,8 @@ def _sizes(ending: Ending) -> list[int]:
     """In words; and in characters too for a script without spaces, where sites count those."""
     if not ending.declared_words:
         return []
-    text = ending.clues.body.text
-    return [count_words(text), len(text)] if UNSPACED.search(text[:_LONGEST_LINE]) else [count_words(text)]
+    text, words = ending.clues.body.text, ending.clues.body.word_count
+    return [words, len(text)] if UNSPACED.search(text[:_LONGEST_LINE]) else [words]
 
 
 def _is_suspect(ending: Ending, longest: int) -> bool:
