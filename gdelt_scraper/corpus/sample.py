@@ -4,7 +4,6 @@ import re
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
 
 from gdelt_scraper.advice import count_of, program
@@ -115,7 +114,7 @@ def describe(path: Path, default_delays: Callable[[], Delays]) -> Iterator[str]:
 
 def _groups(db: sqlite3.Connection, count: int) -> Iterator[str]:
     yield f"{'URLs':>9}{'drawn':>9}{'weight':>11}  group"
-    for group in islice(samples.groups(db), _MOST_GROUPS_LISTED):
+    for group in samples.largest_groups(db, _MOST_GROUPS_LISTED):
         yield "{urls:>9,}{drawn:>9,}{weight:>11,.2f}  {label}".format(**group)
     if count > _MOST_GROUPS_LISTED:
         yield f"The table sample_groups lists all {count:,} groups."

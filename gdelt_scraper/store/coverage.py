@@ -51,10 +51,8 @@ def count_unasked_of_archive(db: sqlite3.Connection, lost: LostUrls) -> Counter[
 
 
 def count_waiting_by_site(db: sqlite3.Connection) -> dict[str, int]:
-    query = (
-        "SELECT coalesce(site, site_of(url)), count(*) FROM urls WHERE status IN ('pending', 'processing') GROUP BY 1"
-    )
-    return dict(db.execute(query).fetchall())
+    """GROUP BY would sort all the URLs, which a reader does in memory."""
+    return Counter(site for (site,) in db.execute(f"SELECT coalesce(site, site_of(url)) FROM urls WHERE {_WAITS}"))
 
 
 def sites_losing_most(db: sqlite3.Connection, limit: int) -> list[dict[str, Any]]:

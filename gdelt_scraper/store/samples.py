@@ -71,10 +71,11 @@ def designs(db: sqlite3.Connection) -> list[Design]:
     return [Design(size, seed, tuple(json.loads(by)), *totals) for size, seed, by, *totals in db.execute(query)]
 
 
-def groups(db: sqlite3.Connection) -> Iterator[sqlite3.Row]:
-    """The largest first. Seeds that were drawn later have groups of their own, whose labels may repeat."""
-    return db.execute("""SELECT sample_group, label, urls, drawn, 1.0 * urls / drawn AS weight
-        FROM sample_groups ORDER BY urls DESC, label, sample_group""")
+def largest_groups(db: sqlite3.Connection, limit: int) -> list[sqlite3.Row]:
+    """Seeds that were drawn later have groups of their own, whose labels may repeat."""
+    query = """SELECT label, urls, drawn, 1.0 * urls / drawn AS weight
+        FROM sample_groups ORDER BY urls DESC, label, sample_group LIMIT ?"""
+    return db.execute(query, (limit,)).fetchall()
 
 
 def count_loaded_later(db: sqlite3.Connection, where: str = "true") -> int:
