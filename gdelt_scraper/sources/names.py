@@ -25,5 +25,10 @@ def place_names(cell: str) -> str | None:
     return distinct(_PLACE_NAME.findall(f";{cell}"))
 
 
+def names_in_either(one: str, other: str) -> str | None:
+    """Sorted, so that it does not matter which came first."""
+    return distinct(sorted(f"{one};{other}".split(";")))
+
+
 def distinct(names: Iterable[str]) -> str | None:
     return ";".join(dict.fromkeys(filter(None, map(str.strip, names)))) or None

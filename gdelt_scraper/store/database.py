@@ -12,6 +12,7 @@ import filelock
 
 from gdelt_scraper.errors import UnusableStoreError, UserError
 from gdelt_scraper.outlets import clutter_in, country_by_ending, outlet_of
+from gdelt_scraper.sources.names import names_in_either
 from gdelt_scraper.store import access, flags, schema
 from gdelt_scraper.text import hash_text
 from gdelt_scraper.urls import is_at, site_of, source_of, stable_hash
@@ -164,6 +165,7 @@ def _open(name: str) -> sqlite3.Connection:
     for function in (site_of, source_of, outlet_of, country_by_ending, clutter_in, stable_hash, hash_text, first_tone):
         db.create_function(function.__name__, 1, function, deterministic=True)
     db.create_function("is_at", 2, lambda url, domains: is_at(url or "", _set_in(domains)), deterministic=True)
+    db.create_function("names_in_either", 2, names_in_either, deterministic=True)
     db.create_function("flags_of", -1, flags.flags_of, deterministic=True)
     return db
 

@@ -27,7 +27,6 @@ _IS_EARLIER = """(publish_date IS NULL AND excluded.publish_date IS NOT NULL
 # A seed with no source of its own has its host's name there.
 _HAS_FIRST_SOURCE = "(source != excluded.source AND source IN ('', source_of(url)))"
 
-_NAMES = ("gdelt_persons", "gdelt_organisations", "gdelt_places")
 _COLUMNS = (*Seed._fields, "outlet", "outlet_country", "site", "shuffle", "status", "reason", "error_msg")
 # What a column becomes when a URL comes again. A name in braces is one that a user's own column may have taken.
 _JOINED = {
@@ -35,8 +34,11 @@ _JOINED = {
     "publish_date": f"iif({_IS_EARLIER}, excluded.publish_date, publish_date)",
     **{
         name: f"coalesce(iif({_IS_EARLIER}, excluded.{name}, NULL), {name}, excluded.{name})"
-        for name in ("themes", "tone_scores", "title", *(f"{{{name}}}" for name in _NAMES))
+        for name in ("themes", "tone_scores", "title", "{gdelt_persons}", "{gdelt_organisations}")
     },
+    # An article has a row for each of its events, and each row has only that event's places.
+    "{gdelt_places}": """iif({gdelt_places} != excluded.{gdelt_places},
+        names_in_either({gdelt_places}, excluded.{gdelt_places}), coalesce({gdelt_places}, excluded.{gdelt_places}))""",
     # GDELT takes for English whatever it did not translate, so another language is the better evidence.
     "{seed_language}": """coalesce(min(nullif({seed_language}, 'en'), nullif(excluded.{seed_language}, 'en')),
         nullif({seed_language}, 'en'), nullif(excluded.{seed_language}, 'en'),

@@ -50,6 +50,8 @@ EARLY_FACTS = [Seed(url, "The Paper", "2024-03-01T08:00:00Z", "FLOOD", "-2.5,1,1
 EARLY_FACTS = [seed._replace(gdelt_persons="Ada King", seed_language="en") for seed in EARLY_FACTS]
 LATE_FACTS = [Seed(url, None, "2024-03-04T08:00:00Z", "TAX", None, "A quiz for the weekend") for url in HTML]
 LATE_FACTS = [seed._replace(gdelt_persons="Bo Li", seed_language="sw", seed_country="KE") for seed in LATE_FACTS]
+EARLY_FACTS = [seed._replace(gdelt_places="Uganda;Kenya") for seed in EARLY_FACTS]
+LATE_FACTS = [seed._replace(gdelt_places="Kenya;Chad") for seed in LATE_FACTS]
 
 
 @cache
@@ -178,8 +180,8 @@ def test_the_plain_order_gives_the_right_corpus(expected):
     plain = expected["articles"]["http://a.example/plain-0"]
     facts = [plain[name] for name in ("source", "publish_date", "date_source", "gdelt_themes", "tone", "flags")]
     assert facts == ["The Paper", "2024-03-01T08:00:00Z", "seed", "FLOOD", -2.5, "unlike_title;short_text"]
-    facts = [plain[name] for name in ("outlet", "outlet_country", "gdelt_persons", "seed_language")]
-    assert facts == ["a.example", "KE", "Ada King", "sw"]
+    facts = [plain[name] for name in ("outlet", "outlet_country", "gdelt_persons", "gdelt_places", "seed_language")]
+    assert facts == ["a.example", "KE", "Ada King", "Chad;Kenya;Uganda", "sw"]
     assert {expected["articles"][url]["flags"] for url in DOUBTFUL} == {"unlike_title;short_text;maybe_teaser"}
 
 

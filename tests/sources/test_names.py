@@ -1,5 +1,8 @@
 """What a seed keeps of GDELT's names, language and countries, and what `country=` takes."""
 
+from contextlib import closing
+from itertools import permutations
+
 import pytest
 
 from gdelt_scraper.config.arguments import parse_arguments
@@ -8,6 +11,7 @@ from gdelt_scraper.sources.files import SeedFile
 from gdelt_scraper.sources.names import names_in_list
 from gdelt_scraper.sources.tables import raw_headers
 from gdelt_scraper.sources.tables.seeds import read_table
+from gdelt_scraper.store import database, seeds
 from tests import feed
 
 URL = "https://a.com/1"
@@ -42,6 +46,14 @@ def test_names_lose_their_offsets_and_repeats(tmp_path, is_table):
 @pytest.mark.parametrize("cell", ["A,1;B,22;A,3;", "A;B", " A,1; B,2", "A,1;;B", "A;B,7;A"])
 def test_a_list_may_have_offsets_on_all_some_or_none_of_its_names(cell):
     assert names_in_list(cell) == "A;B"
+
+
+def test_an_article_has_the_places_of_all_its_events_in_any_order(tmp_path):
+    events, _ = read(tmp_path, "".join(event(URL, place, "") for place in ("Uganda", "Kenya", "", "Kenya")))
+    for order in permutations(events):
+        with closing(database.scratch()) as db:
+            seeds.add_seeds(db, order, lambda: None)
+            assert db.execute("SELECT gdelt_places FROM urls").fetchone()[0] == "Kenya;Uganda"
 
 
 def test_the_first_gkg_has_names_and_no_language(tmp_path):
@@ -98,3 +110,10 @@ def test_the_plan_can_say_what_a_country_was_taken_as(tmp_path, header, meaning)
     found, wanted = read(tmp_path, f"url,{header}\n{URL},KE\n", country="Kenya")
     assert len(found) == 1
     assert meaning in wanted.misses.meaning_of_country()
+
+
+def test_countries_as_r_and_the_world_bank_name_them(tmp_path):
+    names = {"Myanmar (Burma)": "MM", "Hong Kong SAR China": "HK", "Macao SAR, China": "MO", "Congo, Rep.": "CG"}
+    names |= {"Congo, Dem. Rep.": "CD", "St. Vincent & Grenadines": "VC"}
+    found, _ = read(tmp_path, "url,outlet_country\n" + "".join(f'{URL},"{name}"\n' for name in names))
+    assert [seed.seed_country for seed in found] == list(names.values())
