@@ -149,6 +149,12 @@ def test_a_network_whose_root_we_trust_can_show_its_page_over_https(project, web
     network.assert_only_the_sites_spoke(project)
 
 
+def test_over_https_too_what_a_passing_login_page_spoilt_is_fetched_again(project, web):
+    network = Network(web, during=range(24, 30))
+    project.crawl(project.seeds(network.urls), status=None, DOWNLOAD_DELAY=0.3)
+    network.assert_a_good_network_gives_all(project)
+
+
 @pytest.mark.parametrize("start", [0, 14])
 def test_certificates_that_all_turn_invalid_name_the_setting(project, start):
     def choose(connection, name, _):

@@ -7,8 +7,6 @@ from gdelt_scraper.net.likeness import BAD_CERTIFICATE, Likeness
 from gdelt_scraper.urls import site_of
 
 _SUSPECT_SITES, _SUSPECT_SITES_IF_CERTIFIED, _SUSPECT_URLS = 2, 3, 3
-# News sites share error pages and stories, so a second visit takes more of them.
-_SITES_FOR_A_SECOND_VISIT_IF_CERTIFIED = 5
 
 
 class Witness(NamedTuple):
@@ -39,7 +37,7 @@ class Doubt:
     is_plain: bool = False
     # Whether a different page has come since it began.
     is_among_others: bool = False
-    # Whether one of its sites gave a page of its own earlier in the run.
+    # Whether one of its sites gave a different page earlier in the run.
     follows_own_page: bool = False
     # For each URL that it gave as an article: the hash of the longest paragraph.
     stories: dict[str, int] = field(default_factory=dict)
@@ -76,5 +74,5 @@ class Doubt:
         if self.robots_urls or likeness == BAD_CERTIFICATE:
             return True
         # A site's first answer follows its robots.txt, which a login page would have taken over too.
-        is_sudden = self.follows_own_page and len(self.targets) >= _SITES_FOR_A_SECOND_VISIT_IF_CERTIFIED
+        is_sudden = self.follows_own_page and not likeness.is_error_page
         return self.is_plain and (self.is_back or is_sudden or not likeness.is_certified)

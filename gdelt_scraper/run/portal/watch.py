@@ -118,7 +118,7 @@ class PortalWatch:
         doubt.last_seen = now
         doubt.urls.add(visit.url)
         doubt.targets[site] = visit.target
-        doubt.follows_own_page |= site in self._own_pages
+        doubt.follows_own_page |= site in self._own_pages and self._own_pages[site][1] != likeness
         doubt.is_plain |= visit.via is not Via.BROWSER
         if visit.wanted is Wanted.ROBOTS_TXT and (not visit.redirects or site == site_of(visit.url)):
             doubt.robots_urls.add(robots_url(visit.target))
