@@ -15,6 +15,8 @@ UNSPLIT = re.compile(f"[{UNSPLIT_LETTERS}]+")
 _SPACED_LETTER = re.compile(f"[^ {UNSPLIT_LETTERS}]")
 # Persian and Arabic write the parts of many words joined, with a space, or with an invisible non-joiner.
 _ARABIC_GAP = re.compile(r"(?<=[\u0620-\u065f\u066e-\u06d5])[\s\u200c]+(?=[\u0620-\u065f\u066e-\u06d5])")
+# As in flood*-related, where the * belongs to one part.
+_PUNCTUATION_BY_STAR = re.compile(r"(?<=[^\s*]\*)[-–/,;:.?!'’]+|(?<=\S)[-–/'’](?=\*[^\s*])")
 _MOST_GAPS = 4  # each doubles the number of spellings
 
 Span = tuple[int, int]
@@ -103,9 +105,9 @@ def _joined_and_apart(text: str) -> list[str]:
 def _words_of(text: str, folding: Callable[[str], str]) -> list[str]:
     """Folded, but with the * that stands before or after a word."""
     words: list[str] = []
-    for written in text.split():
+    for written in _PUNCTUATION_BY_STAR.sub(" ", text).split():
         if letters := folding(written).strip():
-            before, after = written.startswith("*"), written.rstrip(",;.").endswith("*")
+            before, after = written.startswith("*"), written.endswith("*")
             words += f"{'*' * before}{letters}{'*' * after}".split()
     return words
 

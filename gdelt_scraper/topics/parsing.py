@@ -22,6 +22,7 @@ _SLIPS = {
     r"(?<![^\s()])AND(?![^\s()])": "AND is searched for as a word. Leave it out: words side by side must all occur.",
     r"(?<![^\s(])[-!](?:[^\W\d]|[(\"=*])": "A - or ! before a word is ignored, so that word must occur. Write NOT.",
     r"(?<![^\s(])[=~](?!\S)": 'A {found} on its own is ignored. Leave out the space: =AI, "tax debate"~10.',
+    r"＊|(?<![^\s(])＝|(?<=\")～|（(?=.*\sOR\s)": "The full-width {found} is ignored. Type the ordinary one.",
     r"\|": "A | is ignored, so the words on both sides must occur. Write OR.",
     r"(?<![^\s(])['‘«]\s*\w.*\w\s.*['’»](?!\w)": 'Only double quotes make a phrase, as in "business climate".',
     r"(?i)(?<![^\s()])(?:(?:w|pre|near|onear)/(?:\d+|[sp]|seg|sent|para)(?![^\s()])|(?:near|around)\(\d+\))": (

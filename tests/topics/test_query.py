@@ -52,6 +52,8 @@ FINDS = [
     ("*klima*", "Der [Weltklimarat] und das [Klima]", "Kli ma"),
     ("*مناخ", "تغير [والمُناخ] هنا", "المناخية"),
     ('"immigra* *debatte"', "Die [Immigrations-Dauerdebatte]", "Immigration und Debatte"),
+    ("flood*-related", "[Flooding-related] deaths", "Flooding is related"),
+    ("anti-*klima", "[Anti-Weltklima]", "Weltklima, anti"),
     ("=AI", "Ai, ai, [AI] and [ＡＩ]", "Ai Weiwei", "j'ai", "AIDS"),
     ("=résumé", "A [re\u0301sume\u0301] to resume", "resume", "Résumé"),
     ('="AI Act" law', "The [AI Act] is [LAW]", "the AI act is law"),
@@ -107,6 +109,14 @@ def test_what_a_query_finds_and_marks(tmp_path, case):
     text = marked.replace("[", "").replace("]", "")
     assert agreed_matches(tmp_path / "a.db", [text, *others], [query]) == [[text]]
     assert search(tmp_path / "a.db", query, 1).hits[0].snippet == marked
+
+
+@pytest.mark.parametrize("query", ["＝AI", "flood＊", '"气候 政策"～3', "（气候 OR 天气） 政策"])
+def test_a_full_width_sign_gets_a_warning(query, caplog):
+    Query("北京（中国） 3～5")
+    assert not caplog.text
+    Query(query)
+    assert "Type the ordinary one" in caplog.text
 
 
 def test_a_snippet_shows_the_passage_with_most_terms():
