@@ -57,6 +57,8 @@ def is_code(text: str) -> bool:
 def country_of(text: str, codes: Codes = Codes.FIPS) -> Country | None:
     """By name, by a two-letter code of this kind, or by ISO's three letters."""
     index, key = _index(), _key(text)
+    if key == "na" and not text.strip().isalpha():  # such as n/a, or pandas's <NA>, which are not Namibia
+        return None
     if len(key) == 2:
         return index.by_code[codes].get(key.upper())
     if len(key) == 3 and codes is Codes.ISO and key not in index.by_name:

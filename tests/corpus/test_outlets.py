@@ -231,3 +231,19 @@ def test_slots_are_filtered_by_outlet_and_loaded_again_once_more_outlets_are_kno
     assert countries(project.db) == {"a.co.ke": "KE", "b.com": "KE"}
     assert "taken as a country that the article mentions" in load_slot("outlet_country=DE", "country=Germany")
     assert countries(project.db)["c.de"] == "DE"
+
+
+def test_a_joined_row_that_was_never_loaded_must_be_from_the_country_too(tmp_path):
+    store(path := tmp_path / "a.db", ["https://a.de/1"])
+    add_table(path, "domain,country\nlisted.com,Germany\n")
+    wanted = ["https://a.de/1", "https://b.de/1", "https://listed.com/1"]
+    (table := tmp_path / "own.csv").write_text("\n".join(["url", *wanted, "https://c.co.ke/1", "https://d.com/1"]))
+    assert [row["url"] for row in exported(path, Selection(outlet_countries=["DE"]), join=[str(table)])] == wanted
+
+
+@pytest.mark.parametrize("missing", ["<NA>", "n/a", "#N/A"])
+def test_a_missing_value_among_the_countries_is_not_namibia(tmp_path, missing):
+    store(path := tmp_path / "a.db", ["https://a.de/1", "https://b.na/1"])
+    assert list(Corpus(path).to_pandas(outlet_country="NA").outlet) == ["b.na"]
+    with pytest.raises(UserError, match="Unknown country"):
+        Corpus(path).to_pandas(outlet_country=["DE", missing])

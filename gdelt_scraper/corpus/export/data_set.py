@@ -17,8 +17,9 @@ from gdelt_scraper.corpus.export.formats import Header, Rows, writer_for
 from gdelt_scraper.corpus.files import files_at, replacing
 from gdelt_scraper.errors import OverLimitError, UserError
 from gdelt_scraper.outcomes import Reason, Status
+from gdelt_scraper.outlets import outlet_of
 from gdelt_scraper.sources.tables.whole_rows import WholeRows
-from gdelt_scraper.store import database, reading
+from gdelt_scraper.store import database, outlets, reading
 from gdelt_scraper.store.own_columns import DECLARED_COLUMNS, SEED_COLUMNS, our_cells
 from gdelt_scraper.text import count_words
 from gdelt_scraper.urls import is_at
@@ -170,6 +171,7 @@ class _Rows:
     ) -> None:
         self._db = db
         self._sites, self._in_sample = frozenset(selection.sites), selection.in_sample
+        self._wanted_countries, self._countries = selection.outlet_countries, outlets.Countries(db)
         self._selected = reading.Selected(db, selection)
         self._columns = columns
         self._include_lost = include_lost
@@ -213,6 +215,8 @@ class _Rows:
         if url and reading.is_loaded(self._db, url):
             return next(map(dict, self._selected.lost(url)), None)
         if self._in_sample or (self._sites and not is_at(url or "", self._sites)):
+            return None
+        if self._wanted_countries and self._countries.of(outlet_of(url or ""), None) not in self._wanted_countries:
             return None
         self.tally.absent += bool(url)
         return {"url": url, "status": ABSENT, "reason": "not_loaded" if url else "no_url"}
