@@ -11,6 +11,7 @@ from gdelt_scraper.config.delays import Delays
 from gdelt_scraper.corpus import exclude, sample
 from gdelt_scraper.corpus.export.data_set import export
 from gdelt_scraper.corpus.export.verify import verify
+from gdelt_scraper.corpus.report.page import write_report
 from gdelt_scraper.corpus.status import status
 from gdelt_scraper.corpus.why import why
 from gdelt_scraper.errors import UserError
@@ -336,3 +337,15 @@ def test_an_imported_page_is_stored_but_does_not_join_the_sample(project):
     for command in (["import", "other-pages"], ["reextract"]):
         project.run(*command)
         assert (project.count(), weights(project.db), weights(project.db, "articles")) == (6, drawn, drawn)
+
+
+def test_the_report_names_each_merged_sample_at_its_last_size(path, tmp_path):
+    other = load(tmp_path / "b.db", LATER)
+    for where, size in ((path, 5), (other, 7), (path, 10)):
+        draw(where, size)
+    merge(path, [other])
+    write_report(path, page := tmp_path / "report.html")
+    text = page.read_text(encoding="utf-8")
+    assert "sample of 7 from 30 URLs" in text
+    assert "sample of 10 from 75 URLs" in text
+    assert "sample of 5 " not in text

@@ -187,11 +187,21 @@ def _grouped(steps: list[Step]) -> str:
 
 
 def _sampled(steps: list[Step]) -> str:
-    last = steps[-1].details
-    each = f", at most {last['size']:,} of each {' and '.join(last['by'])}" if last["by"] else ""
-    urls = count_of(last["urls"], "URL")
-    groups = f" in {last['groups']:,} groups" if last["groups"] > 1 else ""
-    return f"we drew a random sample of {last['drawn']:,} from {urls}{groups}{each} (seed {last['seed']})"
+    """A draw that enlarged a sample stands for the earlier one too. Any others came by a merge."""
+    draws: list[Details] = []
+    for draw in (step.details for step in steps):
+        enlarged = [earlier for earlier in draws if earlier["drawn"] == draw["drawn"] - draw["added"]]
+        if enlarged:
+            draws.remove(enlarged[0])
+        draws.append(draw)
+    return f"we drew{', in separate databases,' * (len(draws) > 1)} {' and '.join(map(_sample, draws))}"
+
+
+def _sample(draw: Details) -> str:
+    each = f", at most {draw['size']:,} of each {' and '.join(draw['by'])}" if draw["by"] else ""
+    urls = count_of(draw["urls"], "URL")
+    groups = f" in {draw['groups']:,} groups" if draw["groups"] > 1 else ""
+    return f"a random sample of {draw['drawn']:,} from {urls}{groups}{each} (seed {draw['seed']})"
 
 
 _SENTENCES: dict[str, Callable[[list[Step]], str]] = {
