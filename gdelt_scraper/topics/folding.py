@@ -10,7 +10,7 @@ from collections.abc import Callable
 import anyascii
 
 # A saved search index is rebuilt when this differs. Raise the first number with any change to what is indexed.
-VERSION = f"2, Unicode {unicodedata.unidata_version}, anyascii {anyascii.__version__}"
+VERSION = f"3, Unicode {unicodedata.unidata_version}, anyascii {anyascii.__version__}"
 
 # Unicode counts these as letters, but they stand where others type an apostrophe.
 _APOSTROPHES = "ʹʻʼʽʾʿ"
@@ -27,8 +27,8 @@ _VARIANTS = str.maketrans(
     | dict.fromkeys("\u0629\u06c1\u06c3\u06d5", "\u0647")  # heh and teh marbuta
     | {"\u0901": "\u0902"}  # Hindi's two signs for a nasal vowel
 )
-# The zero-width space, the non-joiner (Persian's half-space) and the marks of direction, where they touch no space.
-_INVISIBLE_GAP = re.compile(r"[\u200b\u200c\u200e\u200f](?<=\S.)(?=\S)")
+# Zero-width spaces, the non-joiner (Persian's half-space) and the marks of direction, where they touch no space.
+_INVISIBLE_GAP = re.compile(r"[\u200b\u2060\ufeff\u200c\u200e\u200f\u061c\u202a-\u202e\u2066-\u2069](?<=\S.)(?=\S)")
 _NOT_ASCII = re.compile(r"([^\0-\x7f][^a-zA-Z]*)")
 
 

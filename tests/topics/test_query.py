@@ -45,6 +45,7 @@ FINDS = [
     ("NOT کتاب این", "[این] کتابخانه", "این کتاب\u200cها"),
     ("బైడెన్", "[బైడెన్]\u200cకు", "బైడెన్కు"),
     ('"climate change"', "[climate\u200bchange]", "change a\u200cb climate", "climate\u00adchange"),
+    ("CNN", "[CNN]\u202bقال\u202c", "CNNقال"),
     ("iphone", "新[iPhone]发布", "新iPhones发布"),
     ("国家", "这个[国家]很大", "中国，家很大", "家国"),
     ('"기후 변화"', "[기후변화]가 심각", "변화 기후"),
