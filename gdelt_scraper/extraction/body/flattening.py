@@ -1,7 +1,9 @@
 """A story that is scattered over boxes, laid out again in one. The model reads that form best."""
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import replace
+from itertools import takewhile
 
 from gdelt_scraper.extraction.body.asides import appeal_signs
 from gdelt_scraper.extraction.body.features import SENTENCE_ENDS
@@ -28,21 +30,30 @@ def scattered_paragraphs(outline: Outline, chances: dict[Block, float], chosen: 
     if not doubted:
         return []
     is_apart = outline.is_set_apart_from(story[len(story) // 2].box)
-    doubted = [block for block in doubted if not (is_apart[block.index] or _is_signed(outline, block, story))]
+    around_story = _boxes_around(block.box for block in story)
+    doubted = [block for block in doubted if not (is_apart[block.index] or _is_signed(outline, block, around_story))]
     going_on = _going_on_from(chosen, doubted)
     found = sorted([*paragraphs, *going_on], key=lambda block: block.index)
     return found if going_on and len(set(map(_holder, found))) > 1 else []
+
+
+def _boxes_around(boxes: Iterable[Box]) -> set[Box]:
+    """With those boxes themselves. Each is visited once, however deep the page is nested."""
+    found: set[Box] = set()
+    for box in boxes:
+        found.update(list(takewhile(lambda outer: outer not in found, box.lineage())))
+    return found
 
 
 def _look(outline: Outline, block: Block) -> tuple[str, str]:
     return block.tag, outline.box_marks[block.box.index].first_name
 
 
-def _is_signed(outline: Outline, paragraph: Block, story: list[Block]) -> bool:
+def _is_signed(outline: Outline, paragraph: Block, around_story: set[Box]) -> bool:
     """Whether a box of its own opens as a comment does, with a name, a date or a link, or closes as a footer does."""
     for box in paragraph.box.lineage():
         first, last = outline.blocks[box.start], outline.blocks[box.end - 1]
-        if any(map(box.holds, story)):
+        if box in around_story:
             break
         if box.end - box.start <= _LARGEST_FOOTER and last.length < PROSE_LENGTH and appeal_signs(last):
             return True
@@ -72,7 +83,7 @@ def in_one_box(outline: Outline, paragraphs: list[Block]) -> Layout:
     """The same blocks in the same order. One box, named as the story's main one, replaces those around paragraphs."""
     common = next(box for box in paragraphs[0].box.lineage() if box.holds(paragraphs[-1]))
     holders = set(map(_holder, paragraphs))
-    gone = {box for holder in holders for box in holder.lineage() if box.index > common.index}
+    gone = {box for box in _boxes_around(holders) if box.index > common.index}
     start, end = min(box.start for box in gone), max(box.end for box in gone)
     joint = replace(_holder(paragraphs[0]), parent=common, start=start, end=end, is_hidden=common.is_hidden)
 
