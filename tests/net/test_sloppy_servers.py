@@ -81,6 +81,8 @@ CUT = in_each_framing(0.9) | {
     "no-last-chunk": chunked(START, ends=False),
     "gzip-no-last-chunk": chunked(PACKED["gzip"][0][:-200], "Content-Encoding: gzip", ends=False),
 }
+# Dozens of sites send one page here. The check for a login page would rightly ask one again, and we count the tries.
+ALIKE_ON_PURPOSE = {"GDELT_LOGIN_PAGE_CHECK": False}
 
 
 @pytest.fixture
@@ -112,7 +114,7 @@ def visits_by_url(*webs):
 
 def test_a_whole_page_is_stored_at_the_first_try_however_it_was_sent(project, both_webs):
     urls = add_each(both_webs, WHOLE)
-    project.crawl(project.seeds(urls), DOWNLOAD_TIMEOUT=8)
+    project.crawl(project.seeds(urls), DOWNLOAD_TIMEOUT=8, **ALIKE_ON_PURPOSE)
     assert project.endings() == dict.fromkeys(urls, "success")
     assert project.texts() == dict.fromkeys(urls, TEXT)
     assert visits_by_url(*both_webs.values()) == dict.fromkeys(urls, 1)
@@ -121,7 +123,7 @@ def test_a_whole_page_is_stored_at_the_first_try_however_it_was_sent(project, bo
 def test_a_cut_page_is_an_error_and_is_tried_again(project, both_webs):
     lost = add_each(both_webs, CUT | {"no-reply": Raw(b"")})
     healing = add_each(both_webs, {f"heals-{name}": answer for name, answer in CUT.items()}, after=[raw(PAGE)])
-    project.crawl(project.seeds(lost + healing))
+    project.crawl(project.seeds(lost + healing), **ALIKE_ON_PURPOSE)
     assert project.endings() == dict.fromkeys(lost, "http_error") | dict.fromkeys(healing, "success")
     assert project.texts() == dict.fromkeys(healing, TEXT)
     assert visits_by_url(*both_webs.values()) == dict.fromkeys(lost, TRIES) | dict.fromkeys(healing, 2)
@@ -194,7 +196,7 @@ PLAIN_ERRORS = {
 def test_a_refusal_is_told_from_a_plain_error(project, both_webs):
     refusals, errors = add_each(both_webs, REFUSALS), add_each(both_webs, PLAIN_ERRORS)
     resets = add_each(both_webs, {"reset": RESET})
-    project.crawl(project.seeds(refusals + resets + errors))
+    project.crawl(project.seeds(refusals + resets + errors), **ALIKE_ON_PURPOSE)
     assert project.endings() == dict.fromkeys(refusals + resets, "blocked") | dict.fromkeys(errors, "http_error")
     assert visits_by_url(*both_webs.values()) == dict.fromkeys(refusals, 1) | dict.fromkeys(resets + errors, TRIES)
 
