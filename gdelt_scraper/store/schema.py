@@ -129,15 +129,16 @@ _FLAGS_FROM_VERSION_3 = _FLAGS.format(
 )
 
 # Earlier releases left these cells empty where the seed's facts were loaded after the crawl.
-_FILL_IN_FROM_SEEDS = """UPDATE articles SET
-        gdelt_themes = coalesce(gdelt_themes, urls.themes),
-        gdelt_tone = coalesce(gdelt_tone, urls.tone_scores),
-        tone = coalesce(tone, first_tone(urls.tone_scores)),
-        seen_at = coalesce(seen_at, urls.publish_date),
-        date_source = iif(articles.publish_date IS NULL AND urls.publish_date NOT NULL, 'seed', date_source),
-        publish_date = coalesce(articles.publish_date, urls.publish_date)
-    FROM urls WHERE urls.url = articles.url AND (gdelt_themes IS NULL AND urls.themes NOT NULL
-        OR gdelt_tone IS NULL AND urls.tone_scores NOT NULL OR seen_at IS NULL AND urls.publish_date NOT NULL)"""
+_SEEDS = "(SELECT {} FROM main.urls WHERE urls.url = articles.url)".format
+_LATE_DATE = f"iif(seen_at IS NULL, {_SEEDS('publish_date')}, NULL)"
+_FILLED_FROM_SEEDS = {
+    "gdelt_themes": f"coalesce(gdelt_themes, {_SEEDS('themes')})",
+    "gdelt_tone": f"coalesce(gdelt_tone, {_SEEDS('tone_scores')})",
+    "tone": f"coalesce(tone, {_SEEDS('first_tone(tone_scores)')})",
+    "seen_at": f"coalesce(seen_at, {_LATE_DATE})",
+    "publish_date": f"coalesce(publish_date, {_LATE_DATE})",
+    "date_source": f"iif(publish_date IS NULL AND {_LATE_DATE} NOT NULL, 'seed', date_source)",
+}
 
 _COLUMNS_OF_VERSION_4 = {"urls": ["former_reason TEXT"], "articles": ["kept_pages TEXT"]}
 
@@ -248,7 +249,8 @@ def _extend_articles(db: sqlite3.Connection) -> None:
         db.execute(f"UPDATE {table} SET {', '.join(cells)}")
     db.execute(_OUTLET_COUNTRIES)
     db.execute(_SAMPLE_GROUPS)
-    db.execute(_FILL_IN_FROM_SEEDS)
+    stored, filled = ", ".join(_FILLED_FROM_SEEDS), ", ".join(_FILLED_FROM_SEEDS.values())
+    db.execute(f"UPDATE articles SET ({stored}) = ({filled}) WHERE ({stored}) IS NOT ({filled})")
     db.execute(_NGRAM_ANSWERS)
     # So that a crawl's summary counts the flags without reading every text.
     db.execute("CREATE INDEX IF NOT EXISTS idx_articles_flagged ON articles (flags) WHERE flags NOT NULL")
@@ -294,5 +296,7 @@ def show_as_current(db: sqlite3.Connection, blank: sqlite3.Connection) -> None:
             cells = ", ".join(f"NULL AS {quoted(name)}" for name in missing)
             db.execute(f"CREATE TEMP VIEW {table} AS SELECT {cells} WHERE false")
         elif missing:
-            cells = ", ".join(f"{value} AS {quoted(name)}" for name, value in missing.items())
-            db.execute(f"CREATE TEMP VIEW {table} AS SELECT *, {cells} FROM main.{table}")
+            filled = _FILLED_FROM_SEEDS if table == "articles" and 1 <= version_of(db) < 4 else {}
+            values = {name: filled.get(name, quoted(name)) for name in present} | missing
+            cells = ", ".join(f"{value} AS {quoted(name)}" for name, value in values.items())
+            db.execute(f"CREATE TEMP VIEW {table} AS SELECT {cells} FROM main.{table}")

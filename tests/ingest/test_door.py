@@ -82,14 +82,17 @@ def test_stories_split_when_the_article_that_joined_them_is_gone(project, db, me
         assert story_ids(project) == [1, 2, None]
 
 
-def test_an_earlier_releases_articles_gain_the_facts_that_were_loaded_after_them(project):
+@pytest.mark.parametrize("opened", [database.read_only, database.opened])
+def test_an_earlier_releases_articles_gain_the_facts_that_were_loaded_after_them(project, opened):
     copy_corpus(FOLDER, project.folder)
+    facts = "gdelt_themes, gdelt_tone, tone, seen_at, publish_date, date_source"
     project.sql("UPDATE articles SET gdelt_themes = 'MINE' WHERE article_id = 1")
-    project.sql("UPDATE articles SET gdelt_themes = NULL, gdelt_tone = NULL, tone = NULL WHERE article_id = 2")
-    project.sql("UPDATE urls SET themes = 'FLOOD', tone_scores = '-3,1'")
-    find_stories(project.db)
-    assert project.sql("SELECT gdelt_themes FROM articles WHERE article_id = 1") == [("MINE",)]
-    assert project.sql("SELECT gdelt_themes, tone FROM articles WHERE article_id = 2") == [("FLOOD", -3)]
+    project.sql(f"UPDATE articles SET ({facts}) = (NULL, NULL, NULL, NULL, NULL, NULL) WHERE article_id = 2")
+    project.sql("UPDATE urls SET themes = 'FLOOD', tone_scores = '-3,1', publish_date = '2024-03-09'")
+    with opened(project.db) as db:
+        first, second = db.execute(f"SELECT {facts} FROM articles WHERE article_id < 3 ORDER BY article_id")
+    assert first["gdelt_themes"] == "MINE"
+    assert tuple(second) == ("FLOOD", "-3,1", -3, "2024-03-09", "2024-03-09", "seed")
 
 
 def test_a_pages_own_date_outlasts_any_seed(project, db):
