@@ -18,7 +18,7 @@ from gdelt_scraper.corpus.report.methods import CITATION, UNKNOWN, Counts, metho
 from gdelt_scraper.corpus.web_page import check_name, write_page
 from gdelt_scraper.items import utc_now
 from gdelt_scraper.outcomes import RULES
-from gdelt_scraper.store import coverage, database, flags, reading, runs, seeds, steps
+from gdelt_scraper.store import coverage, database, flags, reading, runs, samples, seeds, steps
 
 _MOST_BARS = 12
 _EXAMPLES = 3
@@ -74,6 +74,7 @@ def _gather(db: sqlite3.Connection, path: Path) -> dict[str, Any]:
         "today": utc_now()[:10],
         "version": __version__,
         "pending": pending,
+        "is_sampled": bool(samples.designs(db)),
         "overall": comparison.overall,
         "site_count": len(comparison.sites),
         "periods": list(comparison.periods().items()),
