@@ -86,6 +86,7 @@ ITEM_PIPELINES = {
 EXTENSIONS = {
     "gdelt_scraper.extensions.progress.Progress": 0,
     "gdelt_scraper.extensions.closing.PromptClose": 0,
+    "gdelt_scraper.extensions.closing.CloseAfterLastItem": 0,
     "scrapy.extensions.closespider.CloseSpider": None,
     "scrapy.extensions.throttle.AutoThrottle": None,
 }

@@ -1,7 +1,9 @@
 """A job with a time limit, and what a script can learn of it."""
 
+import asyncio
 import json
 import os
+import signal
 import subprocess
 import sys
 import threading
@@ -10,6 +12,7 @@ from pathlib import Path
 
 import pytest
 
+from demo import pages
 from demo.web import Reply
 from gdelt_scraper import settings
 from gdelt_scraper.config.delays import Delays
@@ -113,3 +116,18 @@ def test_a_crawl_goes_on_when_nobody_reads_its_output(project, articles):
 
     result = project.finish(project.start(project.seeds(articles(2)), preexec_fn=close_the_pipe))
     assert (project.count(), result.err) == (2, "")
+
+
+class PausesDuringAnItem:
+    async def process_item(self, item):
+        signal.raise_signal(signal.SIGINT)
+        await asyncio.sleep(2)
+        return item
+
+
+def test_a_pause_ends_the_crawl_while_an_outcome_that_was_held_back_is_in_a_pipeline(project, plain_web):
+    """Over plain HTTP an outcome waits for the check for a login page, and then has no response of its own."""
+    urls = [plain_web.add(f"a.example/{number}", pages.article(number)) for number in range(4)]
+    pipelines = json.dumps({f"{__name__}.PausesDuringAnItem": 500})
+    assert "Paused: " in project.crawl(project.seeds(urls), DOWNLOAD_DELAY=1, ITEM_PIPELINES=pipelines).out
+    assert sorted(project.endings().values()) == ["pending"] * 3 + ["success"]
