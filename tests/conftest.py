@@ -1,4 +1,5 @@
 import compileall
+import gc
 import subprocess
 import sys
 
@@ -19,6 +20,15 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if {"project", "chromium"} & set(item.fixturenames):
             item.add_marker(pytest.mark.crawl)
+
+
+@pytest.fixture(autouse=True)
+def short_collections(request):
+    """The servers note each request's time in this process, and collecting all that it has loaded would delay that."""
+    if "project" in request.fixturenames:
+        gc.freeze()
+    yield
+    gc.unfreeze()
 
 
 @pytest.fixture(autouse=True)

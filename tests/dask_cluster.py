@@ -43,7 +43,8 @@ class Cluster:
         if first_on_path:
             env["PYTHONPATH"] = f"{first_on_path}:{env['PYTHONPATH']}"
         log = self.folder / f"{len(self.project.processes)}.log"
-        command = [sys.executable, "-m", "dask", *map(str, words), *ON_LOOPBACK]
+        # Several crawls start at once, and must not keep the web server from noting when each request comes.
+        command = ["nice", sys.executable, "-m", "dask", *map(str, words), *ON_LOOPBACK]
         with log.open("w") as file:
             process = subprocess.Popen(command, cwd=self.folder, env=env, stdout=file, stderr=file)
         process.log = log
