@@ -133,10 +133,12 @@ def test_the_plan_asks_nothing_and_no_paywalled_site_is_looked_for(project, gdel
 def test_limit_and_shard_narrow_it(project, gdelt):
     for number in range(8):
         gdelt.lose("story", hours=number, site=f"site{number}.example")
-    gdelt.crawl("limit=2")
-    assert project.count() == 2
+    # The shard comes first, since what `limit=` draws depends on the server's port, and may be that very shard.
     gdelt.crawl("shard=1/2")
-    assert 2 < project.count() < 8
+    in_shard = project.count()
+    assert 0 < in_shard < 6
+    gdelt.crawl("limit=2")
+    assert project.count() == in_shard + 2
 
 
 def test_a_cut_file_is_tried_again_and_an_outage_is_blamed_on_no_url(project, gdelt):

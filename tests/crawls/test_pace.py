@@ -22,7 +22,8 @@ def test_host_names_retries_and_redirects_share_their_sites_pace(project, web):
     urls += [web.add(f"flaky.example/{n}", Reply(status=503), pages.article(n)) for n in range(3)]
     for n in range(5):
         urls.append(web.add(f"from{n}.example/a", redirect(web.add(f"hub.example/{n}", pages.article(n)))))
-    project.crawl(project.seeds(urls), DOWNLOAD_DELAY=DELAY)
+    # Five sites that lead to one host look like a login page, and the check for that may add a visit to our counts.
+    project.crawl(project.seeds(urls), DOWNLOAD_DELAY=DELAY, GDELT_LOGIN_PAGE_CHECK=False)
     assert set(project.endings().values()) == {"success"}
     for site, visits in {"two.example": 6, "flaky.example": 6, "hub.example": 5}.items():
         assert len(web.visits(site)) == visits
