@@ -115,3 +115,15 @@ FILTERS = {
     "one_per_outlet": Filter("one_per_outlet", Takes.NOTHING, "only one copy of each story for each outlet"),
     "one_per_story": Filter("one_per_story", Takes.NOTHING, "only the earliest copy of each story"),
 }
+
+
+def options_of(selection: Selection) -> dict[str, list[str]]:
+    """For each filter that is set, by its field: the words that give it again on a command line."""
+    return {field: _words(one, value) for field, one in FILTERS.items() if (value := getattr(selection, field))}
+
+
+def _words(one: Filter, value: Any) -> list[str]:
+    if one.takes is Takes.NOTHING:
+        return [one.option]
+    text = ",".join(value) if one.takes is Takes.A_LIST else value
+    return [f"{one.option}={text}"] if text.startswith("-") else [one.option, text]
