@@ -12,7 +12,7 @@ from gdelt_scraper.outcomes import Reason, Remedy, reasons_for
 
 MOST_NAMED = 3
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
-_ARCHIVE = "-a archive=yes"
+ARCHIVE_ARGUMENT = "-a archive=yes"
 _NGRAMS = "-a ngrams=yes"
 _PROXIES = "-s ROTATING_PROXY_LIST_PATH=proxies.txt"
 # For each reason: what happened, what a second try would do, and its arguments.
@@ -47,14 +47,25 @@ def fit_for_terminal(line: str) -> str:
     return _CONTROL_CHARACTERS.sub(" ", line)
 
 
-def count_of(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+def count_of(number: int, noun: str, plural: str | None = None) -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def percent(share: float) -> str:
+    """With one decimal, or with as many more as keep it from rounding to none or to all."""
+    texts = (f"{share:.{decimals}%}" for decimals in range(1, 12))
+    return next((text for text in texts if share in (0, 1) or float(text[:-1]) not in (0, 100)), f"{share:.1%}")
+
+
+def listed(names: Iterable[str], last_joint: str = "and") -> str:
+    *first, last = names
+    return f"{', '.join(first)} {last_joint} {last}" if first else last
 
 
 def some_of(names: Iterable[str]) -> str:
-    listed = list(names)
-    rest = f" and {len(listed) - MOST_NAMED:,} more" if len(listed) > MOST_NAMED else ""
-    return ", ".join(listed[:MOST_NAMED]) + rest
+    names = list(names)
+    rest = f" and {len(names) - MOST_NAMED:,} more" if len(names) > MOST_NAMED else ""
+    return ", ".join(names[:MOST_NAMED]) + rest
 
 
 def duration(seconds: float) -> str:
@@ -68,7 +79,7 @@ def recovery_arguments(reason: str) -> str | None:
     """The arguments of the crawl that may recover URLs with this reason."""
     if reason in _FIXES:
         return _FIXES[Reason(reason)][-1]
-    return _ARCHIVE if reason in reasons_for(Remedy.ARCHIVE) else None
+    return ARCHIVE_ARGUMENT if reason in reasons_for(Remedy.ARCHIVE) else None
 
 
 def advice(
@@ -79,9 +90,9 @@ def advice(
     refused = {name: count for name, count in unasked_of_archive.items() if name not in reasons_for(Remedy.ARCHIVE)}
     if gone := unasked_of_archive.total() - sum(refused.values()):
         urls = count_of(gone, "URL")
-        steps.append(f"{urls} may be in the Wayback Machine. To look there, run {command} with {_ARCHIVE}")
+        steps.append(f"{urls} may be in the Wayback Machine. To look there, run {command} with {ARCHIVE_ARGUMENT}")
     if refused:
-        urls, arguments = count_of(sum(refused.values()), "URL"), ",".join([_ARCHIVE, *sorted(refused)])
+        urls, arguments = count_of(sum(refused.values()), "URL"), ",".join([ARCHIVE_ARGUMENT, *sorted(refused)])
         steps.append(
             f"{urls} that a site would not show may be in the Wayback Machine. "
             f"To look there, run {command} with {arguments}"

@@ -27,3 +27,10 @@ def code_of_language(text: str) -> str | None:
     tag = _NAMES.get(name) or get_global("language_aliases").get(name)
     tag = tag or next((tag for tag, english in Locale("en").languages.items() if english.lower() == name), "")
     return code_of_tag(tag)
+
+
+def describe_language(code: str) -> str:
+    from babel import Locale
+
+    name = Locale("en").languages.get(code) or next((n.title() for n, tag in _NAMES.items() if tag == code), None)
+    return f"{name} ({code})" if name else code

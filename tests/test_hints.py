@@ -1,5 +1,6 @@
 """A hint names the command as the user typed it."""
 
+import html
 import os
 import re
 import shlex
@@ -9,6 +10,8 @@ from pathlib import Path
 
 import pytest
 
+from gdelt_scraper.outcomes import Failure, Reason
+from gdelt_scraper.store import database
 from tests import corpora
 from tests.harness import ROOT
 
@@ -47,9 +50,20 @@ def test_a_hint_from_python_works_in_a_shell(shell):
     assert [shell(line).returncode for line in (hint, asking)] == [0, 0]
 
 
-def test_a_report_names_no_folder_of_its_author(project, shell):
-    shell("'my tools/gdelt-scraper' report a.html")
-    assert "<code>gdelt-scraper audit" in (project.folder / "a.html").read_text()
+@pytest.mark.parametrize("typed", ["scrapy", "'my tools/gdelt-scraper'"])
+def test_the_commands_in_a_report_run_as_printed(project, shell, plain_web, typed):
+    (path := project.folder / "Ann's data" / "flood.db").parent.mkdir()
+    corpora.make(path, [1])
+    with database.opened(path) as db:
+        corpora.store(db, plain_web.url("127.0.0.1/a"), Failure(Reason.TOO_SHORT, "12 characters"))
+    shell(f"{typed} report a.html --db \"Ann's data/flood.db\" --match 'the OR a'")
+    page = (project.folder / "a.html").read_text()
+    audit, retry = (html.unescape(code) for code in re.findall("<code>([^<]* (?:audit|crawl) [^<]*)", page))
+    assert shell(audit).returncode == 0
+    assert "the OR a" in html.unescape((project.folder / "sheet.html").read_text())
+    assert shell(retry).returncode == 0
+    with database.read_only(path) as db:
+        assert db.execute("SELECT count(*) FROM urls WHERE reason = 'too_short'").fetchone()[0] == 0
 
 
 def test_no_message_spells_out_the_program():

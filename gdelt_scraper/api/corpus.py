@@ -131,11 +131,11 @@ class Corpus:
         _say(describe(tally, output, is_joined=bool(names), include_lost=include_lost))
         return output
 
-    def report(self, file: PathName) -> Path:
+    def report(self, file: PathName, **filters: Unpack[Filters]) -> Path:
         """Writes the report on coverage and bias to an .html file, and returns its path."""
         from gdelt_scraper.corpus.report.page import write_report
 
-        write_report(self.path, output := _absolute(file))
+        write_report(self.path, output := _absolute(file), selection_of(filters))
         return output
 
     def to_pandas(

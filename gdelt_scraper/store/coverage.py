@@ -3,20 +3,46 @@
 import sqlite3
 from collections import Counter
 from collections.abc import Iterator
+from enum import StrEnum, auto
+from operator import itemgetter
 from typing import Any
 
+from gdelt_scraper.store import own_columns
 from gdelt_scraper.store.endings import HAS_ARTICLE
 from gdelt_scraper.store.lost import LostUrls
 from gdelt_scraper.store.queue import unasked_of_archive
+from gdelt_scraper.store.reading import Selected
+
+
+class Standing(StrEnum):
+    """Each URL has one."""
+
+    KEPT = auto()
+    LOST = auto()
+    EXCLUDED_AFTER_TRY = auto()
+    EXCLUDED_UNTRIED = auto()
+    INVALID = auto()
+    NOT_SAMPLED = auto()
+    PENDING = auto()
+
 
 # A URL that waits for another try stands as it did before, or queueing the losses would hide them.
 _WAITS = "status IN ('pending', 'processing')"
-_IS_KEPT = f"(status = 'success' OR {_WAITS} AND {HAS_ARTICLE})"
 _IS_QUEUED_AGAIN = f"({_WAITS} AND coalesce(reason, former_reason) NOT NULL AND NOT {HAS_ARTICLE})"
 _ENDED_AS_LOST = "(status IN ('failed', 'skipped') AND reason IS NOT 'not_sampled')"
 _IS_LOST = f"({_ENDED_AS_LOST} OR {_IS_QUEUED_AGAIN})"
 # An adopted database's failures have no reason.
 _REASON = f"coalesce(reason, iif({_WAITS}, former_reason, NULL), 'unknown')"
+# An adopted database may have no time for a URL's article or failure, which the exclusion set aside.
+_WAS_TRIED = """(last_attempt NOT NULL OR EXISTS (SELECT 1 FROM exclusions WHERE exclusions.url = urls.url
+    AND (json_type(former, '$.article') = 'object'
+        OR json_extract(former, '$.url.status') = 'failed' AND json_extract(former, '$.url.reason') IS NULL)))"""
+_STANDING = f"""CASE WHEN {HAS_ARTICLE} THEN '{Standing.KEPT}'
+    WHEN reason = 'excluded' THEN iif({_WAS_TRIED}, '{Standing.EXCLUDED_AFTER_TRY}', '{Standing.EXCLUDED_UNTRIED}')
+    WHEN {_REASON} = 'invalid_url' AND last_attempt IS NULL THEN '{Standing.INVALID}'
+    WHEN {_IS_LOST} THEN '{Standing.LOST}'
+    WHEN reason = 'not_sampled' THEN '{Standing.NOT_SAMPLED}'
+    ELSE '{Standing.PENDING}' END"""
 
 
 def count_by_status(db: sqlite3.Connection) -> Counter[str]:
@@ -73,23 +99,18 @@ def last_article_time(db: sqlite3.Connection) -> str | None:
     return time
 
 
-def ended_urls(db: sqlite3.Connection) -> Iterator[sqlite3.Row]:
-    """Whether each was kept, and its site, date, themes and tone."""
-    return db.execute(f"""SELECT {_IS_KEPT}, site, publish_date, themes, first_tone(tone_scores)
-        FROM urls WHERE {_IS_KEPT} OR {_IS_LOST}""")
+def standings(db: sqlite3.Connection, selected: Selected) -> Iterator[sqlite3.Row]:
+    """Where each URL stands, and what its seed says of it."""
+    ours = own_columns.selecting(db, ("outlet_country", "seed_language", "sample_weight", "sample_group"), "urls")
+    seeds = f"site, publish_date, themes, first_tone(tone_scores) AS tone, tone_scores, shuffle, {ours}"
+    return selected.urls(f"{_STANDING} AS standing, {_REASON} AS reason, archive_checked, {seeds}")
 
 
-def examples_of(db: sqlite3.Connection, reason: str, limit: int) -> list[sqlite3.Row]:
-    """From different sites, and the same ones each time."""
-    query = f"""SELECT url, iif({_WAITS}, 'queued for another try', error_msg) AS error_msg, min(shuffle) AS draw
-        FROM urls WHERE {_IS_LOST} AND {_REASON} = ? GROUP BY site ORDER BY draw LIMIT ?"""
-    return db.execute(query, (reason, limit)).fetchall()
-
-
-def sample_of_articles(db: sqlite3.Connection, limit: int) -> list[sqlite3.Row]:
-    query = """SELECT headline, url, site, publish_date, word_count FROM articles
-        WHERE url IN (SELECT url FROM urls WHERE status = 'success' ORDER BY shuffle LIMIT ?) ORDER BY publish_date"""
-    return db.execute(query, (limit,)).fetchall()
+def examples_of(selected: Selected, reason: str, limit: int) -> list[sqlite3.Row]:
+    """Lost URLs from different sites, and the same ones each time."""
+    columns = f"url, iif({_WAITS}, 'queued for another try', error_msg) AS error_msg, min(shuffle) AS draw"
+    rest = f"AND {_REASON} = :reason AND {_STANDING} = '{Standing.LOST}' GROUP BY site ORDER BY draw LIMIT :limit"
+    return list(selected.urls(columns, rest, reason=reason, limit=limit))
 
 
 def count_added_by_via(db: sqlite3.Connection, run_id: int, last_older_id: int) -> Counter[str]:
@@ -99,21 +120,11 @@ def count_added_by_via(db: sqlite3.Connection, run_id: int, last_older_id: int) 
     return Counter(dict(db.execute(query, (last_older_id, run_id)).fetchall()))
 
 
-def count_by_flags(db: sqlite3.Connection) -> Counter[str]:
-    """By the whole cell, which may hold several."""
-    return Counter(dict(db.execute("SELECT flags, count(*) FROM articles WHERE flags NOT NULL GROUP BY 1").fetchall()))
-
-
 def count_flagged(db: sqlite3.Connection, flag: str) -> int:
     query = "SELECT count(*) FROM articles WHERE flags NOT NULL AND instr(flags, ?)"
     return int(db.execute(query, (flag,)).fetchone()[0])
 
 
-def flagged_examples(db: sqlite3.Connection, flag: str, limit: int) -> list[sqlite3.Row]:
-    query = """SELECT url, headline, title, word_count, tone_scores, articles.publish_date, urls.publish_date AS seen_at
-        FROM articles JOIN urls USING (url) WHERE instr(flags, ?) ORDER BY shuffle LIMIT ?"""
-    return db.execute(query, (flag, limit)).fetchall()
-
-
-def count_exclusions(db: sqlite3.Connection) -> Counter[str]:
-    return Counter(dict(db.execute("SELECT why, count(*) FROM exclusions GROUP BY 1").fetchall()))
+def count_exclusions(selected: Selected) -> Counter[str]:
+    """By the user's own words for why, which the exclusion's trigger copies."""
+    return Counter(map(itemgetter(0), selected.urls("error_msg", "AND reason = 'excluded'")))

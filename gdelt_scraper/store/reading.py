@@ -12,6 +12,7 @@ from gdelt_scraper.advice import count_of, program
 from gdelt_scraper.errors import UserError
 from gdelt_scraper.store import own_columns, samples
 from gdelt_scraper.store.database import transaction
+from gdelt_scraper.store.endings import HAS_ARTICLE
 from gdelt_scraper.store.search.matching import matching_ids
 from gdelt_scraper.topics.query import Query
 from gdelt_scraper.urls import sites_holding
@@ -37,11 +38,10 @@ _CONDITIONS = {
     "match": "article_id IN (SELECT value FROM json_each(:match))",
 }
 # What can be asked of a URL that has no text. Its `publish_date` is the seed's.
-_FILTERS_OF_SEEDS = ("in_sample", "since", "until", "sites", "outlet_countries")
-_LOST = """SELECT url, source, site, publish_date AS seen_at, themes AS gdelt_themes, tone_scores AS gdelt_tone,
+FILTERS_OF_SEEDS = ("in_sample", "since", "until", "sites", "outlet_countries")
+_LOST = """url, source, site, publish_date AS seen_at, themes AS gdelt_themes, tone_scores AS gdelt_tone,
     first_tone(tone_scores) AS tone, final_url, status,
-    coalesce(reason, iif(status = 'failed', NULL, former_reason)) AS reason, {}
-    FROM urls WHERE NOT EXISTS (SELECT 1 FROM articles WHERE articles.url = urls.url)"""
+    coalesce(reason, iif(status = 'failed', NULL, former_reason)) AS reason, {}"""
 # A year, a month or a day counts as its last second, so that a vague date does not win over an exact one within it.
 _PUBLISHED_BY = """CASE length(publish_date)
     WHEN 4 THEN julianday(publish_date || '-01-01', '+1 year', '-1 second')
@@ -98,9 +98,9 @@ class Selected:
         self._values["among"] = json.dumps(among)
         self._where = "true" if among is None else "article_id IN (SELECT value FROM json_each(:among))"
         self._after_filter = {}
-        lost = _LOST.format(own_columns.selecting(db, own_columns.SEED_COLUMNS, "urls"))
-        self._lost = " AND ".join([lost, *(_CONDITIONS[n] for n in _FILTERS_OF_SEEDS if getattr(selection, n))])
-        self._lost = self._lost.format_map(own_columns.names_in(db, "urls"))
+        of_seeds = [_CONDITIONS[name] for name in FILTERS_OF_SEEDS if getattr(selection, name)]
+        self._where_urls = " AND ".join(["true", *of_seeds]).format_map(own_columns.names_in(db, "urls"))
+        self._lost = _LOST.format(own_columns.selecting(db, own_columns.SEED_COLUMNS, "urls"))
         ours = own_columns.names_in(db, "articles")
         for name, condition in _CONDITIONS.items():
             if getattr(selection, name):
@@ -118,8 +118,12 @@ class Selected:
 
     def lost(self, url: str | None = None) -> Iterator[sqlite3.Row]:
         """The URLs with no article, or just this one, under the names that an article gives the same facts."""
-        values = {name: self._values[name] for name in (*_FILTERS_OF_SEEDS, "holding")}
-        return self._db.execute(self._lost + " AND url = :url" * bool(url), {**values, "url": url})
+        return self.urls(self._lost, f"AND NOT {HAS_ARTICLE}" + " AND url = :url" * bool(url), url=url)
+
+    def urls(self, columns: str, rest: str = "", **values: object) -> Iterator[sqlite3.Row]:
+        """Of the URLs that pass the filters which need no text, with or without an article. Both texts are SQL."""
+        values |= {name: self._values[name] for name in (*FILTERS_OF_SEEDS, "holding")}
+        return self._db.execute(f"SELECT {columns} FROM urls WHERE {self._where_urls} {rest}", values)
 
     def counts(self) -> dict[str, int]:
         """How many articles remain after each filter, by its field in `Selection`."""

@@ -91,13 +91,13 @@ def count_articles_left_out(db: sqlite3.Connection) -> int:
 
 def count_lacking(db: sqlite3.Connection, grouping: str) -> int:
     """Of the URLs that are in no group yet, those that have no value for this grouping."""
-    db.create_function("period_of", 2, _period_of)
+    db.create_function("period_of", 2, period_of)
     query = f"SELECT count(*) FROM urls WHERE {{sample_group}} IS NULL AND {GROUPINGS[grouping]} IS NULL"
     return int(db.execute(_sql(db, query)).fetchone()[0])
 
 
 @lru_cache(maxsize=4096)
-def _period_of(period: str, seeds_date: object) -> str | None:
+def period_of(period: str, seeds_date: object) -> str | None:
     """A date that gives only its month has no day or week. An adopted database spells its dates in any way."""
     with suppress(ValueError):
         text = str(seeds_date)
@@ -126,7 +126,7 @@ def draw(db: sqlite3.Connection, size: int, seed: int, by: Sequence[str]) -> Non
 
 def _add_groups(db: sqlite3.Connection, seed: int, by: Sequence[str]) -> None:
     """A group's id is a hash of its URLs and its design, so the same draw has the same id in any database."""
-    db.create_function("period_of", 2, _period_of)
+    db.create_function("period_of", 2, period_of)
     label = " || ', ' || ".join(f"coalesce({GROUPINGS[name]}, '{UNKNOWN}')" for name in by) or "'all'"
     # Sums do not depend on the order. Each takes half of the bits, so that it cannot overflow.
     content = "json_array(:seed, :by, label, count(*), sum(hash >> 32), sum(hash & 0xffffffff))"

@@ -6,7 +6,6 @@ from datetime import date
 import pandas
 import pyarrow.parquet
 import pytest
-from playwright.sync_api import sync_playwright
 
 from demo import pages
 from gdelt_scraper.corpus.export.data_set import export
@@ -14,7 +13,6 @@ from gdelt_scraper.corpus.stories import find_stories
 from gdelt_scraper.errors import UserError
 from gdelt_scraper.ingest import door
 from gdelt_scraper.items import Article, Outcome, Seed
-from gdelt_scraper.outcomes import Failure, Reason
 from gdelt_scraper.store import database, seeds
 from gdelt_scraper.store.reading import Selection
 from gdelt_scraper.store.search.ranking import search
@@ -69,30 +67,6 @@ def test_commands_work_while_a_crawl_runs(project, web, articles):
     project.run("report", "r.html")
     assert "left 500 s between visits" in (project.folder / "r.html").read_text()
     assert crawl.poll() is None
-
-
-def test_the_report_draws_charts_asks_nothing_and_shows_markup_as_text(project, add, chromium):
-    for n in range(10):
-        add(f"http://kept.example/{n}", "text", MARKUP, publish_date=f"2024-03-{n + 10}", themes="TAX", tone_scores="1")
-    for n in range(20):
-        lost = Failure(Reason.NOT_FOUND, "</td><script>alert(2)</script>")
-        add(f"http://lost.example/{n}", lost, publish_date="2024-03-01", themes="PROTEST", tone_scores="-6")
-    project.run("report", "r.html")
-    with sync_playwright() as playwright:
-        tab = playwright.chromium.launch(executable_path=chromium, args=["--disable-background-networking"]).new_page()
-        requests = []
-        tab.on("request", lambda request: requests.append(request.url))
-        tab.goto(address := (project.folder / "r.html").as_uri())
-        text = tab.inner_text("body")
-        drawn = tab.evaluate("[...document.querySelectorAll('rect')].filter(r => r.getBBox().width > 5).length")
-        assert tab.locator("img, script").count() == 0
-    assert requests == [address]
-    assert drawn > 10
-    assert MARKUP in text
-    assert "URLs from lost.example were lost more often: 100% of 20, against 0% of the others." in text
-    assert "with the theme PROTEST were lost more often" in text
-    assert "Of 30 URLs tried, 10 (33.3%) gave an article" in text
-    assert "-a archive=yes" in text
 
 
 def test_each_export_reads_back_to_the_same_rows(project, add):

@@ -326,8 +326,8 @@ def test_a_crawl_keeps_to_the_sample(project, web, articles):
     assert project.sql("SELECT sum(sample_weight) FROM articles") == [(12,)]
     project.run("report", "report.html")
     report = (project.folder / "report.html").read_text()
-    assert "random sample of 4 from 12 URLs" in report and "were lost" not in report
-    assert "on this page are not weighted" in report
+    assert "random sample of 4 from 12 URLs" in report and "We lost" not in report
+    assert "shares and tests are not weighted" in report
     assert "Plan: 8 URLs" in project.run("sample", "--undo").out
 
 

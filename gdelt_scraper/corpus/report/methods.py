@@ -1,89 +1,170 @@
-"""The methods paragraph: this corpus's own steps, counts, dates, versions and settings."""
+"""The methods section: one account of the corpus as it stands, and of a selection from it."""
 
-from collections import Counter
+import shlex
+import sqlite3
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from gdelt_scraper.advice import count_of, some_of
+from gdelt_scraper.advice import count_of, listed, percent, some_of
 from gdelt_scraper.corpus.audit.error_rate import Audit
-from gdelt_scraper.corpus.report.bias import Comparison
-from gdelt_scraper.corpus.report.history import History, how_fetched, span, what_was_done, where_from
+from gdelt_scraper.corpus.report import wording
+from gdelt_scraper.corpus.report.account import Account
+from gdelt_scraper.corpus.report.groups import SITE
+from gdelt_scraper.corpus.report.history import how_fetched, how_put_together, sources, span
 from gdelt_scraper.ingest.ngrams.tally import Tally
 from gdelt_scraper.outcomes import Via
+from gdelt_scraper.store.coverage import Standing
+from gdelt_scraper.store.reading import Selection
+from gdelt_scraper.store.samples import Design
 
-CITATION = (
+_GDELT = (
     "Leetaru, K., & Schrodt, P. A. (2013). GDELT: Global data on events, location, and tone, 1979–2012. "
     "International Studies Association Annual Convention. The GDELT Project, https://www.gdeltproject.org/"
 )
-UNKNOWN = "unknown"
+_TARONE = "Tarone, R. E. (1990). A modified Bonferroni method for discrete data. Biometrics, 46(2), 515–522."
 _OTHER_WAYS = {
     Via.BROWSER: "Rendering in Chromium",
     Via.ARCHIVE: "The Internet Archive's Wayback Machine",
-    Via.IMPORT: "Imported pages",
+    Via.IMPORT: "Importing",
+}
+_NOT_TRIED = {
+    Standing.PENDING: "still pending",
+    Standing.NOT_SAMPLED: "not drawn for the sample",
+    Standing.EXCLUDED_UNTRIED: "excluded before any request",
+    Standing.INVALID: "with no valid web address",
 }
 
 
 @dataclass(frozen=True)
-class Counts:
-    comparison: Comparison
-    reasons: Counter[str]
-    vias: Counter[str]
-    pending: int
-    # By the user's own words for why.
-    exclusions: Counter[str]
+class Methods:
+    paragraphs: list[str]
+    # How many articles there are in all, and after each filter.
+    filters: list[tuple[str, int]]
+    references: list[str]
 
 
-def methods(history: History, counts: Counts, audits: list[Audit]) -> str:
-    return " ".join(
-        [*_steps(history, counts), *_results(counts), *rebuilt_texts(history, counts.vias), *map(_audited, audits)]
+def methods_of(db: sqlite3.Connection, selection: Selection) -> Methods:
+    return methods_from(Account(db, selection))
+
+
+def methods_from(account: Account) -> Methods:
+    parts = (
+        [*_origin(account), *_sampling(account)],
+        [*_fetching(account), *wording.scope(account), *_outcomes(account), *how_far_tried(account)],
+        _bias(account),
+        [*_selection(account), *how_texts_came(account), *_stories(account), *map(_audited, account.audits)],
     )
+    paragraphs = [paragraph for part in parts if (paragraph := " ".join(part))]
+    references = [_GDELT] * account.has_gdelt_data + [_TARONE] * bool(account.comparisons)
+    return Methods(paragraphs, [("all articles", account.all_articles), *_after_filters(account)], references)
 
 
-def _steps(history: History, counts: Counts) -> Iterator[str]:
-    yield (
-        f"We built the corpus from {count_of(counts.comparison.overall.total + counts.pending, 'news URL')}, with "
-        "a crawler for the data of the GDELT Project (Leetaru & Schrodt, 2013; https://www.gdeltproject.org/)."
-    )
-    yield from where_from(history)
-    if counts.comparison.days:
-        yield f"The URLs that we tried are dated {span(counts.comparison.days).removeprefix('on ')}."
-    if visiting := [run for run in history.runs if run["last_visit"]]:
-        yield from how_fetched(visiting, counts.comparison.sites)
-    yield from what_was_done(visiting, history.steps)
-    if history.unrecorded_runs:
-        yield "Any re-extraction, merge or grouping by an earlier release went unrecorded."
-    if adopted := counts.vias[UNKNOWN]:
-        yield f"For {count_of(adopted, 'article')} there is no record of how the page was fetched or read."
+def _origin(account: Account) -> Iterator[str]:
+    named = list(sources(account.history))
+    read_from = f", read from {'; and from '.join(named)}" if named else ""
+    yield f"We began with {count_of(account.all_urls, 'distinct URL')}{read_from}."
+    yield from how_put_together(account.history)
+    if account.has_gdelt_data:
+        yield "The corpus uses data of the GDELT Project (Leetaru & Schrodt, 2013; https://www.gdeltproject.org/)."
 
 
-def _results(counts: Counts) -> Iterator[str]:
-    overall = counts.comparison.overall
+def _sampling(account: Account) -> Iterator[str]:
+    if designs := account.designs:
+        yield f"We drew{', in separate databases,' * (len(designs) > 1)} {listed(map(_sample, designs))}."
+    if later := account.loaded_after_sample:
+        yield f"The sample was not drawn from the {count_of(later, 'URL')} that we loaded after it."
+
+
+def _sample(design: Design) -> str:
+    each = f", at most {design.size:,} of each {' and '.join(design.by)}" if design.by else ""
+    groups = f" in {design.groups:,} groups" if design.groups > 1 else ""
+    return f"a random sample of {design.drawn:,} from {count_of(design.urls, 'URL')}{groups}{each} (seed {design.seed})"
+
+
+def _fetching(account: Account) -> Iterator[str]:
+    if visiting := account.history.visiting_runs:
+        yield from how_fetched(visiting, account.losses.groups[SITE])
+
+
+def _outcomes(account: Account) -> Iterator[str]:
+    losses, overall = account.losses, account.losses.overall
+    if excluded := losses.standings[Standing.EXCLUDED_AFTER_TRY]:
+        yield f"We tried {count_of(losses.tried, 'URL')}, and then excluded {excluded:,} of them."
     if overall.total:
-        kept_sites = sum(bool(tally.kept) for tally in counts.comparison.sites.values())
-        yield (
-            f"Of {count_of(overall.total, 'URL')} tried, {overall.kept:,} ({1 - overall.loss:.1%}) gave an article "
-            f"that we kept, from {count_of(kept_sites, 'site')}."
-        )
-    for via, how in _OTHER_WAYS.items():
-        if counts.vias[via]:
-            yield f"{how} gave {counts.vias[via]:,} of these."
+        of = f"the other {overall.total:,}" if excluded else f"{count_of(overall.total, 'URL')} tried"
+        sites = count_of(sum(bool(site.kept) for site in losses.groups[SITE].values()), "site")
+        kept = f"{overall.kept:,} ({percent(1 - overall.loss)}) gave an article that we kept, from {sites}"
+        yield f"Of {of}, {kept if overall.kept else 'none gave an article'}."
     if overall.lost:
-        losses = ", ".join(f"{name.replace('_', ' ')} {count:,}" for name, count in counts.reasons.most_common())
-        yield f"The other {overall.lost:,} ({overall.loss:.1%}) were lost: {losses}."
-    if counts.exclusions:
-        grounds = some_of(f"“{why}” ({count:,})" for why, count in counts.exclusions.most_common())
+        reasons = ", ".join(f"{name.replace('_', ' ')} {count:,}" for name, count in losses.reasons.most_common())
+        yield f"We lost {overall.lost:,} ({percent(overall.loss)}): {reasons}."
+    if untried := [f"{count:,} {why}" for name, why in _NOT_TRIED.items() if (count := losses.standings[name])]:
+        yield f"We did not try {count_of(losses.standings.total() - losses.tried, 'URL')}: {listed(untried)}."
+    if losses.days:
+        yield f"The seeds of the kept and lost URLs are dated {span(losses.days).removeprefix('on ')}."
+    if account.exclusions:
+        grounds = some_of(f"“{why}” ({count:,})" for why, count in account.exclusions.most_common())
         yield f"Our grounds for exclusion were {grounds}."
-    if counts.pending:
-        yield f"Not tried: {count_of(counts.pending, 'URL')}."
 
 
-def rebuilt_texts(history: History, vias: Counter[str]) -> Iterator[str]:
-    if rebuilt := vias[Via.NGRAMS]:
+def how_far_tried(account: Account) -> Iterator[str]:
+    """Whether the URLs that were tried stand for those that were not."""
+    losses, pending = account.losses, account.losses.standings[Standing.PENDING]
+    if not losses.overall.total:
+        return
+    if account.is_pilot:
+        urls = count_of(losses.overall.total + pending, "URL")
+        yield f"This is a pilot: it holds a random sample of {losses.overall.total:,} from {urls}."
+    elif pending:
+        yield "The crawl is unfinished, and the URLs tried so far are not known to be a random sample."
+    if account.designs and losses.outside_sample:
+        yield f"The kept and lost URLs include {losses.outside_sample:,} that the sample did not draw."
+
+
+def _bias(account: Account) -> Iterator[str]:
+    if account.comparisons:
+        yield wording.rule(account.comparisons)
+        yield wording.verdict(account)
+    if findings := account.findings:
+        yield f"{'The largest difference: ' * (len(findings) > 1)}{wording.finding_in_words(findings[0])}"
+
+
+def _after_filters(account: Account) -> Iterator[tuple[str, int]]:
+    return ((shlex.join(account.options[field]), count) for field, count in account.after_filter.items())
+
+
+def _selection(account: Account) -> Iterator[str]:
+    if left := [f"{count:,} after {option}" for option, count in _after_filters(account)]:
+        yield f"Of the corpus's {count_of(account.all_articles, 'article')}, there remained {listed(left)}."
+        sites = f", from {count_of(len(account.texts.sites), 'site')}" * bool(account.texts.total)
+        yield f"The selection thus has {count_of(account.texts.total, 'article')}{sites}."
+
+
+def how_texts_came(account: Account) -> Iterator[str]:
+    texts = account.texts
+    articles = count_of(texts.total, "selected article" if account.options else "article")
+    for via, how in _OTHER_WAYS.items():
+        if count := texts.vias[via]:
+            is_dated = via != Via.BROWSER and texts.captured[via]
+            saved = f", from pages saved {span(texts.captured[via])}" if is_dated else ""
+            yield f"{how} gave {count:,} of the {articles} ({percent(count / texts.total)}){saved}."
+    yield from texts.readings.sentences()
+    if rebuilt := texts.vias[Via.NGRAMS]:
         yield (
-            f"For {count_of(rebuilt, 'article')} we had no page, and rebuilt the text word for word from GDELT's Web "
-            "NGrams 3.0. Such a text is GDELT's extraction, not ours, and has no paragraphs."
+            f"For {count_of(rebuilt, 'article')} ({percent(rebuilt / texts.total)}) we had no page, and rebuilt the "
+            "text word for word from GDELT's Web NGrams 3.0. Such a text is GDELT's extraction, not ours, and has no "
+            "paragraphs."
         )
-        yield Tally.of_all(history.steps).check_in_words
+        yield Tally.of_all(account.history.steps).check_in_words
+
+
+def _stories(account: Account) -> Iterator[str]:
+    stories, ungrouped = account.texts.stories.keys() - {None}, account.texts.stories[None]
+    if stories:
+        articles = count_of(account.texts.total - ungrouped, "article")
+        later = f"; {ungrouped:,} more came or changed after that" * bool(ungrouped)
+        grouped = f"{articles} into {count_of(len(stories), 'story', 'stories')}"
+        yield f"By the overlap of their texts, we grouped {grouped}{later}."
 
 
 def _audited(audit: Audit) -> str:

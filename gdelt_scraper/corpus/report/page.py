@@ -1,100 +1,105 @@
 """The coverage report: one HTML page that needs no network and runs no script."""
 
-import heapq
 import shlex
 import sqlite3
-from bisect import bisect_right
-from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from gdelt_scraper import __version__
-from gdelt_scraper.advice import program, recovery_arguments
-from gdelt_scraper.corpus.audit.error_rate import audits_of
-from gdelt_scraper.corpus.report import bias
-from gdelt_scraper.corpus.report.history import History
-from gdelt_scraper.corpus.report.methods import CITATION, UNKNOWN, Counts, methods, rebuilt_texts
+from gdelt_scraper.advice import ARCHIVE_ARGUMENT, percent, program, recovery_arguments
+from gdelt_scraper.corpus.report import charts, wording
+from gdelt_scraper.corpus.report.account import Account
+from gdelt_scraper.corpus.report.methods import how_far_tried, how_texts_came, methods_from
 from gdelt_scraper.corpus.web_page import check_name, write_page
 from gdelt_scraper.items import utc_now
 from gdelt_scraper.outcomes import RULES
-from gdelt_scraper.store import coverage, database, flags, reading, runs, samples, seeds, steps
+from gdelt_scraper.store import coverage, database, flags, lookup
+from gdelt_scraper.store.coverage import Standing
+from gdelt_scraper.store.reading import Selection
 
-_MOST_BARS = 12
 _EXAMPLES = 3
-_SAMPLE_SIZE = 10
-_LENGTH_EDGES = (100, 250, 500, 1000, 2000)
-_LENGTHS = ("under 100", "100–249", "250–499", "500–999", "1,000–1,999", "2,000 or more")
+_UNFOLDED_FINDINGS = 10
 
 
-def write_report(path: Path, output: Path) -> None:
-    check_name(output, "report")
+def write_report(path: Path, output: Path | None, selection: Selection | None = None) -> Account:
+    """Without `output`, it only returns what the page would say."""
+    if output:
+        check_name(output, "report")
     with database.read_only(path) as db:
-        facts = _gather(db, path)
-    write_page("report/report.html", facts, output)
+        account = Account(db, selection or Selection())
+        facts = _facts(db, path, account) if output else {}
+    if output:
+        write_page("report/report.html", facts, output)
+    return account
 
 
-def _largest(groups: dict[str, bias.KeptAndLost]) -> list[tuple[str, bias.KeptAndLost]]:
-    return heapq.nlargest(_MOST_BARS, groups.items(), key=lambda group: group[1].total)
-
-
-def _describe_reason(db: sqlite3.Connection, path: Path, name: str, count: int) -> dict[str, Any]:
-    arguments = recovery_arguments(name)
-    return {
-        "name": name,
-        "count": count,
-        "meaning": next((rule.meaning for reason, rule in RULES.items() if reason == name), "no reason was recorded"),
-        "examples": coverage.examples_of(db, name, _EXAMPLES),
-        "command": arguments and f"{program(with_folder=False)} crawl gdelt -a db={shlex.quote(path.name)} {arguments}",
-    }
-
-
-def _describe_flags(db: sqlite3.Connection, by_cell: Counter[str]) -> Iterator[dict[str, Any]]:
-    for name, meaning in flags.MEANINGS.items():
-        if count := sum(number for cell, number in by_cell.items() if name in cell.split(";")):
-            examples = coverage.flagged_examples(db, name, _EXAMPLES)
-            yield {"name": name, "count": count, "meaning": meaning, "examples": examples}
-
-
-def _gather(db: sqlite3.Connection, path: Path) -> dict[str, Any]:
-    reasons = coverage.count_by_reason(db) + coverage.count_queued_again(db)
-    comparison = bias.compare(coverage.ended_urls(db))
-    pending = seeds.count_urls(db) - comparison.overall.total - coverage.count_not_sampled(db)
-    vias, languages, lengths = Counter[str](), Counter[str](), Counter[str]()
-    for via, language, words in reading.select_articles(
-        db, ("fetched_via", "language", "word_count"), reading.Selection()
-    ):
-        vias[via or UNKNOWN] += 1
-        languages[language or UNKNOWN] += 1
-        lengths[_LENGTHS[bisect_right(_LENGTH_EDGES, words)]] += 1
-    history = History(runs.all_runs(db), list(steps.all_steps(db)), seeds.loaded_streams(db))
-    exclusions, audits, flagged = coverage.count_exclusions(db), audits_of(db), coverage.count_by_flags(db)
+def _facts(db: sqlite3.Connection, path: Path, account: Account) -> dict[str, Any]:
+    options = [word for words in account.options.values() for word in words]
+    findings = [wording.finding_in_words(finding) for finding in account.findings]
     return {
         "name": path.name,
         "today": utc_now()[:10],
         "version": __version__,
-        "pending": pending,
-        "is_sampled": bool(samples.designs(db)),
-        "overall": comparison.overall,
-        "site_count": len(comparison.sites),
-        "periods": list(comparison.periods().items()),
-        "sites": _largest(comparison.sites),
-        "themes": _largest(comparison.themes),
-        "tones": [(name, comparison.tones[name]) for name in bias.TONES if name in comparison.tones],
-        "mean_tones": comparison.mean_tones(),
-        "differences": bias.largest_differences(comparison),
-        "vias": vias.most_common(),
-        "languages": languages.most_common(_MOST_BARS),
-        "lengths": [(name, lengths[name]) for name in _LENGTHS] if lengths else [],
-        "reasons": [_describe_reason(db, path, name, count) for name, count in reasons.most_common()],
-        "sample": coverage.sample_of_articles(db, _SAMPLE_SIZE),
-        "audits": audits,
-        "rebuilt": " ".join(rebuilt_texts(history, vias)),
-        "flagged": flagged.total(),
-        "flags": list(_describe_flags(db, flagged)),
-        "excluded": exclusions.total(),
-        "exclusions": exclusions.most_common(_MOST_BARS),
-        "seed_files": history.seed_files,
-        "methods": methods(history, Counts(comparison, reasons, vias, pending, exclusions), audits),
-        "citation": CITATION,
+        "account": account,
+        "options": shlex.join(options),
+        "tiles": list(_tiles(account)),
+        "scope": " ".join([*wording.scope(account), *how_far_tried(account)]),
+        "verdict": wording.verdict(account),
+        "findings": findings[:_UNFOLDED_FINDINGS],
+        "folded_findings": findings[_UNFOLDED_FINDINGS:],
+        "rule": account.comparisons and wording.rule(account.comparisons),
+        "comparisons": [(comparison, wording.blind_spots(comparison)) for comparison in account.comparisons],
+        "not_compared": " ".join(wording.not_compared(account)),
+        "loss_charts": list(charts.loss_charts(account.losses)),
+        "text_charts": account.texts.total and charts.text_charts(account.texts),
+        "how_texts_came": " ".join(how_texts_came(account)),
+        "audit_command": f"{program()} {shlex.join(['audit', 'sheet.html', '--db', _as_typed(path), *options])}",
+        "flags": list(_flags(db, account)),
+        "reasons": list(_reasons(account, path)),
+        "methods": methods_from(account),
     }
+
+
+def _as_typed(path: Path) -> str:
+    """It holds in any folder. The page may be passed on, so it leaves out the user's name where it can."""
+    path = path.absolute()
+    return str("~" / path.relative_to(Path.home()) if path.is_relative_to(Path.home()) else path)
+
+
+def _tiles(account: Account) -> Iterator[tuple[int, str, str]]:
+    """A number, its meaning and its colour. The ones after the first add up to it."""
+    losses, overall = account.losses, account.losses.overall
+    yield losses.standings.total(), "URL" if losses.standings.total() == 1 else "URLs", ""
+    yield overall.kept, "kept", "kept"
+    yield overall.lost, f"lost, {percent(overall.loss)} of {overall.total:,}" if overall.total else "lost", "lost"
+    if losses.excluded:
+        yield losses.excluded, "excluded", ""
+    if not_sampled := losses.standings[Standing.NOT_SAMPLED]:
+        yield not_sampled, "not drawn", ""
+    if invalid := losses.standings[Standing.INVALID]:
+        yield invalid, "with no valid address", ""
+    yield losses.standings[Standing.PENDING], "pending", ""
+
+
+def _flags(db: sqlite3.Connection, account: Account) -> Iterator[dict[str, Any]]:
+    for name, meaning in flags.MEANINGS.items():
+        if count := account.texts.flags[name]:
+            articles = account.texts.flag_examples[name].articles
+            examples = [(article, dict(lookup.url_row(db, article["url"]) or {})) for article in articles]
+            yield {"name": name, "count": count, "meaning": meaning, "examples": examples}
+
+
+def _reasons(account: Account, path: Path) -> Iterator[dict[str, Any]]:
+    meanings = {reason.value: rule.meaning for reason, rule in RULES.items()}
+    for name, count in account.losses.reasons.most_common():
+        arguments = recovery_arguments(name)
+        if arguments == ARCHIVE_ARGUMENT and name not in account.losses.reasons_new_to_archive:
+            arguments = None
+        yield {
+            "name": name,
+            "count": count,
+            "meaning": meanings.get(name, "no reason was recorded"),
+            "examples": coverage.examples_of(account.selected, name, _EXAMPLES),
+            "command": arguments and f"{program()} crawl gdelt -a {shlex.quote(f'db={_as_typed(path)}')} {arguments}",
+        }

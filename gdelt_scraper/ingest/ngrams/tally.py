@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, fields
 from typing import Self
 
-from gdelt_scraper.advice import count_of
+from gdelt_scraper.advice import count_of, percent
 from gdelt_scraper.store.steps import Step
 
 STEP = "ngrams"
@@ -35,5 +35,5 @@ class Tally:
             return f"{looked_for}, and could rebuild none."
         return (
             f"{looked_for}, and rebuilt {self.compared:,}. Their mean agreement with our texts was "
-            f"{self.agreement / self.compared:.1%} (F1 of runs of three words)."
+            f"{percent(self.agreement / self.compared)} (F1 of runs of three words)."
         )

@@ -1,0 +1,160 @@
+"""Which settings each stored text was read with. A change of settings within a corpus can pass for a trend."""
+
+import math
+import sqlite3
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Any
+
+from gdelt_scraper.advice import count_of, percent, some_of
+from gdelt_scraper.corpus.report.history import HASH_DIGITS
+from gdelt_scraper.extraction.options import MODEL
+from gdelt_scraper.outcomes import Via
+from gdelt_scraper.store import runs, steps
+from gdelt_scraper.store.kept import pages
+from gdelt_scraper.urls import domains_of, is_at
+
+_CRAWL, _IMPORT, _REEXTRACT = "crawl", "import", "reextract"
+# A killed run has no end on record, and may have stored pages for this long after its last request.
+_LAST_DOWNLOAD_SECONDS = 120
+
+
+@dataclass(frozen=True, eq=False)
+class _Occasion:
+    """One crawl, import or re-extraction."""
+
+    kind: str
+    start: float
+    end: float
+    # Finer than its start, which is in whole seconds.
+    last_busy: float
+    how: str
+    rules: Mapping[str, Any]
+    details: Mapping[str, Any]
+
+    def covers(self, url: str) -> bool:
+        return not (sites := self.details.get("sites")) or is_at(url, set(sites))
+
+
+class Readings:
+    """An article has no record of its settings. They follow from its run, the time of its text, and later steps."""
+
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._db = db
+        self._crawls = {run["run_id"]: _of_run(run) for run in runs.all_runs(db)}
+        recorded = list(steps.all_steps(db))
+        others = [_of_step(step) for step in recorded if step.kind in (_IMPORT, _REEXTRACT)]
+        self._latest_first = sorted([*self._crawls.values(), *others], key=lambda each: -each.last_busy)
+        merges = [place for place, step in enumerate(recorded) if step.kind == "merge"]
+        rereadings = [step for step in recorded[max(merges, default=0) :] if step.kind == _REEXTRACT]
+        # One before a merge may have been another database's, and one that was stopped did not reach every page.
+        whole = [step.details for step in rereadings if step.details["finished"]]
+        self._whole = [each for each in self._latest_first if any(each.details is details for details in whole)]
+        self._partial = [each for each in others if each.kind == _REEXTRACT and each not in self._whole]
+        self._used: set[_Occasion] = set()
+        # By the settings in words. None stands for articles of which there is no record.
+        self.counts = Counter[str | None]()
+        self._rules_by_site: defaultdict[str, Counter[str | None]] = defaultdict(Counter)
+        self._ruled = {domain for each in self._latest_first for domain in each.rules}
+
+    def add(self, article: sqlite3.Row) -> None:
+        if article["fetched_via"] == Via.NGRAMS:
+            return
+        occasion = self._last_to_read(article) if article["fetched_via"] else None
+        self.counts[occasion.how if occasion else None] += 1
+        if not occasion:
+            return
+        self._used.add(occasion)
+        if domains := self._ruled and [name for name in domains_of(article["final_url"] or "") if name in self._ruled]:
+            rule = next((str(occasion.rules[domain]) for domain in domains if domain in occasion.rules), None)
+            self._rules_by_site[domains[0]][rule] += 1
+
+    def _last_to_read(self, article: sqlite3.Row) -> _Occasion | None:
+        url, writer = article["url"], self._writer_of(article)
+        later = (each for each in self._whole if each.last_busy > (writer.last_busy if writer else 0))
+        rereading = next((each for each in later if each.covers(url)), None)
+        return rereading if rereading and pages.kept_at(self._db, url) else writer
+
+    def _writer_of(self, article: sqlite3.Row) -> _Occasion | None:
+        """A text that changed later keeps its `run_id`, but gets a new time."""
+        time, own = _seconds(article["extraction_ts"]), self._crawls.get(article["run_id"])
+        kinds = (_IMPORT if article["fetched_via"] == Via.IMPORT else _CRAWL, _REEXTRACT)
+        if own and own.kind in kinds and time <= own.end:
+            return own
+        running = (each for each in self._latest_first if each.kind in kinds and each.start <= time <= each.end)
+        return next((each for each in running if each.covers(article["url"])), None)
+
+    @property
+    def differ(self) -> bool:
+        return len(self.counts.keys() - {None}) > 1 or any(len(rules) > 1 for rules in self._rules_by_site.values())
+
+    def sentences(self) -> Iterator[str]:
+        known = [(how, count) for how, count in self.counts.most_common() if how]
+        if len(known) > 1:
+            yield "Parts of the corpus were read with different settings, which can pass for a trend."
+        for how, count in known:
+            share = f" ({percent(count / self.counts.total())} of those from pages)" * (len(self.counts) > 1)
+            yield f"The text of {count_of(count, 'article')}{share} was extracted with {how}."
+        if self.counts[None]:
+            yield f"For {count_of(self.counts[None], 'article')} there is no record of how the page was read."
+        yield from self._site_rules()
+        yield from self._doubts()
+
+    def _site_rules(self) -> Iterator[str]:
+        by_site = sorted(self._rules_by_site.items())
+        ruled = {site: count for site, rules in by_site if (count := rules.total() - rules[None])}
+        if ruled:
+            yield f"Our own rules for {some_of(ruled)} were in force for {count_of(sum(ruled.values()), 'article')}."
+        if mixed := [site for site, rules in by_site if len(rules) > 1]:
+            yield f"The articles of {some_of(mixed)} were read with different settings: not all had the same site rule."
+
+    def _doubts(self) -> Iterator[str]:
+        last = next((each for each in self._latest_first if each.kind == _REEXTRACT), None)
+        if last and last.details["failing"] and not last.details["remove"]:
+            rejected = count_of(last.details["failing"], "article")
+            yield f"The last re-extraction rejected {rejected} of the corpus, whose earlier text we kept."
+        if any(
+            other.last_busy > used.last_busy and other.how != used.how for other in self._partial for used in self._used
+        ):
+            yield (
+                "A re-extraction was interrupted or came before a merge, so we cannot tell which texts it read and "
+                "left unchanged. They are counted under their earlier settings."
+            )
+
+
+def _seconds(time: str | None) -> float:
+    with suppress(ValueError):
+        return datetime.fromisoformat(str(time)).replace(tzinfo=UTC).timestamp()
+    return 0
+
+
+def _of_run(run: Mapping[str, Any]) -> _Occasion:
+    start, settings = _seconds(run["started_at"]), run["settings"]
+    last_busy = run["last_visit"] or start
+    end = _seconds(run["ended_at"]) or last_busy + _LAST_DOWNLOAD_SECONDS
+    return _Occasion(_CRAWL, start, end, last_busy, _how(run["version"], settings), _rules(settings), {})
+
+
+def _of_step(step: steps.Step) -> _Occasion:
+    """Earlier releases did not record when a step ended."""
+    start, end, settings = _seconds(step.taken_at), step.details.get("time"), step.details["settings"]
+    how = _how(step.version, settings)
+    return _Occasion(step.kind, start, end or math.inf, end or start + 1, how, _rules(settings), step.details)
+
+
+def _rules(settings: Mapping[str, Any]) -> Mapping[str, Any]:
+    return settings.get("GDELT_SITE_RULES") or {}
+
+
+def _how(version: str, settings: Mapping[str, Any]) -> str:
+    versions, names = settings.get("versions", {}), settings.get("GDELT_EXTRACTORS", ())
+    model = f"its learned model (SHA-256 {versions.get(MODEL, '')[:HASH_DIGITS]})"
+    text = ", then ".join(model if name == MODEL else f"{name} {versions.get(name, '')}".strip() for name in names)
+    if not versions:
+        text += " (versions not recorded)"
+    elif MODEL not in names:
+        text += f", checked by {model}"
+    return f"gdelt-scraper {version}, using {text}, and a minimum of {settings.get('GDELT_MIN_TEXT_LENGTH')} characters"
