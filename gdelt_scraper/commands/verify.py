@@ -1,16 +1,18 @@
 import argparse
 import json
+from collections import Counter
 from collections.abc import Iterable
 
 from scrapy.exceptions import UsageError
 
 from gdelt_scraper import command_base
 
-_KINDS = ("identical", "changed", "missing", "not_sampled", "differing")
+_COUNTS = ("identical", "changed", "missing", "not_sampled")
+_KINDS = (*_COUNTS, "nearly_same", "differing")
 
 
 class Command(command_base.CorpusCommand):
-    """Count a manifest's texts that are identical, changed or missing in this database"""
+    """Count a manifest's texts that are identical, changed (and nearly the same) or missing in this database"""
 
     operands = "MANIFEST"
 
@@ -37,20 +39,24 @@ class Command(command_base.CorpusCommand):
         super().run(args, opts)
 
     def lines(self, args: list[str], opts: argparse.Namespace) -> Iterable[str]:
-        from gdelt_scraper.corpus.export.verify import Comparison, verify
+        from gdelt_scraper.corpus.export.verify import verify
+        from gdelt_scraper.corpus.export.wording import nearly_same
 
         kinds = [kind for asked in opts.list for kind in {"differing": ["changed", "missing"]}.get(asked, [asked])]
         listed: dict[str, list[str]] = {kind: [] for kind in kinds}
-        counts = dict.fromkeys(map(str, Comparison), 0)
+        found: Counter[str] = Counter()
         for url, comparison in verify(opts.db, args[0], opts.encoding):
-            counts[comparison] += 1
-            if comparison in listed:
-                listed[comparison].append(url)
-        if not counts[Comparison.NOT_SAMPLED]:
-            del counts[Comparison.NOT_SAMPLED]
+            for kind in comparison.counts_as:
+                found[kind] += 1
+                if kind in listed:
+                    listed[kind].append(url)
+        counts = {kind: found[kind] for kind in _COUNTS if found[kind] or kind != "not_sampled"}
+        changed, near, unknown = found["changed"], found["nearly_same"], found["no_fingerprint"]
         if opts.json:
-            yield json.dumps({**counts, "urls": listed} if listed else counts, indent=2)
+            more = {"nearly_same": None if unknown else near} | ({"urls": listed} if listed else {})
+            yield json.dumps(counts | more, indent=2)
             return
         for kind, urls in listed.items():
             yield from (f"{kind}  {url}" for url in urls)
+        yield from nearly_same(changed, near, unknown)
         yield ", ".join(f"{count:,} {kind}" for kind, count in counts.items())

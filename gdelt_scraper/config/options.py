@@ -25,7 +25,7 @@ T = TypeVar("T")
 
 # Two requests a capture (the redirect, then the page) stays at 80% of the archive's 600 a minute.
 _ARCHIVE_DELAY_SECONDS = 0.25
-_DEFAULT_DELAY_SECONDS = 3
+DEFAULT_DELAY_SECONDS = 3
 _RECORDED = """DOWNLOAD_DELAY DOWNLOAD_TIMEOUT CONCURRENT_REQUESTS RETRY_TIMES ROBOTSTXT_OBEY
     GDELT_BROWSER_ENABLED GDELT_KEEP_PAGES GDELT_ARCHIVE_URL GDELT_BASE_URL GDELT_NGRAMS_URL"""
 _SWITCHES = "ROBOTSTXT_OBEY RETRY_ENABLED COOKIES_ENABLED DOWNLOAD_VERIFY_CERTIFICATES GDELT_LOGIN_PAGE_CHECK"
@@ -149,7 +149,7 @@ def _delays(settings: BaseSettings, archive_site: str) -> Delays:
         'JSON such as {"example.com": 5}',
     )
     are_ours = given == defaults.GDELT_DOMAIN_DELAYS and not _is_from_user(settings, "GDELT_DOMAIN_DELAYS")
-    is_floor = are_ours and (_is_from_user(settings, "DOWNLOAD_DELAY") or default != _DEFAULT_DELAY_SECONDS)
+    is_floor = are_ours and (_is_from_user(settings, "DOWNLOAD_DELAY") or default != DEFAULT_DELAY_SECONDS)
     by_site: dict[str, float] = {}
     for domain, delay in given.items():
         site = site_of(host := parse_site("GDELT_DOMAIN_DELAYS: ", domain))

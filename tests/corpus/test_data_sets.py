@@ -254,6 +254,14 @@ def test_a_manifest_loads_as_the_seeds_that_it_came_from(corpus, name):
     assert stamp_for(loaded[0].publish_date) == "20240302080000"
 
 
+def test_a_manifest_does_not_pass_a_pages_date_off_as_its_seeds(corpus):
+    with database.opened(corpus) as db:
+        db.execute("UPDATE articles SET seen_at = NULL WHERE url = ?", (A,))
+    run("export", "manifest.csv", "--no-text")
+    first, second, *_ = read_table(SeedFile(corpus.parent / "manifest.csv"), SeedFilter())
+    assert (first.publish_date, second.publish_date) == (None, SEEN)
+
+
 def test_a_manifest_that_is_joined_to_an_earlier_export_holds_no_text(corpus):
     run("export", "first.csv", "--join", table(corpus, f"url,Full Text,code\n{A},Copied by hand,010\n"))
     (row,) = exported("--no-text", "--join", "first.csv")
@@ -295,8 +303,14 @@ def test_verify_counts_each_text_once_and_lists_those_that_differ(corpus):
     with database.opened(corpus) as db:
         db.execute("UPDATE articles SET full_text = 'Corrected.' WHERE url = ?", (B,))
         db.execute("DELETE FROM articles WHERE url = ?", (D,))
-    assert json.loads(run("verify", "manifest.csv", "--json")) == {"identical": 3, "changed": 1, "missing": 1}
-    assert run("verify", "manifest.csv", "--list") == f"changed  {B}\nmissing  {D}\n3 identical, 1 changed, 1 missing"
+    counts = {"identical": 3, "changed": 1, "missing": 1, "nearly_same": 0}
+    assert json.loads(run("verify", "manifest.csv", "--json")) == counts
+    assert run("verify", "manifest.csv", "--list").splitlines() == [
+        f"changed  {B}",
+        f"missing  {D}",
+        "Nearly the same: 0 of 1 changed text",
+        "3 identical, 1 changed, 1 missing",
+    ]
     assert json.loads(run("verify", "manifest.csv", "--json", "--list", "missing"))["urls"] == {"missing": [D]}
 
 

@@ -13,6 +13,7 @@ from typing import Any
 
 from gdelt_scraper.corpus.boilerplate.finding import Trimmer
 from gdelt_scraper.corpus.export import workbook
+from gdelt_scraper.corpus.export.fingerprint import fingerprint_of
 from gdelt_scraper.corpus.export.formats import Header, Rows, writer_for
 from gdelt_scraper.corpus.files import files_at, replacing
 from gdelt_scraper.errors import OverLimitError, UserError
@@ -30,9 +31,10 @@ _EARLIER_COLUMNS = """article_id url source site headline authors publish_date d
     story_id tone gdelt_tone gdelt_themes seen_at final_url fetched_via captured_at extraction_ts text_hash run_id
     publish_day flags""".split()
 COLUMNS = [*_EARLIER_COLUMNS, *DECLARED_COLUMNS, *SEED_COLUMNS]
-_STORED_COLUMNS = [name for name in COLUMNS if name != "publish_day"]
+STORED_COLUMNS = [name for name in COLUMNS if name != "publish_day"]
 # A description is often the story's first paragraph.
 _TEXTS = ("full_text", "description")
+MANIFEST_COLUMNS = [*(name for name in COLUMNS if name not in _TEXTS), "text_fingerprint"]
 SUFFIX = "_article"
 # The status of a row of the user's that the database has never seen.
 ABSENT = "absent"
@@ -101,15 +103,17 @@ def data_set(
     theirs = list(table.names()) if table else []
     columns = COLUMNS
     if not with_text:
-        theirs, columns = _without_texts(theirs), [name for name in COLUMNS if name not in _TEXTS]
+        theirs, columns = _without_texts(theirs), MANIFEST_COLUMNS
     # Each column keeps the place that it had in earlier releases.
     ours = [name for name in columns if name in _EARLIER_COLUMNS] + ["status", "reason"] * include_lost
     ours += [name for name in columns if name not in ours]
     trimmer = None if with_boilerplate else Trimmer(db)
-    rows = _Rows(db, selection, [name for name in _STORED_COLUMNS if name in columns or trimmer], include_lost)
+    rows = _Rows(db, selection, STORED_COLUMNS, include_lost)
 
     def cells() -> Iterator[list[Any]]:
         for own, article in rows.pairs(table):
+            if not with_text and "full_text" in article:
+                article["text_fingerprint"] = fingerprint_of(article["full_text"])
             yield [*map(own.get, theirs), *map(_trimmed(article, trimmer).get, ours)]
         if trimmer:
             rows.tally.trimmed, rows.tally.notes = trimmer.trimmed, trimmer.notes()
@@ -118,7 +122,7 @@ def data_set(
 
 
 def _trimmed(article: Cells, trimmer: Trimmer | None) -> Cells:
-    """`text_hash` stays the stored text's, which is the one that `verify` and a colleague's crawl can find."""
+    """The hash and the fingerprint stay the stored text's, which is the one that a colleague's crawl can find."""
     if not trimmer or not (stored := article.get("full_text")):
         return article
     text = trimmer.trim(stored, article["url"], article["final_url"])
@@ -185,7 +189,7 @@ class _Rows:
     def _alone(self) -> Iterator[tuple[Cells, Cells]]:
         for row in self._selected.rows(self._columns):
             self.tally.with_article += 1
-            yield {}, _article(row)
+            yield {}, article_cells(row)
         for row in self._selected.lost() if self._include_lost else ():
             if row["reason"] == Reason.NOT_SAMPLED:
                 self.tally.not_sampled += 1
@@ -199,7 +203,7 @@ class _Rows:
             article = reading.article_at(self._db, url) if url else None
             if article and article["article_id"] in ids:
                 self.tally.with_article += 1
-                yield own, _article(our_cells(article))
+                yield own, article_cells(our_cells(article))
             elif article or not (lost := self._lost(url)):
                 self.tally.unselected += 1
             elif self._include_lost:
@@ -222,7 +226,7 @@ class _Rows:
         return {"url": url, "status": ABSENT, "reason": "not_loaded" if url else "no_url"}
 
 
-def _article(row: sqlite3.Row | Cells) -> Cells:
+def article_cells(row: sqlite3.Row | Cells) -> Cells:
     made = {"authors": _names(row["authors"]), "tags": _names(row["tags"]), "publish_day": _day(row["publish_date"])}
     return {**row, **made, "status": Status.SUCCESS.value}
 

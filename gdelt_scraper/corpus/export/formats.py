@@ -29,7 +29,7 @@ _NUMBERS = re.compile(rf"{_NUMBER}(?:[,;]{_NUMBER})*")
 
 def writer_for(output: Path) -> Writer:
     writers: dict[str, Writer] = {
-        ".csv": _write_csv,
+        ".csv": write_csv,
         ".jsonl": _write_json_lines,
         ".parquet": _write_parquet,
         ".xlsx": write_workbook,
@@ -58,7 +58,7 @@ def _inert(cell: object) -> object:
     return f"'{cell}" if is_formula else cell
 
 
-def _write_csv(header: Header, rows: Rows, path: Path) -> None:
+def write_csv(header: Header, rows: Rows, path: Path) -> None:
     with path.open("w", encoding="utf-8", newline="") as file:
         # With all text quoted, a spreadsheet that splits at semicolons finds no formula inside a cell.
         writer = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from gdelt_scraper.advice import program
 from gdelt_scraper.corpus.export.data_set import is_column
+from gdelt_scraper.corpus.export.fingerprint import are_nearly_same, fingerprint_of, is_fingerprint
 from gdelt_scraper.corpus.files import table_at
 from gdelt_scraper.errors import UserError
 from gdelt_scraper.sources.tables.rows import value_in
@@ -23,27 +24,45 @@ class Comparison(StrEnum):
     CHANGED = auto()
     MISSING = auto()
     NOT_SAMPLED = auto()
+    # These two are changed texts too.
+    NEARLY_SAME = auto()
+    NO_FINGERPRINT = auto()
+
+    @property
+    def counts_as(self) -> list["Comparison"]:
+        return [self, Comparison.CHANGED] if self in (Comparison.NEARLY_SAME, Comparison.NO_FINGERPRINT) else [self]
 
 
 def verify(path: Path, manifest: str, encoding: str | None = None) -> Iterator[tuple[str, Comparison]]:
     """Each of the manifest's texts once. The stored text is hashed afresh, so an edit by hand shows too."""
     with database.read_only(path) as db:
-        for url, text_hash in _texts(manifest, encoding):
-            if not (article := reading.article_at(db, url)):
-                yield url, Comparison.NOT_SAMPLED if samples.is_left_out(db, url) else Comparison.MISSING
+        for url, text_hash, fingerprint in _texts(manifest, encoding):
+            if article := reading.article_at(db, url):
+                yield url, _compare(article["full_text"], text_hash, fingerprint)
             else:
-                yield url, Comparison.IDENTICAL if hash_text(article["full_text"]) == text_hash else Comparison.CHANGED
+                yield url, Comparison.NOT_SAMPLED if samples.is_left_out(db, url) else Comparison.MISSING
 
 
-def _texts(manifest: str, encoding: str | None = None) -> Iterator[tuple[str, str]]:
+def _compare(text: str, text_hash: str, fingerprint: str) -> Comparison:
+    if hash_text(text) == text_hash:
+        return Comparison.IDENTICAL
+    if not is_fingerprint(fingerprint):
+        return Comparison.NO_FINGERPRINT
+    return Comparison.NEARLY_SAME if are_nearly_same(fingerprint, fingerprint_of(text)) else Comparison.CHANGED
+
+
+def _texts(manifest: str, encoding: str | None = None) -> Iterator[tuple[str, str, str]]:
     """A joined manifest repeats URLs, and one with the losses has rows without a text."""
     table = table_at(manifest, "manifest", encoding)
-    columns = [name for name in table.names() if is_column(name, "text_hash")]
+    names = list(table.names())
+    columns = [name for name in names if is_column(name, "text_hash")]
     if not columns:
         raise UserError(f"{manifest} has no column text_hash. {_REMEDY}")
+    # After a join, ours is the last of that name, and a fingerprint before it is another text's.
+    ours = names[names.index(columns[-1]) :] if len(columns) > 1 else names
+    fingerprints = next((name for name in reversed(ours) if is_column(name, "text_fingerprint")), "")
     seen = set()
     for number, (url, cells) in enumerate(table, 1):
-        # After a join, ours is the last of that name.
         if not (text_hash := value_in([str(cells.get(columns[-1]))], (0,))):
             continue
         if not _HASH.fullmatch(text_hash := text_hash.lower()):
@@ -52,6 +71,6 @@ def _texts(manifest: str, encoding: str | None = None) -> Iterator[tuple[str, st
             raise UserError(f"{manifest}, row {number}: there is a text_hash but no URL. {_REMEDY}")
         if (key := stable_hash(url + text_hash)) not in seen:
             seen.add(key)
-            yield url, text_hash
+            yield url, text_hash, str(cells.get(fingerprints)).strip().lower()
     if not seen:
         raise UserError(f"{manifest} lists no text, so there is nothing to verify. {_REMEDY}")

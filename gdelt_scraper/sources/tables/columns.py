@@ -30,7 +30,7 @@ _OUTLET_COUNTRY = "outletcountry sourcecountry outletcountryiso outletcountryfip
 _TRANSLATION = "translationinfo v21translationinfo v2translationinfo mentiondoctranslationinfo"
 _LANGUAGE = "language sourcelanguage sourcelang lang"
 _COLLECTION = "sourcecollectionidentifier v2sourcecollectionidentifier mentiontype"
-_TITLE = "pagetitle title articletitle"
+_TITLE = "pagetitle title articletitle seedtitle"
 _EXTRAS = "extras v2extrasxml extrasxml"
 _NOT_THE_ARTICLE = re.compile("image|img|mobile|video|embed|thumb|photo|logo|icon|extras|^amp|amp$")
 
@@ -132,10 +132,13 @@ def from_header(header: Row, url: int) -> Columns:
         return tuple(index for index in find_named(header, names) if index != url)
 
     is_our_export = bool(find("texthash"))
+    # Our `publish_date` must not fill in for a seed that had no date. After a join, one of that name is the user's.
+    has_only_ours = is_our_export and find("seenat") and not find("publishdatearticle")
+    pages_date = find("publishdate") if has_only_ours else ()
     mentioned, unexplained = find(_PLACES), find(_ANY_COUNTRY)
     return Columns(
         url=url,
-        date=find(_DATE),
+        date=tuple(index for index in find(_DATE) if index not in pages_date),
         source=find(_SOURCE),
         themes=find(_THEMES),
         tone=find(_TONE),
