@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import cached_property
 from typing import Any
 
 from gdelt_scraper.advice import count_of, percent, some_of
@@ -23,7 +24,7 @@ _LAST_DOWNLOAD_SECONDS = 120
 
 
 @dataclass(frozen=True, eq=False)
-class _Occasion:
+class Occasion:
     """One crawl, import or re-extraction."""
 
     kind: str
@@ -31,9 +32,17 @@ class _Occasion:
     end: float
     # Finer than its start, which is in whole seconds.
     last_busy: float
-    how: str
-    rules: Mapping[str, Any]
+    version: str
+    settings: Mapping[str, Any]
     details: Mapping[str, Any]
+
+    @cached_property
+    def how(self) -> str:
+        return _how(self.version, self.settings)
+
+    @property
+    def rules(self) -> Mapping[str, Any]:
+        return self.settings.get("GDELT_SITE_RULES") or {}
 
     def covers(self, url: str) -> bool:
         return not (sites := self.details.get("sites")) or is_at(url, set(sites))
@@ -47,23 +56,23 @@ class Readings:
         self._crawls = {run["run_id"]: _of_run(run) for run in runs.all_runs(db)}
         recorded = list(steps.all_steps(db))
         others = [_of_step(step) for step in recorded if step.kind in (_IMPORT, _REEXTRACT)]
-        self._latest_first = sorted([*self._crawls.values(), *others], key=lambda each: -each.last_busy)
+        self.latest_first = sorted([*self._crawls.values(), *others], key=lambda each: -each.last_busy)
         merges = [place for place, step in enumerate(recorded) if step.kind == "merge"]
         rereadings = [step for step in recorded[max(merges, default=0) :] if step.kind == _REEXTRACT]
         # One before a merge may have been another database's, and one that was stopped did not reach every page.
         whole = [step.details for step in rereadings if step.details["finished"]]
-        self._whole = [each for each in self._latest_first if any(each.details is details for details in whole)]
+        self._whole = [each for each in self.latest_first if any(each.details is details for details in whole)]
         self._partial = [each for each in others if each.kind == _REEXTRACT and each not in self._whole]
-        self._used: set[_Occasion] = set()
+        self._used: set[Occasion] = set()
         # By the settings in words. None stands for articles of which there is no record.
         self.counts = Counter[str | None]()
         self._rules_by_site: defaultdict[str, Counter[str | None]] = defaultdict(Counter)
-        self._ruled = {domain for each in self._latest_first for domain in each.rules}
+        self._ruled = {domain for each in self.latest_first for domain in each.rules}
 
     def add(self, article: sqlite3.Row) -> None:
         if article["fetched_via"] == Via.NGRAMS:
             return
-        occasion = self._last_to_read(article) if article["fetched_via"] else None
+        occasion = self.last_to_read(article) if article["fetched_via"] else None
         self.counts[occasion.how if occasion else None] += 1
         if not occasion:
             return
@@ -72,19 +81,19 @@ class Readings:
             rule = next((str(occasion.rules[domain]) for domain in domains if domain in occasion.rules), None)
             self._rules_by_site[domains[0]][rule] += 1
 
-    def _last_to_read(self, article: sqlite3.Row) -> _Occasion | None:
+    def last_to_read(self, article: sqlite3.Row) -> Occasion | None:
         url, writer = article["url"], self._writer_of(article)
         later = (each for each in self._whole if each.last_busy > (writer.last_busy if writer else 0))
         rereading = next((each for each in later if each.covers(url)), None)
         return rereading if rereading and pages.kept_at(self._db, url) else writer
 
-    def _writer_of(self, article: sqlite3.Row) -> _Occasion | None:
+    def _writer_of(self, article: sqlite3.Row) -> Occasion | None:
         """A text that changed later keeps its `run_id`, but gets a new time."""
         time, own = _seconds(article["extraction_ts"]), self._crawls.get(article["run_id"])
         kinds = (_IMPORT if article["fetched_via"] == Via.IMPORT else _CRAWL, _REEXTRACT)
         if own and own.kind in kinds and time <= own.end:
             return own
-        running = (each for each in self._latest_first if each.kind in kinds and each.start <= time <= each.end)
+        running = (each for each in self.latest_first if each.kind in kinds and each.start <= time <= each.end)
         return next((each for each in running if each.covers(article["url"])), None)
 
     @property
@@ -112,7 +121,7 @@ class Readings:
             yield f"The articles of {some_of(mixed)} were read with different settings: not all had the same site rule."
 
     def _doubts(self) -> Iterator[str]:
-        last = next((each for each in self._latest_first if each.kind == _REEXTRACT), None)
+        last = next((each for each in self.latest_first if each.kind == _REEXTRACT), None)
         if last and last.details["failing"] and not last.details["remove"]:
             rejected = count_of(last.details["failing"], "article")
             yield f"The last re-extraction rejected {rejected} of the corpus, whose earlier text we kept."
@@ -131,22 +140,17 @@ def _seconds(time: str | None) -> float:
     return 0
 
 
-def _of_run(run: Mapping[str, Any]) -> _Occasion:
+def _of_run(run: Mapping[str, Any]) -> Occasion:
     start, settings = _seconds(run["started_at"]), run["settings"]
     last_busy = run["last_visit"] or start
     end = _seconds(run["ended_at"]) or last_busy + _LAST_DOWNLOAD_SECONDS
-    return _Occasion(_CRAWL, start, end, last_busy, _how(run["version"], settings), _rules(settings), {})
+    return Occasion(_CRAWL, start, end, last_busy, run["version"], settings, {})
 
 
-def _of_step(step: steps.Step) -> _Occasion:
+def _of_step(step: steps.Step) -> Occasion:
     """Earlier releases did not record when a step ended."""
     start, end, settings = _seconds(step.taken_at), step.details.get("time"), step.details["settings"]
-    how = _how(step.version, settings)
-    return _Occasion(step.kind, start, end or math.inf, end or start + 1, how, _rules(settings), step.details)
-
-
-def _rules(settings: Mapping[str, Any]) -> Mapping[str, Any]:
-    return settings.get("GDELT_SITE_RULES") or {}
+    return Occasion(step.kind, start, end or math.inf, end or start + 1, step.version, settings, step.details)
 
 
 def _how(version: str, settings: Mapping[str, Any]) -> str:
