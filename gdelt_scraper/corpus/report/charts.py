@@ -1,4 +1,4 @@
-"""The rows of the report's bar charts. Each chart holds every URL or article, so that it adds up."""
+"""The rows of the report's bar charts. Each but that of themes has every URL or article once, so it adds up."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
@@ -29,7 +29,7 @@ _WAYS = {
 class Bar:
     label: str
     figure: str
-    # None for a row that pools many, whose bar would dwarf the others.
+    # None for a row that pools many or lacks the value, whose bar would dwarf the others.
     urls: KeptAndLost | None
 
 
@@ -54,24 +54,23 @@ def loss_charts(losses: Losses) -> Iterator[Chart]:
             yield Chart(title, _largest(grouping, known[grouping], _MOST_BARS))
     if LANGUAGE in known:
         yield Chart("By the seed's language", _largest(LANGUAGE, known[LANGUAGE], len(known[LANGUAGE])))
-    if THEME in known:
-        bars = [bar for bar in _largest(THEME, known[THEME], _MOST_BARS) if bar.urls]
-        shown, themes = sum(bar.label != UNKNOWN for bar in bars), len(known[THEME].keys() - {UNKNOWN})
-        note = f"The {shown} commonest of {themes:,}. " * (shown < themes)
-        yield Chart("By theme", bars, f"{note}A URL can have many themes, so these rows overlap.")
     if TONE in known:
         yield Chart("By tone", [_bar(name, known[TONE][name]) for name in (*TONES, UNKNOWN) if name in known[TONE]])
+    if THEME in known:
+        yield Chart(
+            "By theme", _largest(THEME, known[THEME], _MOST_BARS), "A URL can have many themes, so rows overlap."
+        )
 
 
 def _bar(label: str, urls: KeptAndLost) -> Bar:
-    return Bar(label, share_lost(urls), urls)
+    return Bar(label, share_lost(urls), None if label == UNKNOWN else urls)
 
 
 def _over_time(periods: dict[str, KeptAndLost]) -> Iterator[Bar]:
     for period, following in pairwise([*periods, UNKNOWN]):
         yield _bar(period, periods[period])
         if gap := gap_between(period, following):
-            yield Bar(gap, "none", None)
+            yield Bar(gap, "no URLs", None)
 
 
 def _largest(grouping: Grouping, groups: dict[str, KeptAndLost], most: int) -> list[Bar]:
@@ -79,7 +78,7 @@ def _largest(grouping: Grouping, groups: dict[str, KeptAndLost], most: int) -> l
     bars = [_bar(grouping.label(name), groups[name]) for name in names[:most]]
     if rest := [groups[name] for name in names[most:]]:
         label = count_of(len(rest), f"other {grouping.noun}", f"other {grouping.plural}")
-        bars.append(Bar(label, share_lost(sum(rest, KeptAndLost())), None))
+        bars.append(Bar(label, "not shown" if grouping is THEME else share_lost(sum(rest, KeptAndLost())), None))
     if UNKNOWN in groups:
         bars.append(_bar(UNKNOWN, groups[UNKNOWN]))
     return bars

@@ -1,5 +1,7 @@
 """Finds the groups that lost more or fewer URLs than chance explains."""
 
+import heapq
+import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -10,9 +12,11 @@ from gdelt_scraper.corpus.report.exact import FisherTest, KeptAndLost, differenc
 from gdelt_scraper.corpus.report.groups import SITE, Grouping
 from gdelt_scraper.corpus.report.losses import COMPARED, Losses
 from gdelt_scraper.store.coverage import Standing
+from gdelt_scraper.store.samples import UNKNOWN
 
 # The most that a whole report may give a finding by chance. The groupings share it equally.
 LEVEL = 0.05
+_ODDEST_SITES = 20
 
 
 class Contrast(NamedTuple):
@@ -38,6 +42,12 @@ class Finding:
     def interval(self) -> tuple[float, float]:
         return difference_interval(*self.contrast)
 
+    def share_left_in(self, without: Contrast) -> float:
+        return without.difference / self.contrast.difference
+
+    def is_halved_in(self, without: Contrast) -> bool:
+        return self.share_left_in(without) < 1 / 2
+
 
 @dataclass(frozen=True)
 class Comparison:
@@ -45,6 +55,8 @@ class Comparison:
 
     grouping: Grouping
     groups: int
+    # Without the group of URLs that lack the value, which the last two fields leave out as well.
+    known_groups: int
     # The highest p that makes a finding.
     threshold: float
     findings: list[Finding]
@@ -85,10 +97,13 @@ def _compare(grouping: Grouping, groups: Mapping[str, KeptAndLost], overall: Kep
         for name, p in ps.items()
         if p <= threshold
     ]
-    too_small = [group.total for group in groups.values() if p_of_heaviest_loss[group.total] > threshold]
-    size = max((size for size, p in p_of_heaviest_loss.items() if p <= threshold), default=0)
+    sizes = [group.total for name, group in groups.items() if name != UNKNOWN]
+    too_small = [size for size in sizes if p_of_heaviest_loss[size] > threshold]
+    size = max((size for size in sizes if p_of_heaviest_loss[size] <= threshold), default=0)
     needed = FisherTest(size, overall).fewest_that_show(threshold)
-    return Comparison(grouping, len(groups), threshold, found, too_small, (size, needed) if needed else None)
+    return Comparison(
+        grouping, len(groups), len(sizes), threshold, found, too_small, (size, needed) if needed else None
+    )
 
 
 def findings_of(comparisons: list[Comparison], losses: Losses, read_urls: Callable[[], Iterable[Row]]) -> list[Finding]:
@@ -97,31 +112,29 @@ def findings_of(comparisons: list[Comparison], losses: Losses, read_urls: Callab
     of_many_sites = [finding for finding in found if finding.grouping is not SITE]
     if of_many_sites and len(losses.groups[SITE]) > 1:
         found = [finding for finding in found if finding.grouping is SITE]
-        found += _with_sites_to_blame(of_many_sites, losses, read_urls())
+        found += _with_sites_behind(of_many_sites, losses, read_urls())
     return sorted(found, key=lambda f: (-abs(f.contrast.difference), f.p, f.grouping is not SITE, f.name))
 
 
-def _with_sites_to_blame(found: list[Finding], losses: Losses, urls: Iterable[Row]) -> Iterator[Finding]:
+def _with_sites_behind(found: list[Finding], losses: Losses, urls: Iterable[Row]) -> Iterator[Finding]:
     sites, overall = losses.groups[SITE], losses.overall
     # A site can also make a group look good, by losing URLs among the others.
-    oddest = max(sites, key=lambda site: abs(sites[site].lost - sites[site].total * overall.loss))
+    oddest = set(heapq.nlargest(_ODDEST_SITES, sites, key=lambda s: abs(sites[s].lost - sites[s].total * overall.loss)))
     counts = _count_by_site(found, losses, urls, oddest)
     for finding in found:
         kept, lost = (counts[finding.grouping, finding.name, standing] for standing in COMPARED)
-        group, others = finding.contrast
-        without = {
-            site: Contrast(group - inside, others - (sites[site] - inside))
-            for site in sorted({oddest, *kept, *lost})
-            for inside in [KeptAndLost(kept[site], lost[site])]
-        }
-        # Where two sites explain it alike, as when the corpus has no more, the one with URLs in the group is named.
-        order = sorted(without, key=lambda site: (_share_left(finding, without[site]), without[site].group.total))
-        site = next((site for site in order if _rests_on_the_site(finding, without[site])), None)
-        yield replace(finding, owed_to=(site, without[site])) if site else finding
+        (group, others), suspects = finding.contrast, []
+        for site in oddest.union(kept, lost):
+            inside = KeptAndLost(kept[site], lost[site])
+            without = Contrast(group - inside, others - (sites[site] - inside))
+            if _rests_on_the_site(finding, without):
+                suspects.append((finding.share_left_in(without), without.group.total, site, without))
+        # Of two sites that explain it alike, as when the corpus has no more, the one in the group is named.
+        yield replace(finding, owed_to=min(suspects)[2:]) if suspects else finding
 
 
 def _count_by_site(
-    found: list[Finding], losses: Losses, urls: Iterable[Row], oddest: str
+    found: list[Finding], losses: Losses, urls: Iterable[Row], oddest: set[str]
 ) -> Mapping[tuple[Grouping, str, Standing], Counter[str]]:
     """A site with too few URLs to halve a group's difference is passed over, or a large corpus would fill memory."""
     fewest: defaultdict[Grouping, dict[str, float]] = defaultdict(dict)
@@ -132,23 +145,18 @@ def _count_by_site(
     for url in urls:
         if (standing := url["standing"]) in COMPARED:
             (site,) = SITE.groups_of(url)
-            size = losses.groups[SITE][site].total
+            size = math.inf if site in oddest else losses.groups[SITE][site].total
             for grouping, needed in fewest.items():
-                for name in losses.groups_of(grouping, url):
-                    if name in needed and (size >= needed[name] or site == oddest):
+                for name in needed.keys() & losses.groups_of(grouping, url):
+                    if size >= needed[name]:
                         counts[grouping, name, standing][site] += 1
     return counts
 
 
-def _share_left(finding: Finding, without: Contrast) -> float:
-    return without.difference / finding.contrast.difference
-
-
 def _rests_on_the_site(finding: Finding, without: Contrast) -> bool:
     """It gives over half of the difference. Or it has most of the group's URLs, and the rest show no difference."""
-    if _share_left(finding, without) < 1 / 2:
+    if finding.is_halved_in(without):
         return True
     group, others = without
-    return (
-        group.total < finding.contrast.group.total / 2 and FisherTest(group.total, group + others).p(group.lost) > LEVEL
-    )
+    has_most = group.total < finding.contrast.group.total / 2
+    return has_most and FisherTest(group.total, group + others).p(group.lost) > LEVEL

@@ -13,7 +13,7 @@ TONES = ("below −5", "−5 to −2", "−2 to 0", "0 to 2", "2 and above")
 _TONE_EDGES = (-5, -2, 0, 2)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Grouping:
     # As JSON has it.
     name: str

@@ -36,7 +36,7 @@ def write_report(path: Path, output: Path | None, selection: Selection | None = 
 
 def _facts(db: sqlite3.Connection, path: Path, account: Account) -> dict[str, Any]:
     options = [word for words in account.options.values() for word in words]
-    findings = [wording.finding_in_words(finding) for finding in account.findings]
+    findings = [wording.sentences_of(finding) for finding in account.findings]
     return {
         "name": path.name,
         "today": utc_now()[:10],

@@ -21,23 +21,31 @@ def _points(share: float) -> str:
 
 
 def finding_in_words(finding: Finding) -> str:
+    return " ".join(sentences_of(finding)).strip()
+
+
+def sentences_of(finding: Finding) -> tuple[str, str, str]:
+    """What was found, how exact that is, and the one outlet behind it, if there is one."""
     (group, others), difference, (low, high) = finding.contrast, finding.contrast.difference, finding.interval
     return (
         f"{finding.grouping.urls_of(finding.name)} were lost {'more' if difference > 0 else 'less'} often: "
-        f"{share_lost(group)}, against {percent(others.loss)} of the others. That is {_points(difference)} points "
-        f"(95% interval {_points(low)} to {_points(high)}).{_site_to_blame(finding)}"
+        f"{share_lost(group)}, against {percent(others.loss)} of the others.",
+        f"That is {_points(difference)} points (95% interval {_points(low)} to {_points(high)}).",
+        _outlet_behind(finding),
     )
 
 
-def _site_to_blame(finding: Finding) -> str:
+def _outlet_behind(finding: Finding) -> str:
     if not finding.owed_to:
         return ""
-    site, (group, others) = finding.owed_to
-    if not group.total:
-        return f" All of these URLs are from one outlet, {site}."
-    if not others.total:
-        return f" All of the others are from one outlet, {site}."
-    return f" It rests on one outlet, {site}: without that, {share_lost(group)} against {percent(others.loss)}."
+    site, without = finding.owed_to
+    if not (without.group.total and without.others.total):
+        return f"All of {'the others' if without.group.total else 'these URLs'} are from one outlet, {site}."
+    most = "the difference comes" if finding.is_halved_in(without) else "these URLs are"
+    return (
+        f"Most of {most} from one outlet, {site}. "
+        f"Without it, the loss is {share_lost(without.group)}, against {percent(without.others.loss)}."
+    )
 
 
 def verdict(account: Account) -> str:
@@ -76,8 +84,9 @@ def blind_spots(comparison: Comparison) -> str:
     if not small:
         return f"The largest {least}"
     return (
-        f"For {len(small):,} of the {comparison.groups:,} {grouping.plural}, even the heaviest loss could not have "
-        f"been told from chance; none of these has more than {count_of(max(small), 'URL')}. The largest other {least}"
+        f"For {len(small):,} of the {comparison.known_groups:,} {grouping.plural}, even the heaviest loss could not "
+        f"have been told from chance; none of these has more than {count_of(max(small), 'URL')}. "
+        f"The largest other {least}"
     )
 
 

@@ -35,6 +35,18 @@ def test_the_interval_is_that_of_newcombes_examples(group, others, published):
     assert difference_interval(KeptAndLost(*group), KeptAndLost(*others)) == pytest.approx(published, abs=5e-5)
 
 
+@pytest.mark.parametrize("size", [10, 80, 500])
+def test_the_interval_holds_the_truth_nineteen_times_in_twenty(size):
+    chance = random.Random(size)
+
+    def drawn(total, loss):
+        lost = sum(chance.random() < loss for _ in range(total))
+        return KeptAndLost(total - lost, lost)
+
+    intervals = [difference_interval(drawn(size, 0.5), drawn(500, 0.2)) for _ in range(2000)]
+    assert 0.935 <= sum(low < 0.3 < high for low, high in intervals) / 2000 <= 0.98
+
+
 def test_rounding_never_makes_some_into_none_or_all():
     shares = (0, 1, 0.5, 0.996, 0.9996, 1 / 3000, 1 - 1e-6)
     assert list(map(percent, shares)) == ["0.0%", "100.0%", "50.0%", "99.6%", "99.96%", "0.03%", "99.9999%"]

@@ -46,14 +46,13 @@ def test_eight_sites_at_fault_are_all_named_and_no_other_is_blamed():
         ("outlet_country", "KE", lambda row: row["outlet_country"] == "KE"),
     ],
 )
-def test_a_planted_bias_is_found_and_its_interval_holds_the_truth(by, group, is_in):
+def test_a_planted_bias_is_found_and_no_outlet_is_blamed_for_it(by, group, is_in):
     rows = like_an_export(2000)
     reports = (found_in(rows, lambda row: 0.5 if is_in(row) else 0.2, seed) for seed in range(20))
     planted = [
         finding for found in reports for finding in found if (finding.grouping.name, finding.name) == (by, group)
     ]
     assert len(planted) >= 17
-    assert sum(finding.interval[0] < 0.3 < finding.interval[1] for finding in planted) >= len(planted) - 3
     assert [finding_in_words(finding) for finding in planted if finding.owed_to] == []
 
 
@@ -72,7 +71,8 @@ def test_a_group_that_owes_its_loss_to_one_outlet_is_said_to(tmp_path):
     assert found["KE"]["sentence"] == (
         "URLs from outlets in Kenya (ISO KE) were lost more often: 50 of 90 (55.6%), against 20.0% of the others. "
         "That is +35.6 points (95% interval +19.0 to +48.7). "
-        "It rests on one outlet, dead.co.ke: without that, 10 of 50 (20.0%) against 20.0%."
+        "Most of the difference comes from one outlet, dead.co.ke. Without it, "
+        "the loss is 10 of 50 (20.0%), against 20.0%."
     )
     assert found["ONLY_HERE"]["sentence"].endswith("All of these URLs are from one outlet, dead.co.ke.")
 
