@@ -1,4 +1,4 @@
-"""The record of each step that changed the corpus, from which the methods paragraph is written."""
+"""The record of each step that changed the corpus, from which the methods section is written."""
 
 import json
 import sqlite3

@@ -7,6 +7,7 @@ import shlex
 
 from demo import ngrams
 from demo.newsroom import open_newsroom
+from tests.corpus.report.made_up import words as words_of
 from tests.harness import QUICK, ROOT
 
 TUTORIAL = (ROOT / "docs" / "tutorial.md").read_text(encoding="utf-8")
@@ -46,6 +47,10 @@ def test_the_tutorial_leads_to_a_joined_audited_and_verified_data_set(project, p
     for line, output in run_tutorial(project, plain_web):
         if line.startswith(("audit --marks", "export", "verify")):
             assert f"{line}\n{output.replace(f'{project.folder}/', '')}" in TUTORIAL
+        if line.startswith("report"):
+            report = words_of((project.folder / "coverage.html").read_text(encoding="utf-8"))
+            quoted = re.search(r"^> URLs from.*?\n\n", TUTORIAL, re.MULTILINE | re.DOTALL)[0]
+            assert " ".join(quoted.replace(">", "").split()) in report, report[:1500]
         if "ngrams=" in line:
             assert "held 14 of 14 lost URLs, and 14 gave an article" in output
     with (project.folder / "corpus.csv").open(newline="") as file:

@@ -1,1 +1,1 @@
-"""The report of what was lost, and its methods paragraph."""
+"""The report of what was lost, and its methods section."""

@@ -44,6 +44,11 @@ class Occasion:
     def rules(self) -> Mapping[str, Any]:
         return self.settings.get("GDELT_SITE_RULES") or {}
 
+    @property
+    def passed_over(self) -> int:
+        """The articles that a re-extraction rejected, but did not remove. Which they were is not on record."""
+        return int(self.details.get("failing", 0) - self.details.get("removed", 0))
+
     def covers(self, url: str) -> bool:
         return not (sites := self.details.get("sites")) or is_at(url, set(sites))
 
@@ -98,19 +103,34 @@ class Readings:
 
     @property
     def differ(self) -> bool:
-        return len(self.counts.keys() - {None}) > 1 or any(len(rules) > 1 for rules in self._rules_by_site.values())
+        are_rules_mixed = any(len(rules) > 1 for rules in self._rules_by_site.values())
+        return len(self.counts.keys() - {None}) > 1 or are_rules_mixed or any(each.passed_over for each in self._used)
 
     def sentences(self) -> Iterator[str]:
-        known = [(how, count) for how, count in self.counts.most_common() if how]
-        if len(known) > 1:
-            yield "Parts of the corpus were read with different settings, which can pass for a trend."
-        for how, count in known:
-            share = f" ({percent(count / self.counts.total())} of those from pages)" * (len(self.counts) > 1)
-            yield f"The text of {count_of(count, 'article')}{share} was extracted with {how}."
-        if self.counts[None]:
-            yield f"For {count_of(self.counts[None], 'article')} there is no record of how the page was read."
+        is_unsure = any(
+            partial.last_busy > used.last_busy and (partial.how, partial.rules) != (used.how, used.rules)
+            for partial in self._partial
+            for used in self._used
+        )
+        if self.differ or is_unsure:
+            were = "may have been" if is_unsure else "were"
+            yield f"Parts of the corpus {were} read with different settings, which can pass for a trend."
+        for how, count in self.counts.most_common():
+            yield self._read_with(how, count)
         yield from self._site_rules()
-        yield from self._doubts()
+        if is_unsure:
+            yield (
+                "A re-extraction was interrupted or came before a merge, so we cannot tell which texts it read and "
+                "left unchanged. They are counted under their earlier settings."
+            )
+
+    def _read_with(self, how: str | None, count: int) -> str:
+        if not how:
+            return f"For {count_of(count, 'article')} there is no record of how the page was read."
+        share = f" ({percent(count / self.counts.total())} of those from pages)" * (len(self.counts) > 1)
+        older = min(count, sum(each.passed_over for each in self._used if each.how == how))
+        but = f", except for up to {older:,} that this reading rejected, which keep an earlier text" * bool(older)
+        return f"The text of {count_of(count, 'article')}{share} was extracted with {how}{but}."
 
     def _site_rules(self) -> Iterator[str]:
         by_site = sorted(self._rules_by_site.items())
@@ -118,20 +138,7 @@ class Readings:
         if ruled:
             yield f"Our own rules for {some_of(ruled)} were in force for {count_of(sum(ruled.values()), 'article')}."
         if mixed := [site for site, rules in by_site if len(rules) > 1]:
-            yield f"The articles of {some_of(mixed)} were read with different settings: not all had the same site rule."
-
-    def _doubts(self) -> Iterator[str]:
-        last = next((each for each in self.latest_first if each.kind == _REEXTRACT), None)
-        if last and last.details["failing"] and not last.details["remove"]:
-            rejected = count_of(last.details["failing"], "article")
-            yield f"The last re-extraction rejected {rejected} of the corpus, whose earlier text we kept."
-        if any(
-            other.last_busy > used.last_busy and other.how != used.how for other in self._partial for used in self._used
-        ):
-            yield (
-                "A re-extraction was interrupted or came before a merge, so we cannot tell which texts it read and "
-                "left unchanged. They are counted under their earlier settings."
-            )
+            yield f"The articles of {some_of(mixed)} were not all read with the same site rule."
 
 
 def _seconds(time: str | None) -> float:

@@ -163,6 +163,9 @@ def test_parts_that_were_read_with_different_settings_are_counted(project, artic
 
     project.run("reextract")
     assert not facts(project.db)["settings_differ"]
+    project.run("reextract", "-sGDELT_MIN_TEXT_LENGTH=90000")
+    assert lacking(paragraph(project.db), "different settings", "up to 5 that this reading rejected") == []
+    project.run("reextract")
     project.run("reextract", "--site=site1.example", "-sGDELT_EXTRACTORS=trafilatura")
     assert lacking(paragraph(project.db), "3 articles (60.0% of", "using trafilatura") == []
     assert not facts(project.db, sites=["site1.example"])["settings_differ"]
@@ -172,7 +175,7 @@ def test_parts_that_were_read_with_different_settings_are_counted(project, artic
     project.crawl(project.seeds(articles(7, sites=2)), GDELT_SITE_RULES="rules.toml")
     mixed = (
         "rules for site0.example were in force for 1 article.",
-        "of site0.example were read with different settings",
+        "of site0.example were not all read with the same",
     )
     assert lacking(paragraph(project.db), *mixed) == []
 
