@@ -78,6 +78,11 @@ class Reading:
 
     def body(self, models: Models, options: Options) -> tuple[Body, float]:
         """The story that the page shows, and the chance that the page is an article."""
+        body, chance = self.chosen_body(models, options)
+        return ruled.placed_in(self.layout, body) if self._left_out else body, chance
+
+    def chosen_body(self, models: Models, options: Options) -> tuple[Body, float]:
+        """The same, with the very blocks that were read, from which a site's rule may have left words out."""
         chances, extractor = choice.block_chances(models.blocks, self.candidates), options.extractors[0]
         chance = self.chance_of_article(models.page, chances)
         if chance > _HOPELESS:
@@ -87,8 +92,7 @@ class Reading:
             language = self.metadata.language
             chances, extractor = choice.with_opinions(self.outline, self.candidates, chances, language, options)
         headline = self.metadata.headline
-        body = choice.story_of(self.document, self.outline, self.candidates, chances, headline, extractor)
-        return ruled.placed_in(self.layout, body) if self._left_out else body, chance
+        return choice.story_of(self.document, self.outline, self.candidates, chances, headline, extractor), chance
 
 
 def extract(page: Page, options: Options, models: Models | None = None) -> Finding:

@@ -12,7 +12,7 @@ from gdelt_scraper.extraction.page.read_more import ELLIPSIS, is_control, is_fol
 from gdelt_scraper.text import fair_length
 
 HEADINGS = frozenset(("h1", "h2", "h3", "h4", "h5", "h6"))
-_BOX_TAGS = HEADINGS | set(
+BOX_TAGS = HEADINGS | set(
     """address article aside blockquote body caption center dd details dialog div dl dt fieldset figcaption figure
     footer form header hr legend li main menu nav ol p pre section summary table tr ul""".split()
 )
@@ -76,6 +76,9 @@ class Block:
     follows: str = ""
     # The hidden element that holds the rest of its text, behind "read more".
     fold: LexborNode | None = field(default=None, repr=False)
+    # The nodes that its text was read from, and what was taken from the start of each. A menu has its one element.
+    nodes: tuple[LexborNode, ...] = field(default=(), repr=False)
+    pieces: tuple[str, ...] = field(default=(), repr=False)
 
     @property
     def tag(self) -> str:
@@ -122,11 +125,12 @@ class _Walk:
         self.boxes = [self.box]
         self.pieces: list[str] = []
         self.styles: list[_Style] = []
+        self.nodes: list[LexborNode] = []
         self.follows = ""
         self.fold: LexborNode | None = None
 
     def run(self, removed: frozenset[int]) -> Layout:
-        pieces, styles = self.pieces, self.styles
+        pieces, styles, nodes = self.pieces, self.styles, self.nodes
         # For each open element: the node after it, the style outside it, and whether it is a box.
         stack: list[tuple[LexborNode | None, _Style, bool]] = []
         node, style = self.box.node.first_child, _PLAIN
@@ -142,14 +146,15 @@ class _Walk:
                 if text and (pieces or not text.isspace()):
                     pieces.append(text)
                     styles.append(style)
+                    nodes.append(node)
                 node = node.next
                 continue
             tag, child, after = node.tag or "", node.first_child, node.next
             if removed and node.mem_id in removed:
-                if tag in _BOX_TAGS:
+                if tag in BOX_TAGS:
                     self._end_block()
             elif (
-                tag in _BOX_TAGS
+                tag in BOX_TAGS
                 or ("-" in tag and tag != "-comment" and self.box.tag != "p")
                 or (tag == "span" and child is not None and _acts_as_box(node))
             ):
@@ -213,6 +218,7 @@ class _Walk:
         if not text or is_pager or fair_length(text) > len(links) * _LONGEST_MENU_ENTRY:
             return False
         self.blocks.append(Block(self.box, len(self.blocks), text, len(text), 1.0, 0.0, 0.0, "#", True, ""))
+        self.blocks[-1].nodes = (node,)
         return True
 
     def _enter_inline(self, node: LexborNode, tag: str, style: _Style) -> _Style | None:
@@ -223,6 +229,7 @@ class _Walk:
         if tag in ("td", "th") and self.pieces:
             self.pieces.append(" ")
             self.styles.append(_PLAIN)
+            self.nodes.append(node)
         if tag == "span" and self.pieces and _is_glued_on(node, self.pieces[-1]):
             self._end_block()
         href, is_italic, is_bold, names = style
@@ -260,14 +267,15 @@ class _Walk:
             else:
                 href, linked, italic, bold = _link_and_shares(pieces, styles)
             index, length = len(self.blocks), fair_length(text)
-            self.blocks.append(
-                Block(self.box, index, text, length, linked, italic, bold, href, opens_with_link, names, self.follows)
-            )
-            self.blocks[-1].fold = self.fold
+            block = Block(self.box, index, text, length, linked, italic, bold, href, opens_with_link, names)
+            block.follows, block.fold = self.follows, self.fold
+            block.nodes, block.pieces = tuple(self.nodes), tuple(pieces)
+            self.blocks.append(block)
             self.follows = ""
         self.fold = None
         pieces.clear()
         styles.clear()
+        self.nodes.clear()
 
 
 def _acts_as_box(span: LexborNode) -> bool:
