@@ -47,7 +47,10 @@ class Command(command_base.SelectingCommand):
         from gdelt_scraper.advice import count_of
         from gdelt_scraper.corpus.audit.marks import record_marks
 
-        for audit in record_marks(opts.db, *opts.marks, encoding=opts.encoding):
+        audits = record_marks(opts.db, *opts.marks, encoding=opts.encoding)
+        if not audits:
+            yield "All of this audit's marks are removed, so it no longer gives an error rate."
+        for audit in audits:
             yield f"{count_of(audit.total, 'mark')} recorded: {audit.tally}"
             yield f"Error rate: {audit.rate}"
             yield from audit.caveats

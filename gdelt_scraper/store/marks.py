@@ -22,6 +22,15 @@ def add_marks(db: sqlite3.Connection, marks: Iterable[Mark]) -> None:
     db.executemany(insert, ((*mark, now) for mark in marks))
 
 
+def remove_marks(db: sqlite3.Connection, places: Iterable[tuple[str, str]]) -> None:
+    """Each place is a sheet and a URL."""
+    db.executemany("DELETE FROM audit_marks WHERE sheet = ? AND url = ?", places)
+
+
+def marked_places(db: sqlite3.Connection) -> set[tuple[str, str]]:
+    return {(sheet, url) for sheet, url in db.execute("SELECT sheet, url FROM audit_marks")}
+
+
 def count_marks(db: sqlite3.Connection) -> list[sqlite3.Row]:
     """For each sheet and mark: how many there are, and how many of their texts have since gone or changed."""
     query = """SELECT sheet, mark, count(*) AS count, max(marked_at) AS marked_at,
