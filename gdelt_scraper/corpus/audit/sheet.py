@@ -3,30 +3,25 @@
 import base64
 import hashlib
 import heapq
+import logging
 import sqlite3
-from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from uuid import uuid4
 
-import nh3
-
+from gdelt_scraper.advice import count_of, some_of
+from gdelt_scraper.corpus.audit.entries import entry_of
 from gdelt_scraper.corpus.audit.error_rate import MARKS
-from gdelt_scraper.corpus.audit.marks import text_id
+from gdelt_scraper.corpus.audit.origin import recorded_options
 from gdelt_scraper.corpus.web_page import check_name, source_of, write_page
 from gdelt_scraper.errors import UserError
-from gdelt_scraper.extraction.page.decoding import decode
-from gdelt_scraper.items import Page
-from gdelt_scraper.outcomes import REBUILT_TEXT, Via
+from gdelt_scraper.items import utc_now
+from gdelt_scraper.outcomes import Via
 from gdelt_scraper.store import database, reading
-from gdelt_scraper.store.kept.reader import PageReader, last_answers
-from gdelt_scraper.text import hash_text
+from gdelt_scraper.store.kept.reader import PageReader
 from gdelt_scraper.urls import stable_hash
 
-# A kept page is cut down to its text and structure. None of these tags or attributes can name anything to load.
-_TAGS = """a article aside b blockquote br caption cite code dd div dl dt em figcaption figure footer h1 h2 h3 h4 h5 h6
-    header hr i li main nav ol p pre q section small span strong sub sup table tbody td tfoot th thead time tr u ul"""
-_DROPPED_WHOLE = "script style title template noscript noembed noframes iframe svg select textarea"
-_ATTRIBUTES = {"*": {"dir", "lang"}, "td": {"colspan", "rowspan"}, "th": {"colspan", "rowspan"}}
+logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -46,11 +41,17 @@ def write_sheet(
     script = source_of("audit/audit.js")
     with database.read_only(path) as db:
         sample = draw(db, selection, size, seed)
+        articles = [article for url in sample.urls if (article := reading.article_at(db, url))]
+        reader, options = PageReader(db, path, warc_dir), recorded_options(db)
+        warnings = _warn_of_lacking_pages(articles, reader)
         facts = {
             "name": path.name,
             "sheet": sample.name,
             "marks": MARKS,
-            "entries": _entries(db, sample.urls, PageReader(db, path, warc_dir)),
+            # The browser keeps marks under this, so that a new sheet of the same sample starts without any.
+            "edition": f"{utc_now()} {uuid4().hex[:8]}",
+            "warnings": warnings,
+            "entries": (entry_of(db, article, reader.of_article(article), options) for article in articles),
             "script": script,
             "script_hash": base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
         }
@@ -81,27 +82,23 @@ def _spelt(value: object) -> str:
     return ",".join(value) if isinstance(value, list | tuple) else "yes" if value is True else str(value)
 
 
-def _entries(db: sqlite3.Connection, urls: list[str], reader: PageReader) -> Iterator[dict[str, object]]:
-    for url in urls:
-        article = reading.article_at(db, url)
-        assert article
-        yield {
-            "url": url,
-            "text_id": text_id(article["text_hash"] or hash_text(article["full_text"])),
-            "headline": article["headline"],
-            "text": article["full_text"],
-            "day": str(article["publish_date"] or "")[:10],
-            "words": article["word_count"],
-            "note": REBUILT_TEXT if article["fetched_via"] == Via.NGRAMS else "",
-            "pages": [_inert(one.page) for one in last_answers(reader.of_article(article).found)],
-        }
-
-
-def _inert(page: Page) -> str:
-    return nh3.clean(
-        decode(page),
-        tags=set(_TAGS.split()),
-        clean_content_tags=set(_DROPPED_WHOLE.split()),
-        attributes=_ATTRIBUTES,
-        link_rel=None,
-    )
+def _warn_of_lacking_pages(articles: list[sqlite3.Row], reader: PageReader) -> list[str]:
+    """Returns the warnings for the sheet. It may be passed on, so only the log names a folder."""
+    files: set[Path] = set()
+    unreadable = never_kept = 0
+    for article in articles:
+        kept = reader.of_article(article)
+        files.update(kept.unreadable)
+        unreadable += bool(kept.unreadable)
+        never_kept += not (kept.found or kept.unreadable or article["fetched_via"] == Via.NGRAMS)
+    warnings, of_all = [], f"of the {count_of(len(articles), 'sampled article')}"
+    if unreadable:
+        warnings.append(
+            f"Kept pages are missing or damaged for {unreadable:,} {of_all}. "
+            "Put the folder of kept pages back, or name it with -s GDELT_WARC_DIR=FOLDER, and write the sheet again."
+        )
+        logger.warning(f"{warnings[-1]} Could not read: {some_of(sorted(map(str, files)))}")
+    if never_kept:
+        warnings.append(f"No page was kept for {never_kept:,} {of_all}. Check those texts at their URLs.")
+        logger.warning(warnings[-1])
+    return warnings

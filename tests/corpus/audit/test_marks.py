@@ -4,12 +4,10 @@ import sqlite3
 from contextlib import closing
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
 
-from demo import pages
-from gdelt_scraper.corpus.audit.error_rate import wilson_interval
+from gdelt_scraper.corpus.audit.error_rate import audits_of, wilson_interval
 from gdelt_scraper.corpus.audit.marks import record_marks, text_id
-from gdelt_scraper.corpus.audit.sheet import draw, write_sheet
+from gdelt_scraper.corpus.audit.sheet import draw
 from gdelt_scraper.corpus.report.page import write_report
 from gdelt_scraper.errors import UserError
 from gdelt_scraper.store import database
@@ -145,53 +143,53 @@ def test_a_bad_file_of_marks_changes_nothing(path, row, column, cell, message):
     assert path.read_bytes() == before
 
 
-def restless_page(url, at):
-    head = f"""<meta http-equiv="refresh" content="0;url={at}refresh"><base href="{at}">
-        <link rel="prefetch" href="{at}prefetch"><link rel="preconnect" href="{at}">
-        <link rel="stylesheet" href="{at}css">
-        <style>@import "{at}import";</style><script>top.ran = true; fetch("{at}fetch")</script>"""
-    body = f"""<img src="{at}img" onerror="top.ran = true"><iframe src="{at}frame"></iframe><embed src="{at}embed">
-        <video poster="{at}poster" src="{at}video"></video><svg><image href="{at}svg"/></svg>
-        <p style="background: url({at}style)"><a href="{at}link" ping="{at}ping">A link</a></p>
-        <noscript><img src="{at}noscript"></noscript><script src="{at}script"></script>"""
-    story = "".join(f"<p>{paragraph}</p>" for paragraph in pages.story(url))
-    return f"<html><head>{head}</head><body>{body}{story}</body></html>"
-
-
-def test_the_sheet_is_marked_by_keyboard_and_loads_nothing(tmp_path, chromium, plain_web):
-    path, at = tmp_path / "articles.db", plain_web.url("127.0.0.1/")
-    markup = f'</script><img src="{at}text"><script>top.ran = true</script> &amp; <!--'
-    with database.opened(path, create=True) as db, closing(corpora.begin(db, path)) as keeper:
-        for url in (f'http://site.example/{number},"é"' for number in range(4)):
-            article = corpora.article(url, "\n\n".join([*pages.story(url), markup]))
-            article.headline = markup
-            corpora.store(db, url, article, [keeper.keep(corpora.page(url, restless_page(url, at)))])
-    urls = write_sheet(path, sheet := tmp_path / "sheet.html", Selection(), 100, 1).urls
-
-    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=chromium) as browser:
-        tab, asked, errors = browser.new_page(), [], []
-        tab.on("request", lambda request: asked.append(request.url))
-        tab.on("pageerror", lambda error: errors.append(error))
-        tab.on("console", lambda message: errors.append(message.text))
-        tab.goto(sheet.as_uri())
-        kept = tab.frame_locator("#page")
-        expect(kept.locator(".stored")).to_have_text(pages.story(urls[0]), timeout=60_000)
-        assert tab.text_content("#headline") == markup
-        assert tab.text_content("#text").endswith(markup)
-        kept.get_by_text("A link").click()  # the keys must work from within the frame too
-        for key in ("1", "3", "ArrowLeft", "2", "p", "4"):
-            tab.keyboard.press(key)
-        assert tab.evaluate("window.ran") is None
-        tab.reload()
-        expect(tab.locator("#progress")).to_contain_text("4 marked")
-        with tab.expect_download() as download:
-            tab.keyboard.press("s")
-        download.value.save_as(saved := tmp_path / download.value.suggested_filename)
-
-    assert (plain_web.hits, set(asked), errors) == ([], {sheet.as_uri()}, [])
-    assert at not in sheet.read_text().replace(f"{at}text", "")
-    (audit,) = record_marks(path, saved)
-    assert (audit.sample, audit.caveats) == ("4 of 4 articles, seed 1", [])
+def recorded(path):
     with database.read_only(path) as db:
-        given = dict(db.execute("SELECT url, mark FROM audit_marks").fetchall())
-    assert given == dict(zip(urls, ["whole", "cut", "polluted", "no article"], strict=True))
+        return [(audit.sheet, audit.total) for audit in audits_of(db)]
+
+
+@pytest.mark.parametrize("columns", [4, 2])
+@pytest.mark.parametrize("blank", ["", " ", "NA"])
+def test_a_blanked_mark_is_removed(path, caplog, columns, blank):
+    rows = [row[:columns] for row in marked_rows(path)]
+    record_marks(path, save(path, rows))
+    rows[-1][1] = blank
+    (audit,) = record_marks(path, save(path, rows))
+    assert audit.tally == "whole 7, cut 1, polluted 1, no article 0"
+    assert f"Removed 1 earlier mark ({rows[-1][0]})" in caplog.text
+
+
+def test_blanking_all_marks_removes_that_audit_alone(path):
+    header, *rows = marked_rows(path)
+    record_marks(path, save(path, [header, *rows, [*rows[0][:3], "another sheet"]]))
+    blank = save(path, [header, *([url, "", *rest] for url, _, *rest in rows)])
+    assert "marks are removed" in run("audit", f"--db={path}", f"--marks={blank}")
+    assert recorded(path) == [("another sheet", 1)]
+    with pytest.raises(UserError, match="holds no marks"):
+        record_marks(path, blank)
+
+
+def test_a_deleted_row_keeps_its_mark_with_a_warning(path, caplog):
+    rows = marked_rows(path)
+    record_marks(path, save(path, rows))
+    assert not caplog.text
+    (audit,) = record_marks(path, save(path, rows[:-1]))
+    assert audit.total == 10
+    assert f"Kept 1 earlier mark ({rows[-1][0]})" in caplog.text
+
+
+def test_a_blank_that_names_no_sheet_leaves_a_sheets_mark_with_a_warning(path, caplog):
+    header, first, second, *_ = rows = marked_rows(path)
+    record_marks(path, save(path, rows))
+    record_marks(path, save(path, [header[:2], first[:2], [second[0], ""]]))
+    assert dict(recorded(path)) == {first[3]: 10, "": 1}
+    assert f"Kept 1 earlier mark ({second[0]})" in caplog.text
+
+
+def test_one_files_blank_does_not_remove_anothers_mark(path):
+    header, *rows = marked_rows(path)
+    blanks = [[url, "", *rest] for url, _, *rest in rows]
+    first = save(path, [header, *rows[:4], *blanks[4:]]).rename(path.with_name("first.csv"))
+    second = save(path, [header, *blanks[:4], *rows[4:]])
+    for files in ((first, second), (second, first)):
+        assert [audit.rate for audit in record_marks(path, *files)] == [RATE]

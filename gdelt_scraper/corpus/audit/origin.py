@@ -1,0 +1,95 @@
+"""Where a stored text came from. Its kept pages are read again, with the settings that the corpus recorded."""
+
+import sqlite3
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from gdelt_scraper.corpus.audit.passages import Passage, Span, find_by_words
+from gdelt_scraper.extraction.body import ruled
+from gdelt_scraper.extraction.extract import Reading
+from gdelt_scraper.extraction.learned.models import shipped_models
+from gdelt_scraper.extraction.options import EXTRACTOR_NAMES, Options, SiteRule
+from gdelt_scraper.extraction.page.blocks import Block, Layout
+from gdelt_scraper.extraction.verdict.clues import Clues
+from gdelt_scraper.extraction.verdict.further import further_body
+from gdelt_scraper.items import Page
+from gdelt_scraper.store import runs, steps
+
+
+class ReadPage(NamedTuple):
+    reading: Reading
+    # The blocks that extraction takes for the story.
+    story: list[Block]
+
+    @property
+    def layout(self) -> Layout:
+        return self.reading.layout
+
+
+class Origin(NamedTuple):
+    pages: list[ReadPage]
+    # For each stored paragraph.
+    passages: list[list[Passage]]
+    # False if the text was only found by its words.
+    is_traced: bool
+
+
+def recorded_options(db: sqlite3.Connection) -> list[Options]:
+    """Those of every crawl, import and re-extraction, the latest first, and then the defaults."""
+    records = [(run["started_at"], run["settings"]) for run in runs.all_runs(db)]
+    records += [(step.taken_at, step.details.get("settings", {})) for step in steps.all_steps(db)]
+    records.sort(key=lambda record: record[0])
+    return [*(_options_in(settings) for _, settings in reversed(records) if settings), Options()]
+
+
+def _options_in(settings: dict[str, Any]) -> Options:
+    rules = settings.get("GDELT_SITE_RULES") or {}
+    known = tuple(name for name in settings.get("GDELT_EXTRACTORS") or () if name in EXTRACTOR_NAMES)
+    return Options(
+        settings.get("GDELT_MIN_TEXT_LENGTH", Options.min_length),
+        known or EXTRACTOR_NAMES,
+        {domain: SiteRule(rule.get("body"), tuple(rule.get("remove", ()))) for domain, rule in rules.items()},
+    )
+
+
+def origin_of(paragraphs: list[str], pages: list[Page], recorded: Sequence[Options], *, is_from_data: bool) -> Origin:
+    """`is_from_data` says that the text was taken from a script, and so from no place that the page shows."""
+    distinct = {
+        (options.min_length, options.extractors, *(options.rule_for(page.final_url) for page in pages)): options
+        for options in recorded
+    }
+    latest: list[ReadPage] = []
+    for options in distinct.values():
+        read = [_read(page, options) for page in pages]
+        traced = _trace(paragraphs, [block for page in read for block in page.story])
+        if traced and not is_from_data:
+            return Origin(read, traced, is_traced=True)
+        latest = latest or read
+    story = [block for page in latest for block in page.story]
+    searched = story if is_from_data else [block for page in latest for block in page.layout.blocks]
+    return Origin(latest, find_by_words(paragraphs, searched, story), is_traced=False)
+
+
+def _read(page: Page, options: Options) -> ReadPage:
+    """It chooses the text as `extract` does, but judges nothing: the article is stored already."""
+    rule = options.rule_for(page.final_url)
+    reading = Reading(replace(page, url=page.further.url) if page.further else page, rule)
+    document, headline = reading.document, reading.metadata.headline
+    body = ruled.body_in(rule.body, document, reading.removed, headline) if rule and rule.body else None
+    body = body or reading.chosen_body(shipped_models(), options)[0]
+    if page.further:
+        clues = Clues(document, reading.layout, reading.metadata, body, options.min_length)
+        body = further_body(clues, None, page.further)
+    return ReadPage(reading, body.blocks)
+
+
+def _trace(paragraphs: list[str], story: list[Block]) -> list[list[Passage]] | None:
+    """None unless each paragraph is a block of the story, in order. Joining pages leaves out pagers and repeats."""
+    remaining, passages = iter(story), []
+    for paragraph in paragraphs:
+        block = next((block for block in remaining if block.text == paragraph.strip()), None)
+        if not block:
+            return None
+        passages.append([Passage(paragraph, [Span(block, 0, len(block.text))])])
+    return passages
