@@ -262,6 +262,14 @@ def test_a_manifest_does_not_pass_a_pages_date_off_as_its_seeds(corpus):
     assert (first.publish_date, second.publish_date) == (None, SEEN)
 
 
+def test_a_seeds_fact_that_looks_like_a_formula_comes_back_from_a_manifest(corpus):
+    with database.opened(corpus) as db:
+        db.execute("UPDATE articles SET source = ?, gdelt_persons = ?", ("+972 Magazine", "'t hooft"))
+    run("export", "manifest.csv", "--no-text")
+    seed, *_ = read_table(SeedFile(corpus.parent / "manifest.csv"), SeedFilter())
+    assert (seed.source, seed.gdelt_persons) == ("+972 Magazine", "'t hooft")
+
+
 def test_a_manifest_that_is_joined_to_an_earlier_export_holds_no_text(corpus):
     run("export", "first.csv", "--join", table(corpus, f"url,Full Text,code\n{A},Copied by hand,010\n"))
     (row,) = exported("--no-text", "--join", "first.csv")

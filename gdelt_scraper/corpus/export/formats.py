@@ -13,6 +13,7 @@ from typing import Any
 
 from gdelt_scraper.corpus.export.workbook import write_workbook
 from gdelt_scraper.errors import UserError
+from gdelt_scraper.sources.tables.columns import FORMULA
 
 # Each column's name in the file, and which of our columns it is. A column of the user's has None.
 Header = dict[str, str | None]
@@ -21,7 +22,6 @@ Rows = Iterable[list[Any]]
 Writer = Callable[[Header, Rows, Path], list[str] | None]
 
 _ROWS_PER_GROUP = 2000
-_FORMULA = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")
 _NUMBER = r" *[+-]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)? *"
 # GDELT's tone is a list of numbers. With no operator, name or bracket, there is nothing for a spreadsheet to run.
 _NUMBERS = re.compile(rf"{_NUMBER}(?:[,;]{_NUMBER})*")
@@ -54,7 +54,7 @@ def cell_as_text(cell: object) -> str | None:
 def _inert(cell: object) -> object:
     if isinstance(cell, list | dict | bool):
         return _json(cell)
-    is_formula = isinstance(cell, str) and _FORMULA.match(cell) and not _NUMBERS.fullmatch(cell)
+    is_formula = isinstance(cell, str) and FORMULA.match(cell) and not _NUMBERS.fullmatch(cell)
     return f"'{cell}" if is_formula else cell
 
 

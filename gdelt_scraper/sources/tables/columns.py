@@ -10,6 +10,8 @@ from gdelt_scraper.urls import locate
 Row = Sequence[str]
 
 NO_VALUE = {"", "NA", "N/A", "#N/A", "n/a", "NaN", "nan", "None", "NULL", "null", "<NA>"}
+# How a cell starts that a spreadsheet would run. Our own CSV files put an apostrophe in front.
+FORMULA = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")
 
 # Headers without case, spaces or punctuation, best first.
 _URL = "url documentidentifier v2documentidentifier sourceurl mentionidentifier articleurl link urls links"
@@ -72,6 +74,7 @@ class Columns:
     outlet_country: tuple[int, ...] = ()
     meaning_of_places: str = MENTIONED_COUNTRY
     table: str | None = None
+    is_our_export: bool = False
 
     def shifted(self, offset: int) -> "Columns":
         lists = {name: value for name, value in vars(self).items() if isinstance(value, tuple)}
@@ -157,6 +160,7 @@ def from_header(header: Row, url: int) -> Columns:
         outlet_country=find(_OUTLET_COUNTRY)[:1],
         extras=find(_EXTRAS),
         table=_table_of(header, url),
+        is_our_export=is_our_export,
     )
 
 

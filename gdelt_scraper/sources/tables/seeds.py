@@ -15,7 +15,7 @@ from gdelt_scraper.sources.filters import SeedFilter
 from gdelt_scraper.sources.gkg import records as gkg
 from gdelt_scraper.sources.names import distinct, names_in_list, place_names
 from gdelt_scraper.sources.places import countries_by_name, countries_in
-from gdelt_scraper.sources.tables.columns import GKG, Columns, Row
+from gdelt_scraper.sources.tables.columns import FORMULA, GKG, Columns, Row
 from gdelt_scraper.sources.tables.country_codes import AmbiguousCodeError, CountryColumn
 from gdelt_scraper.sources.tables.rows import TableReader, value_in
 
@@ -51,6 +51,10 @@ def _tone(cell: str | None) -> str | None:
 def _cell(row: Row, indexes: tuple[int, ...]) -> str:
     """As it stands, since NA may be Namibia."""
     return row[indexes[0]] if indexes and indexes[0] < len(row) else ""
+
+
+def _unguarded(row: Row) -> Row:
+    return [cell[1:] if cell.startswith("'") and FORMULA.match(cell, 1) else cell for cell in row]
 
 
 def _values(row: Row, indexes: tuple[int, ...]) -> Iterator[str]:
@@ -124,7 +128,7 @@ class _Table:
                 if not is_checked:
                     self.wanted.check_columns(row.columns, self.file)
                     is_checked = True
-                yield row.columns, row.names, row.texts
+                yield row.columns, row.names, _unguarded(row.texts) if row.columns.is_our_export else row.texts
 
     def _outlet_country(self, url: str, header: Row, row: Row, found: Columns) -> str | None:
         if not (cell := _cell(row, found.outlet_country)):
