@@ -30,6 +30,7 @@ COMMANDS = (
     "export manifest.csv --no-text --include-lost",
     "export joined.csv --join manifest.csv --include-lost",
     "verify manifest.csv",
+    "package study",
     "audit sheet.html --n 100 --seed 1",
     "report a.html",
     "merge articles.db --db merged.db",

@@ -138,6 +138,13 @@ class Corpus:
         write_report(self.path, output := _absolute(file), selection_of(filters))
         return output
 
+    def package(self, folder: PathName, **filters: Unpack[Filters]) -> Path:
+        """Writes a replication package of the articles that pass the filters, and returns its folder's path."""
+        from gdelt_scraper.corpus.package.writing import write_package
+
+        _say(write_package(self.path, output := _absolute(folder), selection_of(filters)))
+        return output
+
     def to_pandas(
         self,
         *,

@@ -46,7 +46,7 @@ class Command(command_base.CorpusCommand):
         listed: dict[str, list[str]] = {kind: [] for kind in kinds}
         found: Counter[str] = Counter()
         for url, comparison in verify(opts.db, args[0], opts.encoding):
-            for kind in comparison.counts_as:
+            for kind in map(str, comparison.counts_as):
                 found[kind] += 1
                 if kind in listed:
                     listed[kind].append(url)

@@ -45,7 +45,7 @@ def run_tutorial(project, web):
 
 def test_the_tutorial_leads_to_a_joined_audited_and_verified_data_set(project, plain_web, chromium, monkeypatch):
     for line, output in run_tutorial(project, plain_web):
-        if line.startswith(("audit --marks", "export", "verify")):
+        if line.startswith(("audit --marks", "export", "package", "verify")):
             assert f"{line}\n{output.replace(f'{project.folder}/', '')}" in TUTORIAL
         if line.startswith("report"):
             report = words_of((project.folder / "coverage.html").read_text(encoding="utf-8"))

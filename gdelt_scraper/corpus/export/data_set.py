@@ -59,6 +59,14 @@ class ExportCounts:
     notes: list[str] = field(default_factory=list)
 
 
+def counts_of(db: sqlite3.Connection, selected: reading.Selected) -> ExportCounts:
+    """Before any row is read."""
+    tally = ExportCounts(reading.count_articles(db), selected.counts())
+    if tally.after_filter.get("languages") == 0:
+        tally.languages = reading.commonest_languages(db, 10)
+    return tally
+
+
 def export(
     path: Path,
     output: Path,
@@ -179,9 +187,7 @@ class _Rows:
         self._selected = reading.Selected(db, selection)
         self._columns = columns
         self._include_lost = include_lost
-        self.tally = ExportCounts(reading.count_articles(db), self._selected.counts())
-        if self.tally.after_filter.get("languages") == 0:
-            self.tally.languages = reading.commonest_languages(db, 10)
+        self.tally = counts_of(db, self._selected)
 
     def pairs(self, table: WholeRows | None) -> Iterator[tuple[Cells, Cells]]:
         return self._joined(table) if table else self._alone()

@@ -9,7 +9,7 @@ from gdelt_scraper.corpus.export.data_set import ExportCounts
 
 
 def describe(tally: ExportCounts, output: Path, *, is_joined: bool, include_lost: bool) -> Iterator[str]:
-    yield from _filters(tally)
+    yield from filters(tally)
     if tally.trimmed is not None:
         yield f"Boilerplate was left out of {count_of(tally.trimmed, 'text')}."
     yield from tally.notes
@@ -25,7 +25,7 @@ def describe(tally: ExportCounts, output: Path, *, is_joined: bool, include_lost
         yield f"Wrote {count_of(tally.with_article, 'row' if is_joined else 'article')} to {output}"
 
 
-def _filters(tally: ExportCounts) -> Iterator[str]:
+def filters(tally: ExportCounts) -> Iterator[str]:
     if not tally.stored:
         yield f"The database holds no article yet. `{program()} status` shows where its URLs stand."
         return

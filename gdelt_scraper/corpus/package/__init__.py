@@ -1,0 +1,1 @@
+"""A replication package: all that lets a stranger rebuild and check a data set, without its texts."""
