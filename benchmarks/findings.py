@@ -7,9 +7,10 @@ from collections.abc import Callable
 from contextlib import closing
 from typing import Any
 
-from gdelt_scraper.corpus.report.findings import Finding, compare, findings_of
+from gdelt_scraper.corpus.report.findings import Finding, compare
 from gdelt_scraper.corpus.report.groups import SITE
 from gdelt_scraper.corpus.report.losses import Losses
+from gdelt_scraper.corpus.report.sites_behind import findings_of
 from gdelt_scraper.sources.files import find_files
 from gdelt_scraper.sources.filters import SeedFilter
 from gdelt_scraper.sources.tables.seeds import read_table
@@ -31,6 +32,12 @@ def main() -> None:
         false = sum(bool(found(urls, chance, lambda url, loss=loss: loss)) for _ in range(options.reports))
         print(f"{len(urls):,} URLs, {loss:.0%} lost at random: a finding in {false} of {options.reports} reports")
 
+    for loss in (0.05, USUAL_LOSS, 0.6):
+        false = sum(misleads(urls, chance, loss) for _ in range(options.reports))
+        print(
+            f"{loss:.0%} of the sites lost at random: a finding with no warning in {false} of {options.reports} reports"
+        )
+
     large = [site for site, count in Counter(url["site"] for url in urls).items() if count >= FEWEST_URLS]
     if len(large) > FAULTY_SITES:
         right, wrong = map(sum, zip(*(blamed(urls, chance, large) for _ in range(options.reports)), strict=True))
@@ -47,7 +54,14 @@ def load(name: str) -> list[Url]:
 def found(urls: list[Url], chance: random.Random, loss_of: Callable[[Url], float]) -> list[Finding]:
     ended: list[Any] = [url | {"standing": "lost" if chance.random() < loss_of(url) else "kept"} for url in urls]
     losses = Losses(ended)
-    return findings_of(compare(losses), losses, lambda: ended)
+    return findings_of(compare(losses), losses, lambda sites: ended)
+
+
+def misleads(urls: list[Url], chance: random.Random, loss: float) -> bool:
+    """Whether a group other than a site is named, and neither one site nor chance is said to be behind it."""
+    is_lost = {site: chance.random() < loss for site in sorted({url["site"] for url in urls})}
+    findings = found(urls, chance, lambda url: is_lost[url["site"]])
+    return any(finding.holds_across_sites and not finding.owed_to for finding in findings)
 
 
 def blamed(urls: list[Url], chance: random.Random, large: list[str]) -> tuple[int, int]:

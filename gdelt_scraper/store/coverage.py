@@ -1,5 +1,6 @@
 """Counts of what was kept and what was lost."""
 
+import json
 import sqlite3
 from collections import Counter
 from collections.abc import Iterator
@@ -11,7 +12,8 @@ from gdelt_scraper.store import own_columns
 from gdelt_scraper.store.endings import HAS_ARTICLE
 from gdelt_scraper.store.lost import LostUrls
 from gdelt_scraper.store.queue import unasked_of_archive
-from gdelt_scraper.store.reading import Selected
+from gdelt_scraper.store.reading import ISO_DATE, Selected
+from gdelt_scraper.store.samples import UNKNOWN
 
 
 class Standing(StrEnum):
@@ -99,11 +101,19 @@ def last_article_time(db: sqlite3.Connection) -> str | None:
     return time
 
 
-def standings(db: sqlite3.Connection, selected: Selected) -> Iterator[sqlite3.Row]:
-    """Where each URL stands, and what its seed says of it."""
-    ours = own_columns.selecting(db, ("outlet_country", "seed_language", "sample_weight", "sample_group"), "urls")
+def standings(db: sqlite3.Connection, selected: Selected, sites: list[str] | None = None) -> Iterator[sqlite3.Row]:
+    """Where each URL stands, and what its seed says of it. With `sites`, only for those."""
+    ours = own_columns.selecting(db, ("outlet", "outlet_country", "seed_language", "sample_weight"), "urls")
     seeds = f"site, publish_date, themes, first_tone(tone_scores) AS tone, tone_scores, shuffle, {ours}"
-    return selected.urls(f"{_STANDING} AS standing, {_REASON} AS reason, archive_checked, {seeds}")
+    columns = f"{_STANDING} AS standing, {_REASON} AS reason, archive_checked, {seeds}"
+    if sites is None:
+        return selected.urls(columns)
+    of_sites = f"AND coalesce(nullif(site, ''), '{UNKNOWN}') IN (SELECT value FROM json_each(:of_sites))"
+    return selected.urls(columns, of_sites, of_sites=json.dumps(sites))
+
+
+def count_undated(db: sqlite3.Connection) -> int:
+    return int(db.execute(f"SELECT count(*) FROM urls WHERE {ISO_DATE} IS NULL").fetchone()[0])
 
 
 def examples_of(selected: Selected, reason: str, limit: int) -> list[sqlite3.Row]:

@@ -12,6 +12,7 @@ import filelock
 
 from gdelt_scraper.errors import UnusableStoreError, UserError
 from gdelt_scraper.outlets import clutter_in, country_by_ending, outlet_of
+from gdelt_scraper.sources.dates import AmbiguousDateError, iso_date
 from gdelt_scraper.sources.names import names_in_either
 from gdelt_scraper.store import access, flags, schema
 from gdelt_scraper.text import hash_text
@@ -27,6 +28,12 @@ def first_tone(scores: object) -> float | None:
     except ValueError:
         return None
     return tone if math.isfinite(tone) else None
+
+
+def as_iso_date(cell: object) -> str | None:
+    with suppress(AmbiguousDateError):
+        return iso_date(str(cell)) if cell else None
+    return None
 
 
 def explain(path: Path, error: Exception) -> UserError:
@@ -162,7 +169,8 @@ def _open(name: str) -> sqlite3.Connection:
     _require_recent_sqlite()
     db = sqlite3.connect(name, timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False, uri=True)
     db.row_factory = sqlite3.Row
-    for function in (site_of, source_of, outlet_of, country_by_ending, clutter_in, stable_hash, hash_text, first_tone):
+    of_urls = (site_of, source_of, outlet_of, country_by_ending, clutter_in, stable_hash)
+    for function in (*of_urls, hash_text, first_tone, as_iso_date):
         db.create_function(function.__name__, 1, function, deterministic=True)
     db.create_function("is_at", 2, lambda url, domains: is_at(url or "", _set_in(domains)), deterministic=True)
     db.create_function("names_in_either", 2, names_in_either, deterministic=True)

@@ -20,15 +20,17 @@ from gdelt_scraper.urls import sites_holding
 logger = logging.getLogger(__name__)
 
 _BATCH_SIZE = 500
+# An adopted database may spell its dates in any way, such as GDELT's 20240305.
+ISO_DATE = """iif(publish_date LIKE '____-%' OR length(publish_date) = 4, publish_date, as_iso_date(publish_date))"""
 # An instant is compared with an instant. Other dates are compared as the publisher wrote them, as far as the less
 # exact one goes, so that a day includes all its hours.
-_IN_PERIOD = """iif({limit} LIKE '%Z' AND length(publish_date) > 10, julianday(publish_date) {sign} julianday({limit}),
-    replace(substr(publish_date, 1, length({limit})), ' ', 'T') {sign} substr({limit}, 1, length(publish_date)))"""
+_IN_PERIOD = """iif({limit} LIKE '%Z' AND length({date}) > 10, julianday({date}) {sign} julianday({limit}),
+    replace(substr({date}, 1, length({limit})), ' ', 'T') {sign} substr({limit}, 1, length({date})))"""
 # By the field of `Selection`, in the order in which they apply. Each gets its field's value, a list as JSON.
 _CONDITIONS = {
     "in_sample": "{sample_weight} NOT NULL",
-    "since": _IN_PERIOD.format(limit=":since", sign=">="),
-    "until": _IN_PERIOD.format(limit=":until", sign="<="),
+    "since": _IN_PERIOD.format(date=ISO_DATE, limit=":since", sign=">="),
+    "until": _IN_PERIOD.format(date=ISO_DATE, limit=":until", sign="<="),
     # Looking at `site` first only saves time.
     "sites": "(:holding = 'null' OR site IN (SELECT value FROM json_each(:holding))) AND is_at(url, :sites)",
     "outlet_countries": "{outlet_country} IN (SELECT value FROM json_each(:outlet_countries))",

@@ -195,7 +195,7 @@ def test_urls_that_wait_for_another_try_stand_as_they_did(project, db, means):
         queue.take_back_failures(db, URLS[:1])
     write_report(project.db, report := project.folder / "report.html")
     assert "Of 9 URLs tried, 6 (66.7%) gave an article" in report.read_text()
-    assert "We lost 3 (33.3%): not found 3. We did not try 1 URL: 1 still pending." in report.read_text()
+    assert "We lost 3 (33.3%): not found 3. Not tried: 1 URL still pending." in report.read_text()
 
 
 def test_a_retry_with_no_fetching_says_how_many_it_queued(project, web):

@@ -71,7 +71,8 @@ def test_wgets_warc_gives_what_a_crawl_gives_and_a_second_import_changes_nothing
     assert dump(project) == before
     assert "0 updated, 0 added, 4 unchanged, 0 now fail" in project.run("reextract", "--db=new.db").out
     project.run("report", "r.html", "--db=new.db")
-    assert "read from saved pages (saved.warc.gz)" in (project.folder / "r.html").read_text()
+    report = (project.folder / "r.html").read_text()
+    assert "read from saved pages (saved.warc.gz)" in report and "URLs imported, 4 (" in report
 
 
 def test_a_folder_in_minets_form_and_only_seeds(project):

@@ -5,9 +5,10 @@ from functools import partial
 
 from gdelt_scraper.config.selection import options_of
 from gdelt_scraper.corpus.audit.error_rate import audits_of
-from gdelt_scraper.corpus.report.findings import compare, findings_of
+from gdelt_scraper.corpus.report.findings import compare
 from gdelt_scraper.corpus.report.history import History
 from gdelt_scraper.corpus.report.losses import Losses
+from gdelt_scraper.corpus.report.sites_behind import findings_of
 from gdelt_scraper.corpus.report.texts import Texts
 from gdelt_scraper.outcomes import Via
 from gdelt_scraper.store import coverage, reading, samples, seeds
@@ -22,6 +23,7 @@ class Account:
         self.selected = reading.Selected(db, selection)
         self.options = options_of(selection)
         self.all_urls, self.all_articles = seeds.count_urls(db), reading.count_articles(db)
+        self.undated_urls = coverage.count_undated(db) if selection.since or selection.until else 0
         self.after_filter = self.selected.counts()
         self.history = History(db)
         self.designs, self.loaded_after_sample = samples.designs(db), samples.count_loaded_later(db)

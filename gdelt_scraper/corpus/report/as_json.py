@@ -39,9 +39,10 @@ def _finding(finding: Finding) -> dict[str, Any]:
         "other_urls": others.total,
         "other_lost": others.lost,
         "difference": finding.contrast.difference,
-        "interval": finding.interval,
+        "interval": finding.contrast.interval,
         "p": finding.p,
-        "owed_to": finding.owed_to and finding.owed_to[0],
+        "owed_to": finding.owed_to and finding.owed_to.name,
+        "holds_across_sites": finding.holds_across_sites,
         "sentence": wording.finding_in_words(finding),
     }
 

@@ -70,7 +70,7 @@ def _over_time(periods: dict[str, KeptAndLost]) -> Iterator[Bar]:
     for period, following in pairwise([*periods, UNKNOWN]):
         yield _bar(period, periods[period])
         if gap := gap_between(period, following):
-            yield Bar(gap, "no URLs", None)
+            yield Bar(gap, "none kept or lost", None)
 
 
 def _largest(grouping: Grouping, groups: dict[str, KeptAndLost], most: int) -> list[Bar]:
@@ -91,6 +91,6 @@ def text_charts(texts: Texts) -> list[Chart]:
 
     return [
         chart("Where the text came from", texts.vias, dict(texts.vias.most_common()), lambda via: _WAYS.get(via, via)),
-        chart("Length in words", texts.lengths, LENGTHS),
+        chart("Length in words", texts.lengths, dict.fromkeys([*LENGTHS, *texts.lengths])),
         chart("Language of the text", texts.languages, dict(texts.languages.most_common()), LANGUAGE.label),
     ]

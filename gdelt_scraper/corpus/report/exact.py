@@ -5,6 +5,7 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate
+from typing import NamedTuple
 
 from gdelt_scraper.corpus.audit.error_rate import wilson_interval
 
@@ -14,7 +15,7 @@ _NEGLIGIBLE = 1e-100
 _TIE = 1 + 1e-7
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, order=True)
 class KeptAndLost:
     kept: int = 0
     lost: int = 0
@@ -63,10 +64,6 @@ class FisherTest:
     def least_p(self) -> float:
         return min(self.p(self._fewest), self.p(self._most))
 
-    def fewest_that_show(self, threshold: float) -> int | None:
-        """How many of the group's URLs must be lost for it to be named as losing more than the others."""
-        return next((lost for lost in range(self._likeliest, self._most + 1) if self.p(lost) <= threshold), None)
-
 
 def tarone_threshold(least_ps: Sequence[float], level: float) -> float:
     """Bonferroni's threshold, counting only the tests that could reach it (Tarone, 1990).
@@ -77,12 +74,26 @@ def tarone_threshold(least_ps: Sequence[float], level: float) -> float:
     return next(level / k for k in range(1, len(ordered) + 2) if bisect_right(ordered, level / k) <= k)
 
 
-def difference_interval(group: KeptAndLost, others: KeptAndLost) -> tuple[float, float]:
-    """The 95% interval of the one loss less the other, from their Wilson intervals (Newcombe, 1998)."""
-    low, high = wilson_interval(group.lost, group.total)
-    others_low, others_high = wilson_interval(others.lost, others.total)
-    difference = group.loss - others.loss
-    return (
-        difference - math.hypot(group.loss - low, others_high - others.loss),
-        difference + math.hypot(high - group.loss, others.loss - others_low),
-    )
+class Contrast(NamedTuple):
+    group: KeptAndLost
+    others: KeptAndLost
+
+    @property
+    def difference(self) -> float:
+        """Zero if either side has no URLs."""
+        return self.group.loss - self.others.loss if self.group.total and self.others.total else 0.0
+
+    @property
+    def p(self) -> float:
+        return FisherTest(self.group.total, self.group + self.others).p(self.group.lost)
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        """The difference's 95% interval, from the two Wilson intervals (Newcombe, 1998)."""
+        group, others = self
+        low, high = wilson_interval(group.lost, group.total)
+        others_low, others_high = wilson_interval(others.lost, others.total)
+        return (
+            self.difference - math.hypot(group.loss - low, others_high - others.loss),
+            self.difference + math.hypot(high - group.loss, others.loss - others_low),
+        )

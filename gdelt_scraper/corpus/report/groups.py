@@ -1,5 +1,6 @@
 """The groups whose losses are compared. They go by what the seeds say, since a lost URL has no text."""
 
+import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -11,6 +12,8 @@ from gdelt_scraper.store.samples import UNKNOWN, period_of
 
 TONES = ("below −5", "−5 to −2", "−2 to 0", "0 to 2", "2 and above")
 _TONE_EDGES = (-5, -2, 0, 2)
+# An adopted database may have GKG's themes with their places in the text, as in PROTEST,120.
+_OFFSET = re.compile(r",\d+")
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,11 +41,14 @@ def day_of(url: Row) -> str:
     """Or its month, if the seed is no more exact."""
     date = str(url["publish_date"])
     date = date[:10] if date[4:5] == "-" else date  # a time of day would defeat the cache
-    return period_of("day", date) or period_of("month", date) or UNKNOWN
+    day = period_of("day", date) or period_of("month", date)
+    return day if day and day[:4].isdigit() else UNKNOWN  # a year before 1000 is a placeholder
 
 
 def _themes(url: Row) -> Iterable[str]:
-    return set(str(url["themes"] or "").split(";")) - {""} or [UNKNOWN]
+    cell = str(url["themes"] or "")
+    names = _OFFSET.sub("", cell) if "," in cell else cell
+    return set(names.split(";")) - {""} or [UNKNOWN]
 
 
 def _tone(url: Row) -> list[str]:

@@ -87,11 +87,12 @@ def _selected_by(choices: Sequence[Details]) -> str:
         return ""
     shared = [pair for pair in choices[0].items() if all(pair in choice.items() for choice in choices)]
     own = list(dict.fromkeys(_spelt(pair for pair in choice.items() if pair not in shared) for choice in choices))
-    ways = [f"[{way or 'no other filter' if shared else way or 'no filter'}]" for way in own]
-    if len(ways) > MOST_NAMED:
-        ways = [f"one of {len(ways):,} sets of filters, the first {ways[0]} and the last {ways[-1]}"]
-    parts = [_spelt(shared)] * bool(shared) + [" or ".join(ways)] * any(own)
-    return f", selected by {' and by '.join(parts)}"
+    if len(own) == 1:
+        return f", selected by {_spelt(shared)}"
+    ways = [f"by {way}" if way else "without further filters" if shared else "without filters" for way in own]
+    each = f"first {ways[0]}, and last {ways[-1]}" if len(ways) > MOST_NAMED else "; ".join(ways)
+    always = f"by {_spelt(shared)} and " if shared else ""
+    return f", selected {always}in {len(ways):,} ways ({each})"
 
 
 def _spelt(filters: Iterable[tuple[str, object]]) -> str:

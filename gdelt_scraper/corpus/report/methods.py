@@ -9,13 +9,13 @@ from gdelt_scraper.advice import count_of, listed, percent, some_of
 from gdelt_scraper.corpus.audit.error_rate import Audit
 from gdelt_scraper.corpus.report import wording
 from gdelt_scraper.corpus.report.account import Account
-from gdelt_scraper.corpus.report.groups import SITE
+from gdelt_scraper.corpus.report.groups import DATE, SITE
 from gdelt_scraper.corpus.report.history import how_fetched, how_put_together, sources, span
 from gdelt_scraper.ingest.ngrams.tally import Tally
 from gdelt_scraper.outcomes import Via
 from gdelt_scraper.store.coverage import Standing
 from gdelt_scraper.store.reading import Selection
-from gdelt_scraper.store.samples import Design
+from gdelt_scraper.store.samples import UNKNOWN, Design
 
 _GDELT = (
     "Leetaru, K., & Schrodt, P. A. (2013). GDELT: Global data on events, location, and tone, 1979–2012. "
@@ -86,22 +86,31 @@ def _fetching(account: Account) -> Iterator[str]:
         yield from how_fetched(visiting, account.losses.groups[SITE])
 
 
+def _tried(account: Account) -> str:
+    if not account.history.details_of("import"):
+        return "tried"
+    return "tried or imported" if account.history.visiting_runs else "imported"
+
+
 def _outcomes(account: Account) -> Iterator[str]:
     losses, overall = account.losses, account.losses.overall
     if excluded := losses.standings[Standing.EXCLUDED_AFTER_TRY]:
-        yield f"We tried {count_of(losses.tried, 'URL')}, and then excluded {excluded:,} of them."
+        yield f"We {_tried(account)} {count_of(losses.tried, 'URL')}, and then excluded {excluded:,} of them."
     if overall.total:
-        of = f"the other {overall.total:,}" if excluded else f"{count_of(overall.total, 'URL')} tried"
+        of = f"the other {overall.total:,}" if excluded else f"{count_of(overall.total, 'URL')} {_tried(account)}"
         sites = count_of(sum(bool(site.kept) for site in losses.groups[SITE].values()), "site")
         kept = f"{overall.kept:,} ({percent(1 - overall.loss)}) gave an article that we kept, from {sites}"
         yield f"Of {of}, {kept if overall.kept else 'none gave an article'}."
     if overall.lost:
         reasons = ", ".join(f"{name.replace('_', ' ')} {count:,}" for name, count in losses.reasons.most_common())
         yield f"We lost {overall.lost:,} ({percent(overall.loss)}): {reasons}."
-    if untried := [f"{count:,} {why}" for name, why in _NOT_TRIED.items() if (count := losses.standings[name])]:
-        yield f"We did not try {count_of(losses.standings.total() - losses.tried, 'URL')}: {listed(untried)}."
+    counts = {why: losses.standings[standing] for standing, why in _NOT_TRIED.items()}
+    if untried := [f"{count_of(count, 'URL')} {why}" for why, count in counts.items() if count]:
+        yield f"Not tried: {listed(untried)}."
     if losses.days:
-        yield f"The seeds of the kept and lost URLs are dated {span(losses.days).removeprefix('on ')}."
+        undated = losses.groups[DATE].get(UNKNOWN)
+        but = f", except for {undated.total:,} with no date" if undated else ""
+        yield f"The seeds of the kept and lost URLs are dated {span(losses.days).removeprefix('on ')}{but}."
     if account.exclusions:
         grounds = some_of(f"“{why}” ({count:,})" for why, count in account.exclusions.most_common())
         yield f"Our grounds for exclusion were {grounds}."
@@ -113,10 +122,12 @@ def how_far_tried(account: Account) -> Iterator[str]:
     if not losses.overall.total:
         return
     if account.is_pilot:
-        urls = count_of(losses.overall.total + pending, "URL")
-        yield f"This is a pilot: it holds a random sample of {losses.overall.total:,} from {urls}."
+        # Those steps may have come after the pilot, and changed what it was drawn from.
+        is_plain = not (account.designs or losses.standings[Standing.EXCLUDED_UNTRIED])
+        sizes = f" of {losses.tried:,} from {losses.tried + pending:,}" if is_plain else ""
+        yield f"This is a pilot: the URLs that we tried are a random sample{sizes}."
     elif pending:
-        yield "The crawl is unfinished, and the URLs tried so far are not known to be a random sample."
+        yield "The corpus is unfinished, and its URLs so far are not known to be a random sample."
     if account.designs and losses.outside_sample:
         yield f"The kept and lost URLs include {losses.outside_sample:,} that the sample did not draw."
 
@@ -124,9 +135,11 @@ def how_far_tried(account: Account) -> Iterator[str]:
 def _bias(account: Account) -> Iterator[str]:
     if account.comparisons:
         yield wording.rule(account.comparisons)
+        yield from wording.not_compared(account)
         yield wording.verdict(account)
     if findings := account.findings:
         yield f"{'The largest difference: ' * (len(findings) > 1)}{wording.finding_in_words(findings[0])}"
+        yield from wording.caveats(findings)
 
 
 def _after_filters(account: Account) -> Iterator[tuple[str, int]]:

@@ -49,6 +49,7 @@ def _facts(db: sqlite3.Connection, path: Path, account: Account) -> dict[str, An
         "findings": findings[:_UNFOLDED_FINDINGS],
         "folded_findings": findings[_UNFOLDED_FINDINGS:],
         "rule": account.comparisons and wording.rule(account.comparisons),
+        "caveats": " ".join(wording.caveats(account.findings)),
         "comparisons": [(comparison, wording.blind_spots(comparison)) for comparison in account.comparisons],
         "not_compared": " ".join(wording.not_compared(account)),
         "loss_charts": list(charts.loss_charts(account.losses)),

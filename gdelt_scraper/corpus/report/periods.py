@@ -17,8 +17,10 @@ def periods_of(urls_by_day: Mapping[str, int]) -> dict[str, str]:
     """Each day's period, in the order of time. Only periods that have URLs count towards the limit."""
     days = sorted(urls_by_day.keys() - {UNKNOWN})
     periods: dict[str, str] = {}
-    for width in _WIDTHS:
-        periods = {day: day[:width] for day in days}
+    without_day = sum(urls_by_day[day] for day in days if len(day) < _WIDTHS[0])
+    has_days = without_day <= _STRAY_SHARE * sum(map(urls_by_day.__getitem__, days))
+    for width in _WIDTHS if has_days else _WIDTHS[1:]:
+        periods = {day: day[:width] if len(day) >= width else f"{day}, day unknown" for day in days}
         if len(set(periods.values())) > _MOST_PERIODS:
             periods = _with_ends_pooled(periods, urls_by_day)
         if len(set(periods.values())) <= _MOST_PERIODS:
@@ -47,7 +49,7 @@ def _first_past_strays(periods: Iterable[str], sizes: Mapping[str, int]) -> str:
 
 def gap_between(period: str, following: str) -> str | None:
     """The periods that lie between two of the same length, if any do."""
-    if len(period) != len(following) or not (period[0].isdigit() and following[0].isdigit()):
+    if len(period) != len(following) or any(letter.isalpha() for letter in period + following):
         return None
     width = len(period)
     start, next_start = (date.fromisoformat(f"{each}-01-01"[:10]) for each in (period, following))

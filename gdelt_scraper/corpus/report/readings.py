@@ -66,8 +66,10 @@ class Readings:
         rereadings = [step for step in recorded[max(merges, default=0) :] if step.kind == _REEXTRACT]
         # One before a merge may have been another database's, and one that was stopped did not reach every page.
         whole = [step.details for step in rereadings if step.details["finished"]]
-        self._whole = [each for each in self.latest_first if any(each.details is details for details in whole)]
-        self._partial = [each for each in others if each.kind == _REEXTRACT and each not in self._whole]
+        self._rereadings = [each for each in self.latest_first if any(each.details is details for details in whole)]
+        self._doubtful_rereadings = [
+            each for each in others if each.kind == _REEXTRACT and each not in self._rereadings
+        ]
         self._used: set[Occasion] = set()
         # By the settings in words. None stands for articles of which there is no record.
         self.counts = Counter[str | None]()
@@ -88,7 +90,7 @@ class Readings:
 
     def last_to_read(self, article: sqlite3.Row) -> Occasion | None:
         url, writer = article["url"], self._writer_of(article)
-        later = (each for each in self._whole if each.last_busy > (writer.last_busy if writer else 0))
+        later = (each for each in self._rereadings if each.last_busy > (writer.last_busy if writer else 0))
         rereading = next((each for each in later if each.covers(url)), None)
         return rereading if rereading and pages.kept_at(self._db, url) else writer
 
@@ -109,11 +111,11 @@ class Readings:
     def sentences(self) -> Iterator[str]:
         is_unsure = any(
             partial.last_busy > used.last_busy and (partial.how, partial.rules) != (used.how, used.rules)
-            for partial in self._partial
+            for partial in self._doubtful_rereadings
             for used in self._used
         )
         if self.differ or is_unsure:
-            were = "may have been" if is_unsure else "were"
+            were = "may have been" if is_unsure or any(each.passed_over for each in self._used) else "were"
             yield f"Parts of the corpus {were} read with different settings, which can pass for a trend."
         for how, count in self.counts.most_common():
             yield self._read_with(how, count)
@@ -129,8 +131,11 @@ class Readings:
             return f"For {count_of(count, 'article')} there is no record of how the page was read."
         share = f" ({percent(count / self.counts.total())} of those from pages)" * (len(self.counts) > 1)
         older = min(count, sum(each.passed_over for each in self._used if each.how == how))
-        but = f", except for up to {older:,} that this reading rejected, which keep an earlier text" * bool(older)
-        return f"The text of {count_of(count, 'article')}{share} was extracted with {how}{but}."
+        articles = f"{count_of(count, 'article')}{share}"
+        if older:
+            rejected = f"That rejected up to {older:,}, whose earlier texts stay."
+            return f"We last read the pages of {articles} with {how}. {rejected}"
+        return f"The text of {articles} was extracted with {how}."
 
     def _site_rules(self) -> Iterator[str]:
         by_site = sorted(self._rules_by_site.items())

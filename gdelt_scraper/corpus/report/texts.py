@@ -56,7 +56,8 @@ class Texts:
     def _add(self, article: sqlite3.Row) -> None:
         self.vias[article["fetched_via"] or UNKNOWN] += 1
         self.languages[article["language"] or UNKNOWN] += 1
-        self.lengths[LENGTHS[bisect_right(_LENGTH_EDGES, article["word_count"])]] += 1
+        words = article["word_count"]  # an adopted database may have any text here
+        self.lengths[LENGTHS[bisect_right(_LENGTH_EDGES, words)] if isinstance(words, int) else UNKNOWN] += 1
         if article["captured_at"]:
             self.captured[article["fetched_via"]].add(article["captured_at"][:10])
         self.sites.add(article["site"])

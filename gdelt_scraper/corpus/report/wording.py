@@ -8,6 +8,7 @@ from gdelt_scraper.corpus.report.account import Account
 from gdelt_scraper.corpus.report.exact import KeptAndLost
 from gdelt_scraper.corpus.report.findings import LEVEL, Comparison, Finding
 from gdelt_scraper.corpus.report.groups import GROUPINGS
+from gdelt_scraper.corpus.report.sites_behind import is_halved
 from gdelt_scraper.store.reading import FILTERS_OF_SEEDS
 from gdelt_scraper.store.samples import UNKNOWN
 
@@ -25,27 +26,27 @@ def finding_in_words(finding: Finding) -> str:
 
 
 def sentences_of(finding: Finding) -> tuple[str, str, str]:
-    """What was found, how exact that is, and the one outlet behind it, if there is one."""
-    (group, others), difference, (low, high) = finding.contrast, finding.contrast.difference, finding.interval
+    """What was found, how exact that is, and whether one site or a few may be behind it."""
+    (group, others), difference, (low, high) = finding.contrast, finding.contrast.difference, finding.contrast.interval
     return (
         f"{finding.grouping.urls_of(finding.name)} were lost {'more' if difference > 0 else 'less'} often: "
         f"{share_lost(group)}, against {percent(others.loss)} of the others.",
         f"That is {_points(difference)} points (95% interval {_points(low)} to {_points(high)}).",
-        _outlet_behind(finding),
+        _sites_behind(finding),
     )
 
 
-def _outlet_behind(finding: Finding) -> str:
+def _sites_behind(finding: Finding) -> str:
     if not finding.owed_to:
-        return ""
-    site, without = finding.owed_to
+        by_chance = "It may be chance, once we allow for a site's URLs being lost together."
+        return by_chance if finding.holds_across_sites is False else ""
+    name, is_one_outlet, without = finding.owed_to
+    one = f"one {'outlet' if is_one_outlet else 'site'}, {name}"
     if not (without.group.total and without.others.total):
-        return f"All of {'the others' if without.group.total else 'these URLs'} are from one outlet, {site}."
-    most = "the difference comes" if finding.is_halved_in(without) else "these URLs are"
-    return (
-        f"Most of {most} from one outlet, {site}. "
-        f"Without it, the loss is {share_lost(without.group)}, against {percent(without.others.loss)}."
-    )
+        return f"All of {'the others' if without.group.total else 'these URLs'} are from {one}."
+    most = "the difference comes" if is_halved(finding.contrast, without) else "these URLs are"
+    rest = f"{share_lost(without.group)}, against {percent(without.others.loss)}"
+    return f"Most of {most} from {one}. Without it, the loss is {rest}."
 
 
 def verdict(account: Account) -> str:
@@ -58,8 +59,8 @@ def verdict(account: Account) -> str:
         return "The URLs do not differ in anything that we can compare them by."
     if account.findings:
         return f"For {count_of(len(account.findings), 'group')}, the loss differed by more than chance explains."
-    if not any(comparison.largest for comparison in account.comparisons):
-        return "There were too few URLs or losses to tell: no group could have been named for losing more than others."
+    if not any(comparison.least_losses for comparison in account.comparisons):
+        return "There were too few URLs to tell: no group would have been named even if it had lost all of its own."
     return "No group's loss differed by more than chance explains. That does not show that there is no bias."
 
 
@@ -69,24 +70,41 @@ def rule(comparisons: list[Comparison]) -> str:
     return (
         f"We grouped the kept and the lost URLs by {by}, and compared each of the "
         f"{sum(comparison.groups for comparison in comparisons):,} groups with all other URLs by Fisher's exact test "
-        f"(two-sided). We held the chance of any false finding to {LEVEL:.0%}{shared}, by Bonferroni's correction "
-        "over the groups that were large enough to reach the threshold (Tarone, 1990)."
+        f"(two-sided). If URLs were lost at random, one by one, the chance of any finding was at most {LEVEL:.0%}"
+        f"{shared}, by Bonferroni's correction over the groups that were large enough to reach the threshold "
+        "(Tarone, 1990)."
     )
 
 
+def caveats(findings: list[Finding]) -> Iterator[str]:
+    if findings:
+        yield (
+            "Intervals are Newcombe's, for one difference alone. They do not allow for its having been picked from "
+            "many, so the true difference tends to be smaller."
+        )
+    if checked := [finding for finding in findings if finding.holds_across_sites is not None]:
+        firm = sum(bool(finding.holds_across_sites and not finding.owed_to) for finding in checked)
+        yield (
+            "Since a site often loses all of its URLs, we tested the findings for other groups again, with the counts "
+            f"divided by their design effect: {firm:,} of {len(checked):,} remained and were not owed to one site."
+        )
+
+
 def blind_spots(comparison: Comparison) -> str:
-    """What these tests could not have shown."""
-    grouping, small = comparison.grouping, comparison.too_small
-    if not comparison.largest:
-        return f"No {grouping.noun} could have been named for losing more, whichever URLs had been lost."
-    size, needed = comparison.largest
-    least = f"{grouping.noun} had to lose at least {share_lost(KeptAndLost(size - needed, needed))} to be named."
-    if not small:
-        return f"The largest {least}"
+    """What these tests could not have shown, had the other URLs fared as they did."""
+    grouping, hidden = comparison.grouping, comparison.hidden
+    if not comparison.least_losses:
+        return f"No {grouping.noun} would have been named even if it had lost every URL."
+    *smallest, largest = map(share_lost, comparison.least_losses)
+    noun = f"other {grouping.noun}" if hidden else grouping.noun
+    needed = (
+        f"To be named, the smallest {noun} had to lose about {smallest[0]}, and the largest about {largest}."
+        if smallest
+        else f"To be named, {'any' if hidden else 'a'} {noun} had to lose about {largest}."
+    )
+    groups = count_of(hidden, grouping.noun, grouping.plural)
     return (
-        f"For {len(small):,} of the {comparison.known_groups:,} {grouping.plural}, even the heaviest loss could not "
-        f"have been told from chance; none of these has more than {count_of(max(small), 'URL')}. "
-        f"The largest other {least}"
+        f"For {groups}, even the loss of every URL could not have been told from chance. {needed}" if hidden else needed
     )
 
 
@@ -110,8 +128,10 @@ def scope(account: Account) -> Iterator[str]:
     """Which URLs the counts of losses are of, and how they count."""
     if of_seeds := filters_in_words(account, of_seeds=True):
         by_date = ", going by the seeds' dates" * bool(account.options.keys() & {"since", "until"})
-        urls = count_of(account.losses.standings.total(), "URL")
-        yield f"Losses are counted among the {urls} of {account.all_urls:,} selected by {of_seeds}{by_date}."
+        share = f"{account.losses.standings.total():,} of {account.all_urls:,}"
+        yield f"Losses are counted among the URLs that pass {of_seeds}{by_date}, which are {share}."
+    if undated := account.undated_urls:
+        yield f"That leaves out the {count_of(undated, 'URL')} with no date in the seeds, whether kept or lost."
     if of_texts := filters_in_words(account, of_seeds=False):
         yield f"A lost URL has no text, so losses are counted before {of_texts}."
     if account.designs and account.losses.overall.total:

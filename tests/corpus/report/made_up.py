@@ -55,6 +55,7 @@ def like_an_export(size):
         rows.append(
             {
                 "site": site,
+                "outlet": site,
                 "outlet_country": of_site.choice([None, None, "US", "GB", "IN", "NG", "KE", "DE"]),
                 "seed_language": of_site.choice(["en", "en", "en", "de", "fr", None]),
                 "publish_date": f"2024-03-{chance.randint(1, 28):02}",

@@ -4,7 +4,7 @@ import pytest
 from scipy.stats import fisher_exact
 
 from gdelt_scraper.advice import percent
-from gdelt_scraper.corpus.report.exact import FisherTest, KeptAndLost, difference_interval, tarone_threshold
+from gdelt_scraper.corpus.report.exact import Contrast, FisherTest, KeptAndLost, tarone_threshold
 
 
 def test_p_is_scipys():
@@ -12,7 +12,7 @@ def test_p_is_scipys():
     for _ in range(400):
         group, others = (KeptAndLost(*chance.choices(range(10 ** chance.randint(1, 3)), k=2)) for _ in "12")
         expected = fisher_exact([[group.kept, group.lost], [others.kept, others.lost]]).pvalue
-        assert FisherTest(group.total, group + others).p(group.lost) == pytest.approx(expected, rel=1e-6, abs=1e-90)
+        assert Contrast(group, others).p == pytest.approx(expected, rel=1e-6, abs=1e-90)
 
 
 def test_p_holds_for_a_million_urls():
@@ -32,7 +32,7 @@ def test_tests_that_could_never_reach_the_threshold_do_not_lower_it():
     [((14, 56), (32, 48), (0.0524, 0.3339)), ((51, 5), (29, 0), (-0.0381, 0.1926)), ((0, 10), (20, 0), (0.6791, 1))],
 )
 def test_the_interval_is_that_of_newcombes_examples(group, others, published):
-    assert difference_interval(KeptAndLost(*group), KeptAndLost(*others)) == pytest.approx(published, abs=5e-5)
+    assert Contrast(KeptAndLost(*group), KeptAndLost(*others)).interval == pytest.approx(published, abs=5e-5)
 
 
 @pytest.mark.parametrize("size", [10, 80, 500])
@@ -43,7 +43,7 @@ def test_the_interval_holds_the_truth_nineteen_times_in_twenty(size):
         lost = sum(chance.random() < loss for _ in range(total))
         return KeptAndLost(total - lost, lost)
 
-    intervals = [difference_interval(drawn(size, 0.5), drawn(500, 0.2)) for _ in range(2000)]
+    intervals = [Contrast(drawn(size, 0.5), drawn(500, 0.2)).interval for _ in range(2000)]
     assert 0.935 <= sum(low < 0.3 < high for low, high in intervals) / 2000 <= 0.98
 
 

@@ -110,7 +110,7 @@ def test_a_url_that_was_never_requested_is_not_called_tried(tmp_path):
         lacking(
             paragraph(path),
             "Of 4 URLs tried, 3 (75.0%) gave an article that we kept, from 1 site. We lost 1 (25.0%): not found 1.",
-            "We did not try 5 URLs: 1 still pending, 3 excluded before any request and 1 with no valid web address.",
+            "Not tried: 1 URL still pending, 3 URLs excluded before any request and 1 URL with no valid web address.",
         )
         == []
     )
@@ -127,12 +127,14 @@ def test_a_crawl_of_dead_links_from_a_list_claims_no_text_no_wall_and_no_gdelt(p
 def test_a_pilot_is_called_a_sample_for_as_long_as_it_is_one(project, articles):
     urls = articles(60, sites=3)
     project.crawl(project.seeds(urls[:12]), "limit=4")
-    assert "This is a pilot: it holds a random sample of 4 from 12 URLs." in paragraph(project.db)
+    assert "This is a pilot: the URLs that we tried are a random sample of 4 from 12." in paragraph(project.db)
     project.crawl("limit=3")
-    assert "a random sample of 7 from 12 URLs." in paragraph(project.db)
+    assert "a random sample of 7 from 12." in paragraph(project.db)
+    exclude(project.db, [project.sql("SELECT url FROM urls WHERE status = 'pending'")[0][0]], "off topic")
+    assert "the URLs that we tried are a random sample. " in f"{paragraph(project.db)} ".replace("\n", " ")
     project.crawl(project.seeds(urls), "limit=0")
     project.sql("UPDATE urls SET shuffle = 1 WHERE url = ?", urls[-1])  # it would have been drawn
-    assert "unfinished, and the URLs tried so far are not known to be a random sample" in paragraph(project.db)
+    assert "unfinished, and its URLs so far are not known to be a random sample" in paragraph(project.db)
     project.crawl()
     assert "sample" not in paragraph(project.db)
 
@@ -147,7 +149,15 @@ def test_monthly_runs_and_added_titles_give_one_account(project, articles):
     project.crawl("csv=titles.csv", "limit=0")
     text = paragraph(project.db)
     assert [text.count(words) for words in ("Events table", "extracted", "we grouped", "We requested")] == [1] * 4
-    assert lacking(text, "8 distinct URLs", "8 articles into 8 stories", "first [since=2024-01, until=2024-01]") == []
+    assert (
+        lacking(
+            text,
+            "8 distinct URLs",
+            "8 articles into 8 stories",
+            "in 4 ways (first by since=2024-01, until=2024-01, and last",
+        )
+        == []
+    )
     assert " 16 " not in text
 
 
@@ -164,7 +174,7 @@ def test_parts_that_were_read_with_different_settings_are_counted(project, artic
     project.run("reextract")
     assert not facts(project.db)["settings_differ"]
     project.run("reextract", "-sGDELT_MIN_TEXT_LENGTH=90000")
-    assert lacking(paragraph(project.db), "different settings", "up to 5 that this reading rejected") == []
+    assert lacking(paragraph(project.db), "different settings", "That rejected up to 5,") == []
     project.run("reextract")
     project.run("reextract", "--site=site1.example", "-sGDELT_EXTRACTORS=trafilatura")
     assert lacking(paragraph(project.db), "3 articles (60.0% of", "using trafilatura") == []
@@ -202,7 +212,7 @@ def test_a_sample_is_told_with_its_weighted_loss_beside_the_plain_one(tmp_path):
             "a random sample of 10 from 100 URLs in 2 groups, at most 5 of each site (seed 1).",
             "not weighted. With the sample's weights, the share lost among the drawn URLs is 10.0%.",
             "We lost 5 (50.0%)",
-            "We did not try 90 URLs: 90 not drawn for the sample.",
+            "Not tried: 90 URLs not drawn for the sample.",
         )
         == []
     )
