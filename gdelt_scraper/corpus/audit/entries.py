@@ -79,12 +79,13 @@ def _notes(article: sqlite3.Row, kept: PagesOfUrl, origin: Origin, is_from_data:
     if is_from_data:
         yield "This text was taken from data in the page's scripts, and not from the text that the page shows."
     elif not is_edited and not kept.unreadable:
-        yield "The kept page gives another text today. An earlier release, another extractor or an edit made this one."
-    yield "So the sheet cannot show where it came from, and shades only where the same words stand."
+        yield "The kept page gives another text today."
+        yield "An earlier release or another extractor gave this one, or it was edited."
+    yield "So the sheet cannot show where the text came from. It shades the same words where it finds them."
     if unplaced := sum(not all(passage.spans for passage in passages) for passages in origin.passages):
         yield (
-            f"All or part of {unplaced:,} of its {count_of(len(origin.passages), 'paragraph')} could not be placed "
-            "on the page, and is underlined with dots in the stored text."
+            f"{unplaced:,} of its {count_of(len(origin.passages), 'paragraph')} could not be placed on the page, "
+            "or only in part. What was not found is underlined with dots in the stored text."
         )
 
 

@@ -67,8 +67,12 @@ def origin_of(paragraphs: list[str], pages: list[Page], recorded: Sequence[Optio
             return Origin(read, traced, is_traced=True)
         latest = latest or read
     story = [block for page in latest for block in page.story]
-    searched = story if is_from_data else [block for page in latest for block in page.layout.blocks]
-    return Origin(latest, find_by_words(paragraphs, searched, story), is_traced=False)
+    found = find_by_words(paragraphs, [block for page in latest for block in page.layout.blocks], story)
+    placed_length = sum(len(passage.text) for passages in found for passage in passages if passage.spans)
+    if is_from_data and placed_length < sum(map(len, paragraphs)) / 2:
+        # The page shows only the story's opening, so the same words elsewhere are a teaser's or a pull quote's.
+        found = find_by_words(paragraphs, story, story)
+    return Origin(latest, found, is_traced=False)
 
 
 def _read(page: Page, options: Options) -> ReadPage:

@@ -169,6 +169,15 @@ def test_a_story_from_a_script_is_said_to_be_so(path):
     assert "from data in the page's scripts" in sheet.note
 
 
+def test_a_story_from_a_script_is_shaded_where_the_page_shows_it_too(path):
+    links = each(lambda text: f"<li><a href=/other>{text}</a></li>")
+    text, _ = store(path, page_of(f"<ul>{links}</ul>"), text="\n\n".join(STORY))
+    change(path, "UPDATE urls SET extractor = 'json-ld'")
+    sheet = Sheet(path)
+    assert (sheet.shaded(), sheet.unplaced) == (visible(text), [])
+    assert "from data in the page's scripts" in sheet.note
+
+
 def three_pages():
     def pager(number):
         return f'<div class=pagination><a rel=next href="{URL}?page={number}">Next page</a></div>'
