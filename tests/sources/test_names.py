@@ -56,6 +56,12 @@ def test_an_article_has_the_places_of_all_its_events_in_any_order(tmp_path):
             assert db.execute("SELECT gdelt_places FROM urls").fetchone()[0] == "Kenya;Uganda"
 
 
+@pytest.mark.parametrize("number", ["4", "-562560", "49.1667"])
+def test_a_number_under_a_misplaced_header_is_no_place(tmp_path, number):
+    (seed,), _ = read(tmp_path, f"SOURCEURL,Actor1Geo_FullName,ActionGeo_FullName\n{URL},東京,{number}\n")
+    assert seed.gdelt_places == "東京"
+
+
 def test_the_first_gkg_has_names_and_no_language(tmp_path):
     (seed,), _ = read(tmp_path, f"20200705\t1\t\tTAX\t1#Kenya#KE#KE#1#38#KE\tada king\tacme\t1,2\t\ta.com\t{URL}\n")
     assert seed[6:10] == ("ada king", "acme", "Kenya", None)
