@@ -1,6 +1,5 @@
 """The groups whose losses are compared. They go by what the seeds say, since a lost URL has no text."""
 
-import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -8,12 +7,11 @@ from sqlite3 import Row
 
 from gdelt_scraper.languages import describe_language
 from gdelt_scraper.sources.countries import describe_iso
+from gdelt_scraper.sources.names import names_in_list
 from gdelt_scraper.store.samples import UNKNOWN, period_of
 
 TONES = ("below −5", "−5 to −2", "−2 to 0", "0 to 2", "2 and above")
 _TONE_EDGES = (-5, -2, 0, 2)
-# An adopted database may have GKG's themes with their places in the text, as in PROTEST,120.
-_OFFSET = re.compile(r",\d+")
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +45,8 @@ def day_of(url: Row) -> str:
 
 def _themes(url: Row) -> Iterable[str]:
     cell = str(url["themes"] or "")
-    names = _OFFSET.sub("", cell) if "," in cell else cell
+    # An adopted database may have them with their places in the text, as in PROTEST,120.
+    names = names_in_list(cell) or "" if "," in cell else cell
     return set(names.split(";")) - {""} or [UNKNOWN]
 
 
