@@ -103,7 +103,7 @@ def test_a_crawl_ends_by_rebuilding_what_it_lost_and_says_so_everywhere(project,
         assert words in "\n".join(why(project.db, url, None))
     write_report(project.db, project.folder / "r.html")
     report = (project.folder / "r.html").read_text()
-    assert report.count("For 2 articles we had no page") == report.count("our texts was 100.0%") == 2
+    assert report.count("For 2 articles (66.7%) we had no page") == report.count("our texts was 100.0%") == 2
     write_sheet(project.db, project.folder / "s.html", Selection(), 9, 1)
     assert (project.folder / "s.html").read_text().count("This text was rebuilt") == 2
     assert "Wrote 2 articles" in project.run("export", "o.csv", "--via", "NGrams").out

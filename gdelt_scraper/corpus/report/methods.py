@@ -97,7 +97,11 @@ def _outcomes(account: Account) -> Iterator[str]:
     if excluded := losses.standings[Standing.EXCLUDED_AFTER_TRY]:
         yield f"We {_tried(account)} {count_of(losses.tried, 'URL')}, and then excluded {excluded:,} of them."
     if overall.total:
-        of = f"the other {overall.total:,}" if excluded else f"{count_of(overall.total, 'URL')} {_tried(account)}"
+        of = (
+            f"the other {count_of(overall.total, 'URL')}"
+            if excluded
+            else f"{count_of(overall.total, 'URL')} {_tried(account)}"
+        )
         sites = count_of(sum(bool(site.kept) for site in losses.groups[SITE].values()), "site")
         kept = f"{overall.kept:,} ({percent(1 - overall.loss)}) gave an article that we kept, from {sites}"
         yield f"Of {of}, {kept if overall.kept else 'none gave an article'}."

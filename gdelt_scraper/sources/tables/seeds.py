@@ -64,7 +64,7 @@ def _values(row: Row, indexes: tuple[int, ...]) -> Iterator[str]:
 def _places(row: Row, found: Columns) -> str | None:
     if locations := value_in(row, found.locations):
         return place_names(locations)
-    # Under the header of another version of Events, a place's type or id, such as -562560, stands where its name should.
+    # Under the header of another version of Events, a place's type or id (-562560) stands where its name should.
     names = (name for name in _values(row, found.place_names) if any(map(str.isalpha, name)))
     return distinct(names) if found.place_names else None
 

@@ -67,7 +67,7 @@ def test_the_methods_tell_of_the_corpus_as_it_stands(project, plain_web, article
         f"3 distinct URLs, read from GDELT's Events table (seeds.csv, SHA-256 {seeds_hash}), selected by since=2024",
         "1 fifteen-minute file of the feed of GDELT's Global Knowledge Graph (2024-03-01 00:15 UTC), selected by since",
         "uses data of the GDELT Project",
-        "We tried 3 URLs, and then excluded 1 of them. Of the other 2, 2 (100.0%) gave an article",
+        "We tried 3 URLs, and then excluded 1 of them. Of the other 2 URLs, 2 (100.0%) gave an article",
         "Our grounds for exclusion were “an advert” (1).",
     )
     reread = f"The text of 2 articles was extracted with gdelt-scraper {__version__}, using its learned model (SHA-256"
