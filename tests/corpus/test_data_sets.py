@@ -254,12 +254,13 @@ def test_a_manifest_loads_as_the_seeds_that_it_came_from(corpus, name):
     assert stamp_for(loaded[0].publish_date) == "20240302080000"
 
 
-def test_a_manifest_does_not_pass_a_pages_date_off_as_its_seeds(corpus):
+@pytest.mark.parametrize("options", [[], ["--no-text"]])
+def test_an_export_gives_the_pages_date_where_the_seed_had_none(corpus, options):
     with database.opened(corpus) as db:
-        db.execute("UPDATE articles SET seen_at = NULL WHERE url = ?", (A,))
-    run("export", "manifest.csv", "--no-text")
-    first, second, *_ = read_table(SeedFile(corpus.parent / "manifest.csv"), SeedFilter())
-    assert (first.publish_date, second.publish_date) == (None, SEEN)
+        db.execute("UPDATE articles SET seen_at = NULL, publish_date = '2024-02-01' WHERE url = ?", (A,))
+    run("export", "seeds.csv", *options)
+    first, second, *_ = read_table(SeedFile(corpus.parent / "seeds.csv"), SeedFilter())
+    assert (first.publish_date, second.publish_date) == ("2024-02-01", SEEN)
 
 
 def test_a_seeds_fact_that_looks_like_a_formula_comes_back_from_a_manifest(corpus):

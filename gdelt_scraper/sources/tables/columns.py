@@ -135,9 +135,9 @@ def from_header(header: Row, url: int) -> Columns:
         return tuple(index for index in find_named(header, names) if index != url)
 
     is_our_export = bool(find("texthash"))
-    # Our `publish_date` must not fill in for a seed that had no date. After a join, one of that name is the user's.
-    has_only_ours = is_our_export and find("seenat") and not find("publishdatearticle")
-    pages_date = find("publishdate") if has_only_ours else ()
+    # A package's rebuild must have the authors' seeds, so there the page's date does not fill in for a missing one.
+    is_package = find("textfingerprint") and find("samplegroup") and find("seenat")
+    pages_date = find("publishdate") if is_package else ()
     mentioned, unexplained = find(_PLACES), find(_ANY_COUNTRY)
     return Columns(
         url=url,
