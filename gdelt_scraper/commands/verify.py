@@ -1,11 +1,15 @@
 import argparse
 import json
+import logging
 from collections import Counter
 from collections.abc import Iterable
 
 from scrapy.exceptions import UsageError
 
 from gdelt_scraper import command_base
+from gdelt_scraper.advice import count_of
+
+logger = logging.getLogger(__name__)
 
 _COUNTS = ("identical", "changed", "missing", "not_sampled")
 _KINDS = (*_COUNTS, "nearly_same", "differing")
@@ -40,23 +44,30 @@ class Command(command_base.CorpusCommand):
 
     def lines(self, args: list[str], opts: argparse.Namespace) -> Iterable[str]:
         from gdelt_scraper.corpus.export.verify import verify
-        from gdelt_scraper.corpus.export.wording import nearly_same
 
         kinds = [kind for asked in opts.list for kind in {"differing": ["changed", "missing"]}.get(asked, [asked])]
         listed: dict[str, list[str]] = {kind: [] for kind in kinds}
         found: Counter[str] = Counter()
-        for url, comparison in verify(opts.db, args[0], opts.encoding):
-            for kind in map(str, comparison.counts_as):
+        has_fingerprints, untold = False, 0
+        for text in verify(opts.db, args[0], opts.encoding):
+            has_fingerprints |= text.has_fingerprint
+            untold += text.comparison == "changed" and not text.has_fingerprint
+            for kind in [str(text.comparison)] + ["nearly_same"] * text.is_nearly_same:
                 found[kind] += 1
                 if kind in listed:
-                    listed[kind].append(url)
+                    listed[kind].append(text.url)
+        # A manifest of an earlier release gets the output that programs of that time expect, so this is no part of it.
+        if untold:
+            cause = "the manifest has no text_fingerprint that we can read"
+            logger.warning("Cannot tell how much differs in %s: %s.", count_of(untold, "changed text"), cause)
         counts = {kind: found[kind] for kind in _COUNTS if found[kind] or kind != "not_sampled"}
-        changed, near, unknown = found["changed"], found["nearly_same"], found["no_fingerprint"]
         if opts.json:
-            more = {"nearly_same": None if unknown else near} | ({"urls": listed} if listed else {})
-            yield json.dumps(counts | more, indent=2)
+            near = {"nearly_same": None if untold else found["nearly_same"]} if has_fingerprints else {}
+            yield json.dumps(counts | near | ({"urls": listed} if listed else {}), indent=2)
             return
         for kind, urls in listed.items():
             yield from (f"{kind}  {url}" for url in urls)
-        yield from nearly_same(changed, near, unknown)
+        if compared := found["changed"] - untold:
+            texts = count_of(compared, "changed text") + " that could be compared" * bool(untold)
+            yield f"Nearly the same: {found['nearly_same']:,} of {texts}"
         yield ", ".join(f"{count:,} {kind}" for kind, count in counts.items())

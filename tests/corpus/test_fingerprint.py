@@ -46,6 +46,13 @@ def test_a_small_edit_is_nearly_the_same_and_half_a_story_is_not(script, count):
     assert not any(is_near(words, other) for other in (words[:half], words[:half] + others[half:], others))
 
 
+@pytest.mark.parametrize(("letters", "mark"), [("ཀཁགངཅཆཇཉཏཐདན", "་"), ("ሀለሐመሠረሰቀበተነአ", "፡")])
+def test_tibetan_and_ethiopic_marks_part_words_as_spaces_do(letters, mark):
+    draw = random.Random(1)
+    words = ["".join(draw.choices(letters, k=3)) + mark for _ in range(400)]
+    assert is_near(words, words[:200] + words[201:])
+
+
 def test_half_of_a_text_that_repeats_itself_is_not_nearly_the_same():
     assert not is_near("Prices rose again. " * 40, "Prices rose again. " * 20)
 
@@ -88,30 +95,37 @@ def test_only_a_manifest_has_the_fingerprint_and_has_it_last(corpus):
 
 
 @pytest.mark.parametrize(
-    ("edit", "near"),
+    "edit",
     [
-        (lambda frame: frame[frame.columns[::-1]], 1),
-        (lambda frame: frame.drop(columns="text_fingerprint"), None),
-        (lambda frame: frame.assign(text_fingerprint=frame.text_fingerprint.str.replace("v1", "v2")), None),
-        (lambda frame: frame.assign(text_fingerprint=frame.text_fingerprint.str[:-1]), None),
+        lambda frame: frame.drop(columns="text_fingerprint"),
+        lambda frame: frame.assign(text_fingerprint=frame.text_fingerprint.str.replace("v1", "v2")),
+        lambda frame: frame.assign(text_fingerprint=frame.text_fingerprint.str[:-1]),
     ],
-    ids=["saved again", "of an earlier release", "of a later release", "cut"],
+    ids=["of an earlier release", "of a later release", "cut"],
 )
-def test_a_manifest_without_our_fingerprints_cannot_tell(corpus, edit, near):
+def test_a_manifest_without_our_fingerprints_gets_the_output_of_earlier_releases(corpus, edit, caplog):
     run("export", "m.csv", "--no-text")
     edit(pandas.read_csv("m.csv")).to_csv("m.csv")
+    assert json.loads(run("verify", "m.csv", "--json")) == {"identical": 3, "changed": 0, "missing": 0}
     change_texts(corpus)
-    assert json.loads(run("verify", "m.csv", "--json")) == {
-        "identical": 1,
-        "changed": 2,
-        "missing": 0,
-        "nearly_same": near,
-    }
-    assert run("verify", "m.csv").startswith("Nearly" if near else "Cannot tell how much differs in 2 changed texts")
+    assert json.loads(run("verify", "m.csv", "--json")) == {"identical": 1, "changed": 2, "missing": 0}
+    assert run("verify", "m.csv") == "1 identical, 2 changed, 0 missing"
+    assert caplog.text.count("Cannot tell how much differs in 2 changed texts") == 2
+
+
+def test_the_count_is_unknown_once_a_changed_text_lacks_its_fingerprint(corpus):
+    run("export", "m.csv", "--no-text")
+    frame = pandas.read_csv("m.csv").iloc[:, ::-1]
+    frame.loc[1, "text_fingerprint"] = None
+    frame.to_csv("m.csv")
+    assert json.loads(run("verify", "m.csv", "--json"))["nearly_same"] == 0
+    change_texts(corpus)
+    assert json.loads(run("verify", "m.csv", "--json"))["nearly_same"] is None
+    assert run("verify", "m.csv").startswith("Nearly the same: 1 of 1 changed text that could be compared\n")
 
 
 def test_a_joined_tables_fingerprint_is_not_taken_for_ours(corpus):
     run("export", "m.csv", "--no-text")
     run("export", "joined.csv", "--join", "m.csv")
     change_texts(corpus)
-    assert json.loads(run("verify", "joined.csv", "--json"))["nearly_same"] is None
+    assert "nearly_same" not in json.loads(run("verify", "joined.csv", "--json"))

@@ -19,7 +19,8 @@ PATTERN = rf"{_VERSION}-[0-9]{{1,12}}-[0-9a-f]{{{_BITS // 4}}}"
 _LEAST_SHARED, _LEAST_LENGTH = 0.75, 0.8
 
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
-_PUNCTUATION = "!-/:-@\\[-`{-~«»\u2010-\u205e\u3000-\u303f"
+# Tibetan and Ethiopic have marks of their own in place of spaces.
+_PUNCTUATION = "!-/:-@\\[-`{-~«»\u0f0b-\u0f14\u1361-\u1368\u2010-\u205e\u3000-\u303f"
 # Where a script has no spaces, each letter begins a word of three, since pairs of letters would recur in any text.
 _WORD = re.compile(rf"([^\s{_PUNCTUATION}{_UNSPACED}]+)|(?=([{_UNSPACED}]{{1,3}})).")
 # Each hash function multiplies by 32 of these bits. A library's functions could change with its release.

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from enum import StrEnum, auto
 from pathlib import Path
+from typing import NamedTuple
 
 from gdelt_scraper.advice import program
 from gdelt_scraper.corpus.export.data_set import is_column
@@ -24,31 +25,29 @@ class Comparison(StrEnum):
     CHANGED = auto()
     MISSING = auto()
     NOT_SAMPLED = auto()
-    # These two are changed texts too.
-    NEARLY_SAME = auto()
-    NO_FINGERPRINT = auto()
-
-    @property
-    def counts_as(self) -> list["Comparison"]:
-        return [self, Comparison.CHANGED] if self in (Comparison.NEARLY_SAME, Comparison.NO_FINGERPRINT) else [self]
 
 
-def verify(path: Path, manifest: str, encoding: str | None = None) -> Iterator[tuple[str, Comparison]]:
+class Checked(NamedTuple):
+    url: str
+    comparison: Comparison
+    has_fingerprint: bool
+    # Only a changed text can be.
+    is_nearly_same: bool = False
+
+
+def verify(path: Path, manifest: str, encoding: str | None = None) -> Iterator[Checked]:
     """Each of the manifest's texts once. The stored text is hashed afresh, so an edit by hand shows too."""
     with database.read_only(path) as db:
         for url, text_hash, fingerprint in _texts(manifest, encoding):
-            if article := reading.article_at(db, url):
-                yield url, _compare(article["full_text"], text_hash, fingerprint)
+            article, has_fingerprint = reading.article_at(db, url), is_fingerprint(fingerprint)
+            if not article:
+                absence = Comparison.NOT_SAMPLED if samples.is_left_out(db, url) else Comparison.MISSING
+                yield Checked(url, absence, has_fingerprint)
+            elif hash_text(article["full_text"]) == text_hash:
+                yield Checked(url, Comparison.IDENTICAL, has_fingerprint)
             else:
-                yield url, Comparison.NOT_SAMPLED if samples.is_left_out(db, url) else Comparison.MISSING
-
-
-def _compare(text: str, text_hash: str, fingerprint: str) -> Comparison:
-    if hash_text(text) == text_hash:
-        return Comparison.IDENTICAL
-    if not is_fingerprint(fingerprint):
-        return Comparison.NO_FINGERPRINT
-    return Comparison.NEARLY_SAME if are_nearly_same(fingerprint, fingerprint_of(text)) else Comparison.CHANGED
+                is_near = has_fingerprint and are_nearly_same(fingerprint, fingerprint_of(article["full_text"]))
+                yield Checked(url, Comparison.CHANGED, has_fingerprint, is_near)
 
 
 def _texts(manifest: str, encoding: str | None = None) -> Iterator[tuple[str, str, str]]:

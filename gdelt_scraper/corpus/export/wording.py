@@ -1,4 +1,4 @@
-"""What an export and `verify` say of their results."""
+"""What an export says of itself."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -45,11 +45,3 @@ def rows_without_article(tally: ExportCounts) -> Iterator[str]:
         yield f"Left out because there is no article: {count_of(tally.lost_left_out, 'row')} (see --include-lost)"
     if tally.absent:
         yield f"With a URL that was never loaded into this database: {count_of(tally.absent, 'row')}"
-
-
-def nearly_same(changed: int, near: int, without_fingerprint: int) -> Iterator[str]:
-    if compared := changed - without_fingerprint:
-        yield f"Nearly the same: {near:,} of {count_of(compared, 'changed text')}"
-    if without_fingerprint:
-        texts = count_of(without_fingerprint, "changed text")
-        yield f"Cannot tell how much differs in {texts}: the manifest has no text_fingerprint that we can read"
