@@ -16,6 +16,9 @@ import gdelt_scraper
 from gdelt_scraper.corpus.export.data_set import MANIFEST_COLUMNS
 from gdelt_scraper.corpus.package.private import public_url, public_words
 from gdelt_scraper.errors import UserError
+from gdelt_scraper.sources.files import SeedFile
+from gdelt_scraper.sources.filters import SeedFilter
+from gdelt_scraper.sources.tables.seeds import read_table
 from gdelt_scraper.store import database
 from tests import corpora
 from tests.corpus.test_data_sets import run
@@ -94,6 +97,19 @@ def test_a_text_that_was_edited_is_packaged_as_it_was_studied(corpus):
     assert "changed the text of 1 article" in (STUDY / "README.md").read_text()
 
 
+def test_a_pages_date_is_not_passed_off_as_its_seeds(corpus):
+    with database.opened(corpus) as db:
+        db.execute("UPDATE articles SET publish_date = '2024-02-01'")
+    run("package", "study")
+    assert {seed.publish_date for seed in read_table(SeedFile(STUDY / "manifest.csv"), SeedFilter())} == {None}
+
+
+def test_the_readme_trusts_no_other_copy_with_the_same_version_number(corpus):
+    run("package", "study")
+    readme = " ".join((STUDY / "README.md").read_text().split())
+    assert "the authors' own copy" in readme and "go on to step 2" not in readme
+
+
 def test_the_users_words_stay_text_in_markdown(corpus):
     grounds, query = "<b>ads</b> *and* [more](x) | _so_ &amp; `on`", 'the* OR "a|b`c" OR <i>'
     run("exclude", corpora.url_of(0), "--why", grounds)
@@ -120,12 +136,29 @@ def test_the_users_words_stay_text_in_markdown(corpus):
         ("https://b.example/web/1/http://ann:pass@a.example/", "https://b.example/web/1/http://a.example/"),
         ("https://a.example/x?access_token=1&id=2&apiKey=3", "https://a.example/x?id=2"),
         ("https://a.example/x;jsessionid=1?key=2", "https://a.example/x?key=2"),
+        ("https://a.example/x?id=1&amp;token=2&amp;p=3&amp;pass=4", "https://a.example/x?id=1&amp;p=3"),
+        ("https://a.example/x?X-Amz-Credential=1&X-Amz-Signature=2&sig=3&jwt=4", "https://a.example/x"),
+        ("https://a.example/x?email=ann@b.example&username=ann&unlocked_article_code=1", "https://a.example/x"),
+        ("https://a.example/?u=http%3A%2F%2Fann%3Apass%40b.example", "https://a.example/?u=http%3A%2F%2Fb.example"),
+        ("https://a.example/?u=x%3Ftoken%3D1%26id%3D2&p=3", "https://a.example/?u=x%3Fid%3D2&p=3"),
+        ("https://a.example/?u=http%3A%2F%2Fb.example%2F%40ann&bypass=1&design=2", None),
         ("https://a.example?by=ann@b.example", None),
         ("https://a.example/@ann/the-secret?author=1&", None),
     ],
 )
 def test_a_url_loses_only_its_secrets(url, public):
     assert public_url(url) == (public or url)
+
+
+def test_a_parameter_that_may_be_private_or_may_choose_the_page_is_kept_and_named(corpus):
+    assert "may be private" not in run("package", "study")
+    kept, excluded = "http://a.example/x?key=1&id=2&token=3", "http://a.example/y?User=ann"
+    with database.opened(corpus) as db:
+        corpora.store(db, kept)
+        corpora.store(db, excluded)
+    run("exclude", excluded, "--why", "an advert")
+    assert "may be private, but may also choose the page: key, user." in run("package", "study")
+    assert rows_in(STUDY / "manifest.csv")[-1]["url"] == "http://a.example/x?key=1&id=2"
 
 
 @pytest.mark.parametrize(
@@ -150,12 +183,13 @@ def test_an_empty_selection_is_refused(corpus):
     assert list(Path().glob("*study*")) == []
 
 
-def test_an_untouched_package_is_replaced(corpus):
-    STUDY.mkdir()
+def test_an_untouched_package_is_replaced_and_the_folder_stays_as_private_as_it_was(corpus):
+    STUDY.mkdir(0o700)
     run("package", "study")
     run("exclude", corpora.url_of(0), "--why", "an advert")
     assert run("package", "study").endswith(f"Wrote a package of 3 articles to {STUDY.absolute()}")
     assert len(rows_in(STUDY / "manifest.csv")) == 3
+    assert STUDY.stat().st_mode & 0o777 == 0o700
 
 
 @pytest.mark.parametrize("name", ["notes.txt", "methods.md", "data/a.csv", "datapackage.json"])

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -33,6 +34,8 @@ def replacing_folder(folder: Path) -> Iterator[Path]:
         with TemporaryDirectory(PARTIAL, f".{folder.name}-", folder.parent) as scratch:
             new, old = Path(scratch, "new"), Path(scratch, "old")
             new.mkdir()
+            if folder.exists():
+                shutil.copymode(folder, new)
             yield new
             _check_is_free(folder)
             try:

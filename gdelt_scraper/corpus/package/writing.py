@@ -5,20 +5,21 @@ import shlex
 import sqlite3
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from tqdm import tqdm
 
 from gdelt_scraper import __version__
-from gdelt_scraper.advice import count_of, program
+from gdelt_scraper.advice import count_of, program, some_of
 from gdelt_scraper.corpus.export import wording
 from gdelt_scraper.corpus.export.data_set import STORED_COLUMNS, article_cells, counts_of
 from gdelt_scraper.corpus.export.fingerprint import fingerprint_of
 from gdelt_scraper.corpus.export.formats import utc_time, write_csv
 from gdelt_scraper.corpus.package import codebook, prose
 from gdelt_scraper.corpus.package.folder import replacing_folder
-from gdelt_scraper.corpus.package.private import public_url, public_words
+from gdelt_scraper.corpus.package.private import doubtful_parameters, public_url, public_words
 from gdelt_scraper.corpus.package.rebuild import Rebuild
 from gdelt_scraper.corpus.report.account import Account
 from gdelt_scraper.corpus.report.methods import methods_from
@@ -44,9 +45,10 @@ def _as_time(text: str) -> str | None:
     return moment.isoformat(timespec="seconds").replace("+00:00", "Z") if moment else None
 
 
+_URL_COLUMNS = ("url", "final_url", "canonical_url")
 # What happens to a cell on its way into any of the tables.
 _CONVERSIONS: dict[str, Callable[[Any], object]] = {
-    **dict.fromkeys(("url", "final_url", "canonical_url"), public_url),
+    **dict.fromkeys(_URL_COLUMNS, public_url),
     **dict.fromkeys(("source", "why"), public_words),
     **dict.fromkeys(("captured_at", "extraction_ts"), _as_time),
     # Some sites put a story's first sentence among its keywords.
@@ -67,7 +69,8 @@ def write_package(path: Path, output: Path, selection: Selection) -> list[str]:
         articles = tqdm(selected.rows(STORED_COLUMNS), total=total, unit="article", disable=None, leave=False)
         _write_table(folder / codebook.MANIFEST, codebook.MANIFEST_COLUMNS, _manifest_rows(db, articles, counts))
         # What is no URL may be anything, such as a file's path.
-        excluded = ({"url": url, "why": why} for url, why in lookup.excluded_urls(db).items() if locate(url))
+        grounds = {url: why for url, why in lookup.excluded_urls(db).items() if locate(url)}
+        excluded = ({"url": url, "why": why} for url, why in grounds.items())
         _write_table(folder / codebook.EXCLUSIONS, codebook.EXCLUSION_COLUMNS, excluded)
         _write_text(folder / _SETTINGS, json.dumps(rebuild.record(), indent=2, ensure_ascii=False) + "\n")
         files = _DESCRIPTIONS | dict(_write_crawls_files(folder, rebuild))
@@ -77,7 +80,8 @@ def write_package(path: Path, output: Path, selection: Selection) -> list[str]:
         _write_text(folder / "README.md", prose.readme_text(rebuild, counts, filters, files.items()))
         made_by = {"version": __version__, "filters": public_words(filters), "articles": total}
         codebook.write_descriptor(folder, files, {"created": utc_now(), "gdelt_scraper": made_by})
-    return [*said, *_notes(rebuild, counts), f"Wrote a package of {count_of(total, 'article')} to {output}"]
+        said += _notes(rebuild, counts, urls=chain(grounds, chain.from_iterable(selected.rows(_URL_COLUMNS))))
+    return [*said, f"Wrote a package of {count_of(total, 'article')} to {output}"]
 
 
 def _manifest_rows(db: sqlite3.Connection, articles: Iterable[sqlite3.Row], counts: Counter[str]) -> Iterator[Cells]:
@@ -119,10 +123,17 @@ def _write_text(path: Path, text: str) -> None:
     path.write_text(text, encoding="utf-8", newline="\n")
 
 
-def _notes(rebuild: Rebuild, counts: Counter[str]) -> Iterator[str]:
+def _notes(rebuild: Rebuild, counts: Counter[str], urls: Iterable[str | None]) -> Iterator[str]:
     if len(rebuild.crawls) > 1:
         yield f"The articles were read with different settings. `{program()} reextract` would read them all alike."
     if private := counts["private_url"]:
-        urls = count_of(private, "URL")
-        yield f"A password or token was taken out of {urls}, so `verify` counts them as missing in your own database."
+        yield (
+            f"A login, token or the like was taken out of {count_of(private, 'URL')}, "
+            "which `verify` will therefore count as missing in your own database."
+        )
+    if names := sorted({name for url in urls if url for name in doubtful_parameters(url)}):
+        yield (
+            f"Some URLs keep parameters that may be private, but may also choose the page: {some_of(names)}. "
+            f"Look at them in {codebook.MANIFEST} and {codebook.EXCLUSIONS} before you publish."
+        )
     yield "gdelt-scraper is not on PyPI, so publish its source with the package, without your own files."
