@@ -178,10 +178,10 @@ def how_texts_came(account: Account) -> Iterator[str]:
 def _stories(account: Account) -> Iterator[str]:
     stories, ungrouped = account.texts.stories.keys() - {None}, account.texts.stories[None]
     if stories:
-        articles = count_of(account.texts.total - ungrouped, "article")
-        later = f"; {ungrouped:,} more came or changed after that" * bool(ungrouped)
-        grouped = f"{articles} into {count_of(len(stories), 'story', 'stories')}"
-        yield f"By the overlap of their texts, we grouped {grouped}{later}."
+        articles = count_of(account.texts.total - ungrouped, "selected article" if account.options else "article")
+        grouped = f"{articles} fell into {count_of(len(stories), 'story', 'stories')}"
+        later = f"; {ungrouped:,} more came or changed after that" if ungrouped else ""
+        yield f"When we grouped the corpus by the overlap of its texts, {grouped}{later}."
 
 
 def _audited(audit: Audit) -> str:

@@ -113,7 +113,8 @@ def not_compared(account: Account) -> Iterator[str]:
     left = [grouping for grouping in GROUPINGS if compared and grouping not in compared]
     lacking = [grouping for grouping in left if set(account.losses.groups[grouping]) == {UNKNOWN}]
     if lacking:
-        yield f"We could not compare by {listed((each.title for each in lacking), 'or')}, which the seeds did not give."
+        titles = listed((each.title for each in lacking), "or")
+        yield f"We could not compare by {titles}, which we did not know for the URLs."
     if alike := [grouping.title for grouping in left if grouping not in lacking]:
         yield f"The URLs do not differ in {listed(alike, 'or')}."
 

@@ -133,7 +133,7 @@ def test_with_few_urls_it_says_what_could_not_have_been_seen(tmp_path):
     path = fill(tmp_path / "a.db", kept=seeds_of("a.com", 2), lost=seeds_of("b.com", 2))
     said = words(page(path))
     assert "too few URLs to tell" in said
-    assert "could not compare by date, outlet's country, language, theme or tone, which the seeds did not give" in said
+    assert "could not compare by date, outlet's country, language, theme or tone, which we did not know" in said
 
 
 def test_a_group_is_named_from_just_the_loss_that_the_report_says_it_needs(tmp_path):

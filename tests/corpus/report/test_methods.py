@@ -71,7 +71,9 @@ def test_the_methods_tell_of_the_corpus_as_it_stands(project, plain_web, article
         "Our grounds for exclusion were “an advert” (1).",
     )
     reread = f"The text of 2 articles was extracted with gdelt-scraper {__version__}, using its learned model (SHA-256"
-    assert lacking(text, *always, f"{reread} {model_hash}), and a minimum of 120", "2 articles into 2 stories") == []
+    assert (
+        lacking(text, *always, f"{reread} {model_hash}), and a minimum of 120", "2 articles fell into 2 stories") == []
+    )
     assert [
         words for words in ("earlier release", "trafilatura", "different settings", "lost 1") if words in text
     ] == []
@@ -153,7 +155,7 @@ def test_monthly_runs_and_added_titles_give_one_account(project, articles):
         lacking(
             text,
             "8 distinct URLs",
-            "8 articles into 8 stories",
+            "8 articles fell into 8 stories",
             "in 4 ways (first by since=2024-01, until=2024-01, and last",
         )
         == []
