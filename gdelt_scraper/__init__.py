@@ -3,7 +3,7 @@
 import importlib as _importlib
 import typing as _typing
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = ["Corpus", "crawl", "extract"]
 
 if _typing.TYPE_CHECKING:
