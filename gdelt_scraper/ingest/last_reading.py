@@ -3,13 +3,12 @@
 import shlex
 import sqlite3
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from datetime import datetime
 from pathlib import Path
 from typing import Any
 
 from gdelt_scraper.advice import program, some_of
-from gdelt_scraper.store import database, runs, steps
+from gdelt_scraper.ingest.occasions import Occasion, Occasions
+from gdelt_scraper.store import database
 from gdelt_scraper.urls import is_at
 
 # As `config.options.extraction_for_record` gives them.
@@ -19,28 +18,14 @@ _RULES, _RULES_FILE = "GDELT_SITE_RULES", "site_rules_file"
 _PLAIN = ("GDELT_MIN_TEXT_LENGTH", "GDELT_EXTRACTORS")
 
 
-@dataclass(frozen=True)
-class Reading:
-    """One crawl, import or re-extraction. Without `sites`, it was for all of them."""
-
-    time: float
-    settings: Settings
-    sites: Sequence[str] = ()
-
-
-def last_readings(db: sqlite3.Connection) -> list[Reading]:
+def last_readings(db: sqlite3.Connection) -> list[Occasion]:
     """The last one of all sites, and the re-extractions of some sites since then."""
-    readings = [Reading(run["last_visit"], run["settings"]) for run in runs.all_runs(db) if run["last_visit"]]
-    for step in steps.all_steps(db):
-        if step.kind in ("import", "reextract"):
-            time = step.details.get("time") or datetime.fromisoformat(step.taken_at).timestamp() + 1
-            readings.append(Reading(time, step.details["settings"], step.details.get("sites", ())))
-    readings.sort(key=lambda reading: reading.time)
+    readings = [each for each in reversed(Occasions(db).latest_first) if each.last_read]
     start = max((place for place, reading in enumerate(readings) if not reading.sites), default=0)
     return readings[start:]
 
 
-def rules_of(readings: Sequence[Reading]) -> dict[str, Any]:
+def rules_of(readings: Sequence[Occasion]) -> dict[str, Any]:
     """A re-extraction replaces the rules that its sites had before."""
     rules: dict[str, Any] = {}
     for reading in readings:
@@ -76,11 +61,11 @@ def warning_for(path: Path, today: Settings) -> list[str]:
         return warning(db, today)
 
 
-def are_alike(ours: Sequence[Reading], theirs: Sequence[Reading]) -> bool:
+def are_alike(ours: Sequence[Occasion], theirs: Sequence[Occasion]) -> bool:
     return not theirs or not _differences(ours, {**theirs[0].settings, _RULES: rules_of(theirs)})
 
 
-def _differences(readings: Sequence[Reading], today: Settings) -> list[str]:
+def _differences(readings: Sequence[Occasion], today: Settings) -> list[str]:
     if not readings:
         return []
     latest = {tuple(reading.sites): reading for reading in readings}.values()
@@ -88,7 +73,7 @@ def _differences(readings: Sequence[Reading], today: Settings) -> list[str]:
     return list(dict.fromkeys([*_rule_differences(readings, today), *plain, *_other_versions(readings[0], today)]))
 
 
-def _rule_differences(readings: Sequence[Reading], today: Settings) -> Iterator[str]:
+def _rule_differences(readings: Sequence[Occasion], today: Settings) -> Iterator[str]:
     then, now = rules_of(readings), today.get(_RULES, {})
     files = [file for reading in readings if (file := reading.settings.get(_RULES_FILE))]
     file = shlex.quote(files[-1]) if files else "FILE"
@@ -106,7 +91,7 @@ def _spelt_rule(rule: Mapping[str, Any]) -> str:
     return ", ".join(f"{key} = {value if key == 'body' else sorted(value)!r}" for key, value in rule.items() if value)
 
 
-def _plain_differences(reading: Reading, today: Settings) -> Iterator[str]:
+def _plain_differences(reading: Occasion, today: Settings) -> Iterator[str]:
     for name in _PLAIN:
         then, now = _spelt(reading.settings.get(name)), _spelt(today.get(name))
         if then != now and reading.sites:
@@ -119,7 +104,7 @@ def _spelt(value: object) -> str:
     return ",".join(value) if isinstance(value, list | tuple) else str(value)
 
 
-def _other_versions(reading: Reading, today: Settings) -> Iterator[str]:
+def _other_versions(reading: Occasion, today: Settings) -> Iterator[str]:
     """The first release recorded no versions."""
     then, now = reading.settings.get("versions", {}), today.get("versions", {})
     changed = [name for name in now if then.get(name, now[name] if then else None) != now[name]]

@@ -13,9 +13,9 @@ from gdelt_scraper import settings as defaults
 from gdelt_scraper.config.arguments import split_list
 from gdelt_scraper.config.options import DEFAULT_DELAY_SECONDS
 from gdelt_scraper.corpus.package.codebook import MANIFEST
-from gdelt_scraper.corpus.report.readings import Occasion, Readings
-from gdelt_scraper.extraction.options import Options, SiteRule
+from gdelt_scraper.extraction.options import Options
 from gdelt_scraper.extraction.versions import extractor_versions
+from gdelt_scraper.ingest.occasions import Occasion, Occasions
 from gdelt_scraper.outcomes import Via
 from gdelt_scraper.store import lost, runs
 from gdelt_scraper.store.reading import Selected
@@ -48,9 +48,8 @@ class Crawl:
 
 class Rebuild:
     def __init__(self, db: sqlite3.Connection, selected: Selected) -> None:
-        self._readings, self._selected = Readings(db), selected
+        self._occasions, self._selected = Occasions(db), selected
         self._runs = [run for run in runs.all_runs(db) if run["last_visit"] or "ngrams" in run["arguments"]]
-        self._options = {occasion: _options_of(occasion) for occasion in self._readings.latest_first}
         self.versions = extractor_versions(Options())
         # By the occasion on which the text was read. None stands for articles of which there is no record.
         self._vias: dict[Occasion | None, Counter[str]] = defaultdict(Counter)
@@ -60,7 +59,7 @@ class Rebuild:
             self._vias[own][article["fetched_via"]] += 1
             self._sites.add(article["site"])
             if alike:
-                self._crawls.setdefault(alike, Crawl(self._options[alike])).vias[article["fetched_via"]] += 1
+                self._crawls.setdefault(alike, Crawl(alike.options)).vias[article["fetched_via"]] += 1
         # The last loads the manifest, and so takes all that the others left.
         self.crawls = sorted(self._crawls.values(), key=lambda crawl: crawl.vias.total()) or [Crawl()]
         self.crawls[-1].vias += self._vias.get(None, Counter())
@@ -69,7 +68,7 @@ class Rebuild:
 
     def _articles(self) -> Iterator[tuple[sqlite3.Row, Occasion | None, Occasion | None]]:
         for article in self._selected.rows(_COLUMNS):
-            own = self._readings.last_to_read(article) if article["fetched_via"] else None
+            own = self._occasions.last_to_read(article)
             yield article, own, own and self._latest_alike(own, article["final_url"] or article["url"])
 
     def _latest_alike(self, occasion: Occasion, url: str) -> Occasion:
@@ -78,8 +77,8 @@ class Rebuild:
         def effect(options: Options) -> object:
             return options.min_length, options.extractors, options.rule_for(url)
 
-        wanted = effect(self._options[occasion])
-        return next(other for other, options in self._options.items() if effect(options) == wanted)
+        wanted = effect(occasion.options)
+        return next(other for other in self._occasions.latest_first if effect(other.options) == wanted)
 
     def articles_of(self, crawl: Crawl) -> Iterator[sqlite3.Row]:
         return (article for article, _, alike in self._articles() if self._crawls.get(alike) is crawl)
@@ -140,9 +139,7 @@ class Rebuild:
             "proxies": any(self._values_of("proxies")),
             "user_agent": any(self._values_of("USER_AGENT")),
         }
-        ways["kept_rejected"] = any(
-            each.details.get("failing") and not each.details["remove"] for each in self._readings.latest_first
-        )
+        ways["kept_rejected"] = any(each.passed_over for each in self._occasions.latest_first)
         for via, name in _ELSEWHERE.items():
             ways[f"other_{via}"] = any(url != getattr(defaults, name) for url in self._values_of(name))
         return {way for way, was_taken in ways.items() if was_taken}
@@ -157,17 +154,8 @@ class Rebuild:
                 "articles": self._vias.get(occasion, Counter()).total(),
                 "settings": {name: occasion.settings[name] for name in _PUBLIC_SETTINGS if name in occasion.settings},
             }
-            for occasion in reversed(self._readings.latest_first)
+            for occasion in reversed(self._occasions.latest_first)
         ]
-
-
-def _options_of(occasion: Occasion) -> Options:
-    settings, usual = occasion.settings, Options()
-    return Options(
-        int(settings.get("GDELT_MIN_TEXT_LENGTH", usual.min_length)),
-        tuple(settings.get("GDELT_EXTRACTORS", usual.extractors)),
-        {domain: SiteRule(rule["body"], tuple(rule["remove"])) for domain, rule in occasion.rules.items()},
-    )
 
 
 def _words(option: str, pairs: Iterable[tuple[str, object]]) -> list[str]:

@@ -1,7 +1,6 @@
 """Writes the package's files."""
 
 import json
-import shlex
 import sqlite3
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -75,7 +74,7 @@ def write_package(path: Path, output: Path, selection: Selection) -> list[str]:
         _write_text(folder / _SETTINGS, json.dumps(rebuild.record(), indent=2, ensure_ascii=False) + "\n")
         files = _DESCRIPTIONS | dict(_write_crawls_files(folder, rebuild))
 
-        filters = shlex.join(word for field in account.after_filter for word in account.options[field])
+        filters = account.filters_as_typed()
         _write_text(folder / "methods.md", prose.methods_text(methods_from(account)))
         _write_text(folder / "README.md", prose.readme_text(rebuild, counts, filters, files.items()))
         made_by = {"version": __version__, "filters": public_words(filters), "articles": total}

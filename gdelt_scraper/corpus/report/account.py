@@ -1,6 +1,8 @@
 """All that the report, its JSON and the methods say of a corpus, as it stands."""
 
+import shlex
 import sqlite3
+from collections.abc import Container
 from functools import partial
 
 from gdelt_scraper.config.selection import options_of
@@ -34,6 +36,11 @@ class Account:
         self.texts = Texts(db, self.selected)
         self.exclusions = coverage.count_exclusions(self.selected)
         self.audits = audits_of(db)
+
+    def filters_as_typed(self, fields: Container[str] | None = None) -> str:
+        """These filters, or all, in the order in which they apply."""
+        chosen = self.after_filter if fields is None else [field for field in self.after_filter if field in fields]
+        return shlex.join(word for field in chosen for word in self.options[field])
 
     @property
     def has_gdelt_seeds(self) -> bool:

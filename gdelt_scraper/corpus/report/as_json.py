@@ -1,6 +1,5 @@
 """What `report --json` prints. Its keys are public."""
 
-import shlex
 from typing import Any
 
 from gdelt_scraper.corpus.report import wording
@@ -13,7 +12,7 @@ from gdelt_scraper.store.coverage import Standing
 def as_json(account: Account) -> dict[str, Any]:
     losses = account.losses
     return {
-        "selection": shlex.join(word for words in account.options.values() for word in words),
+        "selection": account.filters_as_typed(),
         "urls": losses.standings.total(),
         "tried": losses.tried,
         "standings": {standing.value: losses.standings[standing] for standing in Standing},

@@ -1,6 +1,5 @@
 """The methods section: one account of the corpus as it stands, and of a selection from it."""
 
-import shlex
 import sqlite3
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -147,7 +146,7 @@ def _bias(account: Account) -> Iterator[str]:
 
 
 def _after_filters(account: Account) -> Iterator[tuple[str, int]]:
-    return ((shlex.join(account.options[field]), count) for field, count in account.after_filter.items())
+    return ((account.filters_as_typed([field]), count) for field, count in account.after_filter.items())
 
 
 def _selection(account: Account) -> Iterator[str]:

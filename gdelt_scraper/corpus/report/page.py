@@ -35,14 +35,14 @@ def write_report(path: Path, output: Path | None, selection: Selection | None = 
 
 
 def _facts(db: sqlite3.Connection, path: Path, account: Account) -> dict[str, Any]:
-    options = [word for words in account.options.values() for word in words]
+    options = account.filters_as_typed()
     findings = [wording.sentences_of(finding) for finding in account.findings]
     return {
         "name": path.name,
         "today": utc_now()[:10],
         "version": __version__,
         "account": account,
-        "options": shlex.join(options),
+        "options": options,
         "tiles": list(_tiles(account)),
         "scope": " ".join([*wording.scope(account), *how_far_tried(account)]),
         "verdict": wording.verdict(account),
@@ -55,7 +55,7 @@ def _facts(db: sqlite3.Connection, path: Path, account: Account) -> dict[str, An
         "loss_charts": list(charts.loss_charts(account.losses)),
         "text_charts": account.texts.total and charts.text_charts(account.texts),
         "how_texts_came": " ".join(how_texts_came(account)),
-        "audit_command": f"{program()} {shlex.join(['audit', 'sheet.html', '--db', _as_typed(path), *options])}",
+        "audit_command": f"{program()} audit sheet.html --db {shlex.quote(_as_typed(path))} {options}".strip(),
         "flags": list(_flags(db, account)),
         "reasons": list(_reasons(account, path)),
         "methods": methods_from(account),

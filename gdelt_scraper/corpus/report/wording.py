@@ -1,6 +1,5 @@
 """The comparison of losses, in words."""
 
-import shlex
 from collections.abc import Iterator
 
 from gdelt_scraper.advice import count_of, listed, percent
@@ -85,8 +84,8 @@ def caveats(findings: list[Finding]) -> Iterator[str]:
     if checked := [finding for finding in findings if finding.holds_across_sites is not None]:
         firm = sum(bool(finding.holds_across_sites and not finding.owed_to) for finding in checked)
         yield (
-            "Since a site often loses all of its URLs, we tested the findings for other groups again, with the counts "
-            f"divided by their design effect: {firm:,} of {len(checked):,} remained and were not owed to one site."
+            "A site often loses all of its URLs at once. So we tested each finding that is not for a site again, with "
+            f"its counts divided by the design effect: {firm:,} of {len(checked):,} held and did not rest on one site."
         )
 
 
@@ -119,21 +118,15 @@ def not_compared(account: Account) -> Iterator[str]:
         yield f"The URLs do not differ in {listed(alike, 'or')}."
 
 
-def filters_in_words(account: Account, *, of_seeds: bool) -> str:
-    """As they are typed: those that a URL without a text can be put to, or else the others."""
-    chosen = (words for field, words in account.options.items() if (field in FILTERS_OF_SEEDS) == of_seeds)
-    return shlex.join(word for words in chosen for word in words)
-
-
 def scope(account: Account) -> Iterator[str]:
     """Which URLs the counts of losses are of, and how they count."""
-    if of_seeds := filters_in_words(account, of_seeds=True):
+    if of_seeds := account.filters_as_typed(FILTERS_OF_SEEDS):
         by_date = ", going by the seeds' dates" * bool(account.options.keys() & {"since", "until"})
         share = f"{account.losses.standings.total():,} of {account.all_urls:,}"
         yield f"Losses are counted among the URLs that pass {of_seeds}{by_date}, which are {share}."
     if undated := account.undated_urls:
         yield f"That leaves out the {count_of(undated, 'URL')} with no date in the seeds, whether kept or lost."
-    if of_texts := filters_in_words(account, of_seeds=False):
+    if of_texts := account.filters_as_typed(account.options.keys() - FILTERS_OF_SEEDS):
         yield f"A lost URL has no text, so losses are counted before {of_texts}."
     if account.designs and account.losses.overall.total:
         weighted = account.losses.weighted_loss

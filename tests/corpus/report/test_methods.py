@@ -12,6 +12,7 @@ from gdelt_scraper.items import Seed
 from gdelt_scraper.sources.files import SeedFile
 from gdelt_scraper.sources.tables.seeds import gdelt_table_of
 from gdelt_scraper.store import database
+from tests import corpora
 from tests.corpus.report.made_up import facts, fill, page, seeds_of, words
 from tests.feed import StandInFeed, row
 from tests.harness import ROOT
@@ -190,6 +191,13 @@ def test_parts_that_were_read_with_different_settings_are_counted(project, artic
         "of site0.example were not all read with the same",
     )
     assert lacking(paragraph(project.db), *mixed) == []
+
+
+def test_a_page_that_was_stored_just_before_its_import_was_recorded_has_the_imports_settings(project):
+    corpora.make(project.folder / "other.db", range(2))
+    project.run("import", "other-pages", "-sGDELT_MIN_TEXT_LENGTH=77")
+    project.sql("UPDATE articles SET extraction_ts = datetime(extraction_ts, '-3 seconds')")
+    assert lacking(paragraph(project.db), "Of 2 URLs imported", "The text of 2 articles", "minimum of 77") == []
 
 
 def test_the_archives_share_is_told_with_the_dates_of_its_captures(tmp_path):
