@@ -1,5 +1,6 @@
 """Other projects' extractors, for a second opinion. Each is imported on first need, which takes about a second."""
 
+import logging
 from functools import cache
 from typing import Any
 
@@ -13,6 +14,8 @@ _NEWSPAPER_WITHOUT_SEGMENTER = ("ar", "hi", "ja", "ko", "zh")
 def _trafilatura_options() -> Any:
     from trafilatura.settings import Extractor
 
+    # It warns of each page in which it finds no text, which is an answer like any other.
+    logging.getLogger("trafilatura").setLevel(logging.CRITICAL)
     # De-duplication would drop a text that this worker has seen on another site.
     return Extractor(output_format="python", fast=True, precision=True, comments=False, dedup=False)
 
