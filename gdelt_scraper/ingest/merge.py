@@ -32,6 +32,7 @@ from gdelt_scraper.store import (
     walls,
 )
 from gdelt_scraper.store.kept import pages
+from gdelt_scraper.store.marks import repeat_removals
 from gdelt_scraper.store.runs import Ending
 from gdelt_scraper.store.schema import columns_of, quoted
 from gdelt_scraper.whole_files import written_whole
@@ -126,8 +127,8 @@ def _merge_source(db: sqlite3.Connection, source: _Source, folder: Path) -> Merg
         merged.articles += _merge_articles(db, source, refused)
     outlets.refresh(db)
     _merge_samples(db, source, was_unsampled)
-    merged.audit_marks = _merge_marks(db, source)
     _merge_steps(db, source)
+    merged.audit_marks = _merge_marks(db, source)
     _add_rows(db, source, "slots")
     return merged
 
@@ -302,12 +303,14 @@ def _merge_exclusions(db: sqlite3.Connection, source: _Source) -> int:
 
 
 def _merge_marks(db: sqlite3.Connection, source: _Source) -> int:
-    """Of two marks for one text on one sheet, the later counts."""
+    """Of two marks for one text on one sheet, the later counts. So does a removal, among either side's steps."""
+    repeat_removals(db)
     columns, marks = source.shared_columns(db, "audit_marks")
     upsert = f"""INSERT INTO audit_marks ({columns}) VALUES ({marks}) ON CONFLICT DO UPDATE
         SET text_hash = excluded.text_hash, mark = excluded.mark, marked_at = excluded.marked_at
         WHERE excluded.marked_at > marked_at"""
-    return db.executemany(upsert, source.rows(f"SELECT {columns} FROM audit_marks")).rowcount
+    taken = db.executemany(upsert, source.rows(f"SELECT {columns} FROM audit_marks")).rowcount
+    return taken - repeat_removals(db)
 
 
 def _merge_steps(db: sqlite3.Connection, source: _Source) -> None:

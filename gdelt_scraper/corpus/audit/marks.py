@@ -15,6 +15,7 @@ from gdelt_scraper.sources.files import SeedFile, files_in
 from gdelt_scraper.sources.tables.rows import TableReader
 from gdelt_scraper.store import database, marks, reading
 from gdelt_scraper.store.marks import Mark
+from gdelt_scraper.text import hash_text
 
 logger = logging.getLogger(__name__)
 
@@ -106,7 +107,7 @@ def _hash_seen(db: sqlite3.Connection, row: dict[str, str], file: SeedFile) -> s
             return match[1]
         raise UserError(f"{file}: the text_id of {row['url']} is damaged. Save the marks from the sheet again.")
     if article := reading.article_at(db, row["url"]):
-        return str(article["text_hash"])[:_HASH_DIGITS]
+        return hash_text(article["full_text"])[:_HASH_DIGITS]
     raise UserError(
         f"{file}: {row['url']} has no article, and no text_id says which text was seen. Use the sheet's file."
     )

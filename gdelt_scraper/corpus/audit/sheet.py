@@ -19,6 +19,7 @@ from gdelt_scraper.items import utc_now
 from gdelt_scraper.outcomes import Via
 from gdelt_scraper.store import database, reading
 from gdelt_scraper.store.kept.reader import PageReader
+from gdelt_scraper.text import hash_text
 from gdelt_scraper.urls import stable_hash
 
 logger = logging.getLogger(__name__)
@@ -66,9 +67,9 @@ def draw(db: sqlite3.Connection, selection: reading.Selection, size: int, seed: 
     """
     selected = reading.Selected(db, selection)
     population = fingerprint = 0
-    for url, text_hash in selected.rows(("url", "text_hash")):
+    for url, text in selected.rows(("url", "full_text")):
         population += 1
-        fingerprint ^= stable_hash(f"{url} {text_hash}")
+        fingerprint ^= stable_hash(f"{url} {hash_text(text)}")  # a user's own edit leaves `text_hash` as it was
     if not population:
         raise UserError("There is no article to sample. Crawl first, or loosen the selection.")
     everyone = (url for (url,) in selected.rows(("url",)))

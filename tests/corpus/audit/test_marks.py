@@ -1,7 +1,9 @@
 import csv
 import io
+import shutil
 import sqlite3
 from contextlib import closing
+from itertools import count
 
 import pytest
 
@@ -10,7 +12,8 @@ from gdelt_scraper.corpus.audit.marks import record_marks, text_id
 from gdelt_scraper.corpus.audit.sheet import draw
 from gdelt_scraper.corpus.report.page import write_report
 from gdelt_scraper.errors import UserError
-from gdelt_scraper.store import database
+from gdelt_scraper.ingest.merge import merge
+from gdelt_scraper.store import database, marks, steps
 from gdelt_scraper.store.reading import Selection
 from tests import corpora
 from tests.corpus.test_data_sets import run
@@ -97,7 +100,7 @@ def test_taking_out_or_repairing_the_bad_rows_leaves_the_rate(path, is_recorded_
     if is_recorded_first:
         record_marks(path, save(path, rows))
     change(path, "DELETE FROM articles WHERE url IN (?, ?)", rows[-1][0], rows[-2][0])
-    change(path, "UPDATE articles SET text_hash = 'another' WHERE url = ?", rows[-3][0])
+    change(path, "UPDATE articles SET full_text = 'Repaired' WHERE url = ?", rows[-3][0])
     if not is_recorded_first:
         record_marks(path, save(path, rows))
     page = report(path)
@@ -193,3 +196,48 @@ def test_one_files_blank_does_not_remove_anothers_mark(path):
     second = save(path, [header, *blanks[:4], *rows[4:]])
     for files in ((first, second), (second, first)):
         assert [audit.rate for audit in record_marks(path, *files)] == [RATE]
+
+
+def test_editing_a_text_gives_a_fresh_sample(path):
+    first = sample_of(path)
+    change(path, "UPDATE articles SET full_text = 'Repaired' WHERE url = ?", first.urls[0])
+    second = sample_of(path)
+    assert first.name != second.name
+    assert first.urls != second.urls
+
+
+def test_an_edited_text_has_not_changed_since_its_mark(path):
+    change(path, "UPDATE articles SET full_text = 'Repaired'")
+    (audit,) = record_marks(path, save(path, [["url", "mark"], [corpora.url_of(0), "cut"]]))
+    assert audit.changed == 0
+
+
+def copy_of(path, name):
+    return shutil.copytree(path.parent, path.parent.with_name(f"{path.parent.name}-{name}")) / path.name
+
+
+@pytest.mark.parametrize("into_older", [True, False])
+def test_a_merge_with_an_older_copy_brings_no_removed_mark_back(path, into_older):
+    rows = marked_rows(path)
+    record_marks(path, save(path, rows))
+    older = copy_of(path, "older")
+    rows[-1][1] = ""
+    record_marks(path, save(path, rows))
+    target, source = (older, path) if into_older else (path, older)
+    for _ in range(2):
+        assert merge(target, [source]).audit_marks == 0
+        assert recorded(target) == [(rows[1][3], 9)]
+
+
+def test_a_mark_that_was_given_again_survives_a_merge(path, monkeypatch):
+    times = (f"2030-01-01T00:00:{second:02}Z" for second in count())
+    for module in (marks, steps):
+        monkeypatch.setattr(module, "utc_now", lambda: next(times))
+    header, first, second, *_ = marked_rows(path)
+    record_marks(path, save(path, [header, first, second]))
+    record_marks(path, save(path, [header, first, [second[0], "", *second[2:]]]))
+    without = copy_of(path, "without")
+    record_marks(path, save(path, [header, first, second]))
+    merge(path, [without])
+    merge(without, [path])
+    assert recorded(path) == recorded(without) == [(first[3], 2)]
