@@ -32,6 +32,7 @@ function setMark(entry, mark) {
     unstored.delete(entry);
   } catch {
     unstored.set(entry, mark);
+    byId("unstored").hidden = false;
     window.onbeforeunload = () => (isSaved ? undefined : true);
   }
 }
@@ -188,8 +189,14 @@ function fillPrinted() {
 
 const actions = { arrowleft: () => show(place - 1), arrowright: () => show(place + 1), s: save, 0: () => give("") };
 
+// On a keyboard for another script, such as Persian or Russian, a key counts by its place.
+function nameOfKey({ key, code }) {
+  const isOtherScript = /^[^\p{ASCII}\p{Script=Latin}]$/u.test(key);
+  return (isOtherScript ? code.replace(/^(Key|Digit|Numpad)/, "") : key).toLowerCase();
+}
+
 function onKey(event) {
-  const action = actions[event.key.toLowerCase()];
+  const action = actions[nameOfKey(event)];
   if (!action || event.ctrlKey || event.metaKey || event.altKey) return;
   event.preventDefault();
   if (!event.repeat) action(); // a key that is held down must not mark texts unseen

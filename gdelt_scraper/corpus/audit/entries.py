@@ -10,7 +10,6 @@ from gdelt_scraper.corpus.audit.direction import direction_of
 from gdelt_scraper.corpus.audit.marks import text_id
 from gdelt_scraper.corpus.audit.origin import Origin, origin_of
 from gdelt_scraper.corpus.audit.passages import Passage
-from gdelt_scraper.corpus.audit.shading import shaded_characters, shaded_page
 from gdelt_scraper.extraction.options import Options
 from gdelt_scraper.items import Page
 from gdelt_scraper.outcomes import REBUILT_TEXT, Via
@@ -31,11 +30,10 @@ def entry_of(
     is_from_data = row is not None and row["extractor"] in _DATA_EXTRACTORS
     pages = [_with_headline(one.page, headline) for one in last_answers(kept.found)]
     origin = origin_of(_PARAGRAPH.findall(text), pages, recorded, is_from_data=is_from_data)
-    shaded = shaded_characters(span for passages in origin.passages for one in passages for span in one.spans)
     direction = direction_of(text)
     return {
         "url": article["url"],
-        "text_id": text_id(article["text_hash"] or hash_text(text)),
+        "text_id": text_id(hash_text(text)),
         "headline": headline,
         "headline_direction": direction_of(headline, direction),
         "direction": direction,
@@ -45,8 +43,8 @@ def entry_of(
         "note": " ".join(_notes(article, kept, origin, is_from_data)),
         "paragraphs": [_paragraph(passages, direction, has_page=bool(pages)) for passages in origin.passages],
         "pages": [
-            {"number": page.number, "html": shaded_page(read.layout, shaded, direction)}
-            for page, read in zip(pages, origin.pages, strict=True)
+            {"number": page.number, "html": html}
+            for page, html in zip(pages, origin.shaded_pages(direction), strict=True)
         ],
     }
 
@@ -74,6 +72,9 @@ def _notes(article: sqlite3.Row, kept: PagesOfUrl, origin: Origin, is_from_data:
         yield "This text was edited after it was stored."
     if kept.unreadable:
         yield "At least one of this story's kept pages is missing or damaged."
+    if origin.has_other_copy:
+        yield "The page has some of this text more than once, and this corpus's site rules have changed."
+        yield "So the text may have been taken from another copy than the shaded one."
     if origin.is_traced:
         return
     if is_from_data:
@@ -81,6 +82,8 @@ def _notes(article: sqlite3.Row, kept: PagesOfUrl, origin: Origin, is_from_data:
     elif not is_edited and not kept.unreadable:
         yield "The kept page gives another text today."
         yield "An earlier release or another extractor gave this one, or it was edited."
+        if len(origin.pages) > 1:
+            yield "A part of it may also have come from data in a later page's scripts."
     yield "So the sheet cannot show where the text came from. It shades the same words where it finds them."
     if unplaced := sum(not all(passage.spans for passage in passages) for passages in origin.passages):
         yield (

@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from gdelt_scraper.corpus.audit.passages import Passage, Span, find_by_words
+from gdelt_scraper.corpus.audit.shading import shaded_characters, shaded_page
 from gdelt_scraper.extraction.body import ruled
 from gdelt_scraper.extraction.extract import Reading
 from gdelt_scraper.extraction.learned.models import shipped_models
@@ -15,6 +16,9 @@ from gdelt_scraper.extraction.verdict.clues import Clues
 from gdelt_scraper.extraction.verdict.further import further_body
 from gdelt_scraper.items import Page
 from gdelt_scraper.store import runs, steps
+
+# The site rule for each of a story's pages.
+_Rules = tuple[SiteRule | None, ...]
 
 
 class ReadPage(NamedTuple):
@@ -33,6 +37,12 @@ class Origin(NamedTuple):
     passages: list[list[Passage]]
     # False if the text was only found by its words.
     is_traced: bool
+    # Whether other site rules that were recorded take the same text from another place.
+    has_other_copy: bool = False
+
+    def shaded_pages(self, direction: str = "ltr") -> list[str]:
+        shaded = shaded_characters(span for passages in self.passages for one in passages for span in one.spans)
+        return [shaded_page(page.layout, shaded, direction) for page in self.pages]
 
 
 def recorded_options(db: sqlite3.Connection) -> list[Options]:
@@ -55,24 +65,38 @@ def _options_in(settings: dict[str, Any]) -> Options:
 
 def origin_of(paragraphs: list[str], pages: list[Page], recorded: Sequence[Options], *, is_from_data: bool) -> Origin:
     """`is_from_data` says that the text was taken from a script, and so from no place that the page shows."""
-    distinct = {
-        (options.min_length, options.extractors, *(options.rule_for(page.final_url) for page in pages)): options
-        for options in recorded
-    }
+    distinct = {(options.min_length, options.extractors, _rules_for(pages, options)): options for options in recorded}
     latest: list[ReadPage] = []
-    for options in distinct.values():
-        read = [_read(page, options) for page in pages]
-        traced = _trace(paragraphs, [block for page in read for block in page.story])
-        if traced and not is_from_data:
-            return Origin(read, traced, is_traced=True)
-        latest = latest or read
-    story = [block for page in latest for block in page.story]
-    found = find_by_words(paragraphs, [block for page in latest for block in page.layout.blocks], story)
+    # The first reading with each set of rules that gives the text.
+    traced: dict[_Rules, Origin] = {}
+    for (_, _, rules), options in distinct.items():
+        if rules not in traced:
+            read = [_read(page, options) for page in pages]
+            latest = latest or read
+            if not is_from_data and (passages := _trace(paragraphs, _story_in(read))):
+                traced[rules] = Origin(read, passages, is_traced=True)
+    if not traced:
+        return Origin(latest, _found_by_words(paragraphs, latest, is_from_data), is_traced=False)
+    first, *others = traced.values()
+    return first._replace(has_other_copy=any(other.shaded_pages() != first.shaded_pages() for other in others))
+
+
+def _rules_for(pages: list[Page], options: Options) -> _Rules:
+    return tuple(options.rule_for(page.final_url) for page in pages)
+
+
+def _story_in(pages: list[ReadPage]) -> list[Block]:
+    return [block for page in pages for block in page.story]
+
+
+def _found_by_words(paragraphs: list[str], pages: list[ReadPage], is_from_data: bool) -> list[list[Passage]]:
+    story = _story_in(pages)
+    found = find_by_words(paragraphs, [block for page in pages for block in page.layout.blocks], story)
     placed_length = sum(len(passage.text) for passages in found for passage in passages if passage.spans)
     if is_from_data and placed_length < sum(map(len, paragraphs)) / 2:
         # The page shows only the story's opening, so the same words elsewhere are a teaser's or a pull quote's.
-        found = find_by_words(paragraphs, story, story)
-    return Origin(latest, found, is_traced=False)
+        return find_by_words(paragraphs, story, story)
+    return found
 
 
 def _read(page: Page, options: Options) -> ReadPage:

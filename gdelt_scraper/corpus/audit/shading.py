@@ -22,6 +22,8 @@ _TAGS = frozenset(
 _EMPTY_TAGS = ("br", "hr")
 # A browser shows their content as no text of the page, so it is left out unless it was stored.
 _UNSHOWN_TAGS = ("title", "noembed", "noframes", "iframe", "select", "textarea", "rp")
+# Invisible characters that set the direction of the line that they open.
+_SIGNS = {"ltr": "&lrm;", "rtl": "&rlm;"}
 
 # For each text node's `mem_id`, the offsets of its shaded characters.
 Shaded = dict[int, set[int]]
@@ -62,6 +64,12 @@ class _Writer:
         self._own_blocks: dict[int, list[Block]] = defaultdict(list)
         for block in layout.blocks:
             self._own_blocks[block.box.node.mem_id].append(block)
+        # Where the lines of one element run both ways: the sign for each line's direction, by its first node.
+        self._signs: dict[int, str] = {}
+        for blocks in self._own_blocks.values():
+            signs = {block.nodes[0].mem_id: _SIGNS[direction_of(block.text, direction)] for block in blocks}
+            if len(set(signs.values())) > 1:
+                self._signs |= signs
 
     def parts(self, body: LexborNode) -> Iterator[str]:
         """Not recursive, since pages nest without limit."""
@@ -71,7 +79,7 @@ class _Writer:
             if isinstance(node, str):
                 yield node
             elif (text := node.text_content) is not None:
-                yield self._text(text, self._shaded.get(node.mem_id))
+                yield self._signs.get(node.mem_id, "") + self._text(text, self._shaded.get(node.mem_id))
             elif node.tag in _EMPTY_TAGS:
                 yield f"<{node.tag}>"
             elif node.tag in BOX_TAGS and node.mem_id not in self._boxes and not node.text().strip():
@@ -91,6 +99,7 @@ class _Writer:
         classes = {
             "box": tag == "span" and element.mem_id in self._boxes,
             "hidden": element.tag != "body" and is_hidden(element.attributes),
+            "both-ways": bool(blocks) and blocks[0].nodes[0].mem_id in self._signs,
             "links": tag in ("li", "ul", "nav") and bool(blocks) and all(block.is_link for block in blocks),
         }
         names = " ".join(name for name, applies in classes.items() if applies)

@@ -238,3 +238,23 @@ def test_the_check_of_the_shading_finds_too_little_and_too_much(note):
     assert fault(STORY[0], QUOTE) is None
     assert fault(STORY[0])
     assert fault(STORY[0], QUOTE, QUOTE)
+
+
+@pytest.mark.parametrize("copied", [STORY, []])
+def test_settings_that_take_another_copy_of_the_story_are_told_of(path, copied):
+    html = page_of(f"<div id=story>{pages.as_html(STORY)}</div>", f"<div id=print>{pages.as_html(copied)}</div>")
+    text, _ = store(
+        path, html, options=Options(site_rules={"site.example": SiteRule("#print" if copied else "#story")})
+    )
+    with database.opened(path) as db:
+        steps.record_step(db, "import", {"settings": extraction_for_record(Options())})
+    sheet = Sheet(path)
+    assert sheet.shaded() == visible(text)
+    assert ("more than once" in sheet.note) if copied else not sheet.note
+
+
+def test_a_later_page_from_a_script_is_not_blamed_on_an_earlier_release_alone(path):
+    store(path, three_pages()[0], page_of("", articleBody="\n".join(pages.story(2))))
+    sheet = Sheet(path)
+    assert " ".join(sheet.unplaced) == " ".join(pages.story(2))
+    assert "data in a later page's scripts" in sheet.note

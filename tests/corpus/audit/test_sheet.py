@@ -220,3 +220,44 @@ def test_the_check_of_the_shading_reads_a_folder_of_pages(tmp_path, chromium):
     command = [sys.executable, "-m", "benchmarks.shading", str(tmp_path), f"--chromium={chromium}"]
     output = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=True).stdout
     assert output == "2 articles: 2 exact, 0 with a note, 0 wrong\n"
+
+
+@pytest.mark.parametrize(
+    "breaking",
+    [
+        "",
+        "Object.defineProperty(window, 'localStorage', {get() { throw Error() }})",
+        "Storage.prototype.setItem = () => { throw Error('full') }",
+    ],
+)
+def test_marks_that_the_browser_cannot_remember_get_a_warning(path, browser, breaking):
+    context = browser.new_context()
+    context.add_init_script(breaking)
+    tab = opened(context, new_sheet(path))
+    press(tab, "1")
+    assert tab.get_by_text("cannot remember").is_visible() == bool(breaking)
+
+
+def test_the_keys_work_on_a_keyboard_for_another_script(path, browser):
+    tab = opened(browser, new_sheet(path))
+    keyboard = tab.context.new_cdp_session(tab)
+    # Persian, a Latin letter in the place of W, Arabic, Russian and Hebrew.
+    for key, code in [("۲", "Digit2"), ("é", "KeyW"), ("ح", "KeyP"), ("ц", "KeyW"), ("מ", "KeyN")]:
+        keyboard.send("Input.dispatchKeyEvent", {"type": "keyDown", "key": key, "code": code})
+    assert saved_marks(tab) == ["cut", "polluted", "whole", "no article"]
+
+
+@pytest.mark.parametrize("arabic_lines", [1, 5])
+def test_each_line_of_one_element_runs_its_own_way(tmp_path, browser, arabic_lines):
+    lines = [f"{number} BBC {ARABIC}." for number in range(arabic_lines)] + ["The board will meet again."] * 3
+    html = f"<div><font>{'<br>'.join(lines)}</font></div>"
+    tab = opened(browser, sheet_of(tmp_path, "\n\n".join(lines), html))
+    shaded = tab.frame_locator("#page").locator(".stored")
+    expect(shaded).to_have_count(len(lines))
+    ends_at_left = """all => all.map(line => {
+        const stop = new Range();
+        stop.selectNodeContents(line.firstChild);
+        stop.setStart(line.firstChild, line.textContent.length - 1);
+        return stop.getBoundingClientRect().left - line.getBoundingClientRect().left < 1;
+    })"""
+    assert shaded.evaluate_all(ends_at_left) == [ARABIC in line for line in lines]
