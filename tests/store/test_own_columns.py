@@ -120,4 +120,4 @@ def test_a_manifest_has_the_users_description_and_never_ours(tmp_path):
     export(path, manifest := tmp_path / "manifest.csv", Selection(), join=[str(joined)], with_text=False)
     assert "a protest" in manifest.read_text(encoding="utf-8")
     assert "The lead." not in manifest.read_text(encoding="utf-8")
-    assert list(verify(path, str(manifest))) == [(NEW, "identical")]
+    assert [(one.url, one.comparison) for one in verify(path, str(manifest))] == [(NEW, "identical")]

@@ -3,19 +3,19 @@
 import sqlite3
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from gdelt_scraper.corpus.audit.passages import Passage, Span, find_by_words
 from gdelt_scraper.corpus.audit.shading import shaded_characters, shaded_page
 from gdelt_scraper.extraction.body import ruled
 from gdelt_scraper.extraction.extract import Reading
 from gdelt_scraper.extraction.learned.models import shipped_models
-from gdelt_scraper.extraction.options import EXTRACTOR_NAMES, Options, SiteRule
+from gdelt_scraper.extraction.options import Options, SiteRule
 from gdelt_scraper.extraction.page.blocks import Block, Layout
 from gdelt_scraper.extraction.verdict.clues import Clues
 from gdelt_scraper.extraction.verdict.further import further_body
+from gdelt_scraper.ingest.occasions import Occasions
 from gdelt_scraper.items import Page
-from gdelt_scraper.store import runs, steps
 
 # The site rule for each of a story's pages.
 _Rules = tuple[SiteRule | None, ...]
@@ -47,20 +47,7 @@ class Origin(NamedTuple):
 
 def recorded_options(db: sqlite3.Connection) -> list[Options]:
     """Those of every crawl, import and re-extraction, the latest first, and then the defaults."""
-    records = [(run["started_at"], run["settings"]) for run in runs.all_runs(db)]
-    records += [(step.taken_at, step.details.get("settings", {})) for step in steps.all_steps(db)]
-    records.sort(key=lambda record: record[0])
-    return [*(_options_in(settings) for _, settings in reversed(records) if settings), Options()]
-
-
-def _options_in(settings: dict[str, Any]) -> Options:
-    rules = settings.get("GDELT_SITE_RULES") or {}
-    known = tuple(name for name in settings.get("GDELT_EXTRACTORS") or () if name in EXTRACTOR_NAMES)
-    return Options(
-        settings.get("GDELT_MIN_TEXT_LENGTH", Options.min_length),
-        known or EXTRACTOR_NAMES,
-        {domain: SiteRule(rule.get("body"), tuple(rule.get("remove", ()))) for domain, rule in rules.items()},
-    )
+    return [*(occasion.options for occasion in Occasions(db).latest_first), Options()]
 
 
 def origin_of(paragraphs: list[str], pages: list[Page], recorded: Sequence[Options], *, is_from_data: bool) -> Origin:
