@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from gdelt_scraper.advice import count_of
-from gdelt_scraper.corpus.audit.direction import direction_of
 from gdelt_scraper.corpus.audit.marks import text_id
 from gdelt_scraper.corpus.audit.origin import Origin, origin_of
 from gdelt_scraper.corpus.audit.passages import Passage
+from gdelt_scraper.corpus.direction import direction_of
 from gdelt_scraper.extraction.options import Options
 from gdelt_scraper.items import Page
 from gdelt_scraper.outcomes import REBUILT_TEXT, Via

@@ -10,8 +10,8 @@ from itertools import groupby
 
 from selectolax.lexbor import LexborNode
 
-from gdelt_scraper.corpus.audit.direction import direction_of
 from gdelt_scraper.corpus.audit.passages import Span
+from gdelt_scraper.corpus.direction import direction_of
 from gdelt_scraper.extraction.page.blocks import BOX_TAGS, Block, Layout, is_hidden
 from gdelt_scraper.extraction.page.document import tidy
 

@@ -1,6 +1,6 @@
 import pytest
 
-from gdelt_scraper.corpus.audit.direction import direction_of
+from gdelt_scraper.corpus.direction import direction_of
 
 ARABIC = "وافق مجلس المدينة على خطة جديدة لبناء الجسر"
 PERSIAN = "شورای شهر طرح تازه‌ای را برای ساخت پل پذیرفت"

@@ -191,6 +191,7 @@ def test_print_has_every_article_and_needs_no_background(path, browser):
         expect(article.locator(".text")).to_have_text("\n\n".join(pages.story(url)))
         expect(article.locator(".stored")).to_have_text(pages.story(url))
         expect(article.locator(".stored").first).to_have_css("text-decoration-line", "underline")
+        expect(article.locator(".stored").first).to_have_css("background-color", "rgba(0, 0, 0, 0)")
 
 
 @pytest.mark.parametrize("declared", ["", 'dir="ltr"', 'style="direction: rtl"'])

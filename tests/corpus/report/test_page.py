@@ -81,6 +81,13 @@ def test_one_loss_among_thousands_still_shows(tmp_path):
     assert "2,501 (99.96%) gave an article" in said
 
 
+def test_an_arabic_headline_runs_right_to_left_though_it_opens_with_a_latin_word(tmp_path):
+    path = fill(tmp_path / "a.db", kept=seeds_of("a.com", 1))
+    with database.opened(path) as db:
+        db.execute("UPDATE articles SET headline = 'BBC: ارتفاع أسعار المياه في المدينة'")
+    assert 'dir="rtl">BBC:' in page(path)
+
+
 def test_a_phone_and_a_printer_show_all_of_it_as_text_and_nothing_is_asked_for(tmp_path, chromium):
     kept = [seeds_of("kept.example", 1, n, publish_date=f"2024-03-{n + 1:02}", themes="TAX")[0] for n in range(30)]
     lost = seeds_of("lost.example", 20, publish_date="2024-03-01", themes=";".join([LONG_THEME, MARKUP, *"ABCDEFGHIJ"]))
@@ -103,7 +110,7 @@ def test_a_phone_and_a_printer_show_all_of_it_as_text_and_nothing_is_asked_for(t
         assert min(each(".label", "labels => labels.map(label => label.getBoundingClientRect().height)")) >= 13
         assert not any(each(".label", "labels => labels.map(label => label.scrollWidth > label.clientWidth)"))
         assert sum(each("rect", "bars => bars.map(bar => bar.getBBox().width > 5)")) > 30
-        assert tab.evaluate(BROKEN_WORDS, "[dir=auto]") == []
+        assert tab.evaluate(BROKEN_WORDS, ".headline") == []
         folded = tab.locator("details li").first
         assert not folded.evaluate("item => item.checkVisibility()")
         tab.emulate_media(media="print")
