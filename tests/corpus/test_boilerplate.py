@@ -57,7 +57,7 @@ def test_a_plea_is_listed_and_left_out_and_the_stored_text_stays(project):
     assert "left out of 4 texts" in project.run("export", "a.jsonl", "--no-boilerplate", "--no-text").out
     manifest = project.folder / "a.jsonl"
     assert {json.loads(line)["word_count"] for line in manifest.read_text().splitlines()} == {160}
-    assert {kind for _, kind in verify(project.db, str(manifest))} == {"identical"}
+    assert {one.comparison for one in verify(project.db, str(manifest))} == {"identical"}
     frame = Corpus(project.db).to_pandas(no_boilerplate=True)
     assert list(frame.full_text) == ["\n\n".join(story(n)) for n in (1, 2, 3, 1)]
     assert project.texts() == stored

@@ -231,7 +231,7 @@ def test_what_was_not_drawn_is_no_loss_and_what_was_stored_stays(path, tmp_path)
     _, *others = weights(path)
     store(path, [*others, imported := next(url for url in URLS if url not in weights(path))])
     assert status(path, lambda: DELAYS)["sites_losing_most"] == []
-    assert Counter(kind for _, kind in verify(path, str(manifest))) == {
+    assert Counter(one.comparison for one in verify(path, str(manifest))) == {
         "identical": 10,
         "missing": 1,
         "not_sampled": 64,
