@@ -27,7 +27,7 @@ _FIXES = {
 }
 
 
-def program(*, with_folder: bool = True) -> str:
+def program() -> str:
     """What a hint starts with: the words that started this command or, from Python, words that work in a shell."""
     started = Path(sys.argv[0])
     if started.stem in ("scrapy", "gdelt-scraper"):
@@ -38,7 +38,7 @@ def program(*, with_folder: bool = True) -> str:
         path, rest = sys.executable, ["-m", "gdelt_scraper"]
     name = Path(path).name
     on_path = shutil.which(name)
-    needs_folder = with_folder and not (on_path and Path(on_path).parent == Path(path).parent)
+    needs_folder = not (on_path and Path(on_path).parent == Path(path).parent)
     return shlex.join([path if needs_folder else name, *rest])
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import jinja2
 
-from gdelt_scraper.advice import count_of, program
+from gdelt_scraper.advice import count_of
 from gdelt_scraper.corpus.direction import direction_of
 from gdelt_scraper.corpus.files import replacing
 from gdelt_scraper.errors import UserError
@@ -24,6 +24,5 @@ def source_of(name: str) -> str:
 def write_page(template: str, facts: Mapping[str, object], output: Path) -> None:
     environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
     environment.filters |= {"n": "{:,}".format, "count_of": count_of, "direction": direction_of}
-    environment.globals["program"] = program(with_folder=False)  # the page may be passed on
     with replacing(output) as partial, partial.open("w", encoding="utf-8", errors="replace") as stream:
         stream.writelines(environment.from_string(source_of(template)).generate(facts))

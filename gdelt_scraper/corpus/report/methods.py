@@ -1,6 +1,5 @@
 """The methods section: one account of the corpus as it stands, and of a selection from it."""
 
-import sqlite3
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -13,7 +12,6 @@ from gdelt_scraper.corpus.report.history import how_fetched, how_put_together, s
 from gdelt_scraper.ingest.ngrams.tally import Tally
 from gdelt_scraper.outcomes import Via
 from gdelt_scraper.store.coverage import Standing
-from gdelt_scraper.store.reading import Selection
 from gdelt_scraper.store.samples import UNKNOWN, Design
 
 _GDELT = (
@@ -40,10 +38,6 @@ class Methods:
     # How many articles there are in all, and after each filter.
     filters: list[tuple[str, int]]
     references: list[str]
-
-
-def methods_of(db: sqlite3.Connection, selection: Selection) -> Methods:
-    return methods_from(Account(db, selection))
 
 
 def methods_from(account: Account) -> Methods:
